@@ -1,0 +1,1 @@
+"""Reads ASX substantial-holder notices. Knows nothing of Prefect."""

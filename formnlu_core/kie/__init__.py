@@ -1,0 +1,1 @@
+"""Key-information extraction: which entity answers which prompt."""

@@ -1,0 +1,1 @@
+"""Pages to entities in the paper's seven classes."""

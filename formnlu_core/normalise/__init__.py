@@ -1,0 +1,1 @@
+"""Text as filers write it to typed values."""

@@ -1,0 +1,1 @@
+"""The later sections and the annexures: trades, interests, associates and addresses."""
