@@ -1,0 +1,169 @@
+"""PDF files, through PDFium."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cache, cached_property
+
+import numpy as np
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from formnlu_core.documents import pdfium_calls as calls
+from formnlu_core.documents import pdfium_graphics, pdfium_text
+from formnlu_core.documents.content import Frame, Glyphs, Graphics
+from formnlu_core.documents.document import MAX_SCALE, Document
+from formnlu_core.documents.limits import check_pages, check_pixels
+from formnlu_core.documents.page import Page, Raster
+from formnlu_core.documents.pictured import needs_ocr
+from formnlu_core.documents.rules import join_rules
+from formnlu_core.documents.words import WATERMARK, build_words, count_unmapped, main_turn, shown
+from formnlu_core.errors import BadDocumentError
+
+_OPEN_ERRORS = {
+    raw.FPDF_ERR_PASSWORD: "the PDF is password-protected",
+    raw.FPDF_ERR_SECURITY: "the PDF is protected by a certificate or a rights manager",
+}
+_BLANK_ANNOTATIONS = (raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_POPUP, raw.FPDF_ANNOT_TEXT, raw.FPDF_ANNOT_HIGHLIGHT)
+_BACKDROP_SIDE = 842  # pixels, so that an A4 page has one to a point
+_SCAN_SHARE = 0.5  # of the page, that pictures cover where it is a scan
+
+
+class Sheet:
+    """A loaded page, with its form values and annotations made part of it."""
+
+    def __init__(self, pdf: pdfium.PdfDocument, number: int, flattened: bool) -> None:
+        self.number = number
+        self.page = pdf[number - 1]
+        self.flattened = flattened
+        if not flattened and self._has_annotations():
+            # Flattening takes a page that inherits its size to be US Letter.
+            self.page.set_mediabox(*self.page.get_bbox())
+            self.flattened = raw.FPDFPage_Flatten(self.page, raw.FLAT_NORMALDISPLAY) == raw.FLATTEN_SUCCESS
+            self.page.close()
+            self.page = pdf[number - 1]
+        left, bottom, right, top = self.page.get_bbox()
+        self.frame = Frame(left, bottom, right, top, self.page.get_rotation() // 90)
+
+    @cached_property
+    def text_page(self) -> int:
+        self._text_page = self.page.get_textpage()
+        return calls.address(self._text_page.raw)
+
+    @cached_property
+    def layers(self) -> list[pdfium_graphics.Layer]:
+        return pdfium_graphics.read_layers(calls.address(self.page.raw))
+
+    def picture(self, frame: Frame, scale: float, without: Iterable[int]) -> Raster:
+        width, height = frame.size
+        check_pixels(width * height * scale**2, self.number)
+        for columns, rows, _, _ in pdfium_graphics.picture_sizes(self.layers):
+            check_pixels(columns * rows, self.number)
+        pixels = np.full((max(1, round(height * scale)), max(1, round(width * scale))), 255, np.uint8)
+        rows, columns = pixels.shape
+        bitmap = raw.FPDFBitmap_CreateEx(columns, rows, raw.FPDFBitmap_Gray, pixels.ctypes.data, columns)
+        hidden = list(without)
+        for handle in hidden:
+            calls.set_object_active(handle, False)
+        turn = (frame.turn - self.frame.turn) % 4
+        raw.FPDF_RenderPageBitmap(bitmap, self.page, 0, 0, columns, rows, turn, raw.FPDF_GRAYSCALE)
+        raw.FPDFBitmap_Destroy(bitmap)
+        for handle in hidden:
+            calls.set_object_active(handle, True)
+        return Raster(pixels, scale)
+
+    def backdrop(self, frame: Frame) -> Raster:
+        texts = (text for layer in self.layers for text in layer.of_type(raw.FPDF_PAGEOBJ_TEXT))
+        return self.picture(frame, _BACKDROP_SIDE / max(frame.size), without=texts)
+
+    def watermarks(self) -> list[int]:
+        matches = WATERMARK.finditer(pdfium_text.indexed_text(self.text_page))
+        return [owner for match in matches for owner in pdfium_text.owners_of(self.text_page, *match.span())]
+
+    def scan_scale(self) -> float | None:
+        """Pixels to a point of the page's finest large picture, if the page is a scan."""
+        pictures = [sizes for sizes in pdfium_graphics.picture_sizes(self.layers) if min(sizes) > 0]
+        width, height = self.frame.size
+        if sum(across * down for _, _, across, down in pictures) < _SCAN_SHARE * width * height:
+            return None
+        return max(max(columns / across, rows / down) for columns, rows, across, down in pictures)
+
+    def _has_annotations(self) -> bool:
+        for index in range(raw.FPDFPage_GetAnnotCount(self.page)):
+            annotation = raw.FPDFPage_GetAnnot(self.page, index)
+            subtype = raw.FPDFAnnot_GetSubtype(annotation)
+            raw.FPDFPage_CloseAnnot(annotation)
+            if subtype not in _BLANK_ANNOTATIONS:
+                return True
+        return False
+
+
+class PdfDocument(Document):
+    def __init__(self, data: bytes) -> None:
+        # PDFium mends a cut file by dropping what is missing, which would lose pages in silence.
+        if data.find(b" obj", max(data.rfind(b"%%EOF"), data.rfind(b"startxref"), 0)) >= 0:
+            raise BadDocumentError("the PDF is truncated")
+        try:
+            self._pdf = pdfium.PdfDocument(data)
+        except pdfium.PdfiumError as error:
+            raise BadDocumentError(_OPEN_ERRORS.get(error.err_code, "the PDF is truncated or damaged")) from error
+        self._last: Sheet | None = None
+        self._flattened: set[int] = set()
+        try:
+            check_pages(len(self))
+        except BadDocumentError:
+            self.close()
+            raise
+        if self._pdf.get_formtype() != raw.FORMTYPE_NONE:
+            self._pdf.init_forms()  # draws the values that have no stored look
+
+    def __len__(self) -> int:
+        return len(self._pdf)
+
+    def page(self, number: int, rules: bool = True) -> Page:
+        return self._read(self._sheet(number), rules)[0]
+
+    def text(self, number: int) -> str:
+        return WATERMARK.sub("", self._text(self._sheet(number))).strip()
+
+    def raster(self, number: int) -> Raster:
+        sheet = self._sheet(number)
+        page, frame = self._read(sheet, rules=False)
+        own = None if page.words else sheet.scan_scale()
+        return sheet.picture(frame, min(own or MAX_SCALE, MAX_SCALE), without=sheet.watermarks())
+
+    def close(self) -> None:
+        self._last = None
+        self._pdf.close()
+
+    def _text(self, sheet: Sheet) -> str:
+        return pdfium_text.read_text(sheet.text_page)
+
+    def _content(self, sheet: Sheet, rules: bool) -> tuple[Glyphs, Graphics]:
+        return pdfium_text.read_glyphs(sheet.text_page), pdfium_graphics.read_graphics(sheet.layers, rules)
+
+    def _sheet(self, number: int) -> Sheet:
+        """Only the last page stays loaded: callers come back to it, and memory must not grow with the file."""
+        if self._last is None or self._last.number != number:
+            if self._last:
+                self._last.page.close()
+                self._last = None
+            try:
+                self._last = Sheet(self._pdf, number, number in self._flattened)
+            except pdfium.PdfiumError as error:
+                raise BadDocumentError(f"page {number} of the PDF is damaged") from error
+            if self._last.flattened:
+                self._flattened.add(number)
+        return self._last
+
+    def _read(self, sheet: Sheet, rules: bool) -> tuple[Page, Frame]:
+        glyphs, graphics = self._content(sheet, rules)
+        visible = shown(glyphs)
+        frame = replace(sheet.frame, turn=main_turn(glyphs, visible)) if visible.any() else sheet.frame
+        backdrop = cache(lambda: sheet.backdrop(frame))
+        page = Page(sheet.number, *frame.size)
+        if visible.any():
+            page.words, page.boxes = build_words(glyphs, visible, frame, backdrop)
+        page.needs_ocr = needs_ocr(page, graphics, count_unmapped(glyphs, visible), backdrop)
+        if rules:
+            page.rules = join_rules(graphics.lines, frame)
+        return page, frame

@@ -1,0 +1,101 @@
+"""A page's paths and pictures, from PDFium."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import compress
+
+import numpy as np
+import pypdfium2.raw as raw
+
+from formnlu_core.documents import pdfium_calls as calls
+from formnlu_core.documents.content import IDENTITY, Graphics, Indices, Matrix, compose, move_boxes
+from formnlu_core.documents.rules import THICKEST, edges
+from formnlu_core.geometry import Floats, areas
+
+_RECTANGLE = 5  # segments
+_SAMPLE = 16  # segments to look at, to tell whether a path curves
+
+
+@dataclass(frozen=True, slots=True)
+class Layer:
+    """The objects of a page, or of a form XObject within it."""
+
+    objects: list[int]
+    types: Indices
+    matrix: Matrix  # to the page's space
+
+    def of_type(self, kind: int) -> list[int]:
+        return list(compress(self.objects, (self.types == kind).tolist()))
+
+    def bounds(self, objects: list[int]) -> Floats:
+        return move_boxes(calls.gather_each(calls.object_bounds, objects, width=4), self.matrix)
+
+
+def read_layers(page: int) -> list[Layer]:
+    return list(_layers(calls.children(calls.page_object, page, calls.page_object_count(page)), IDENTITY))
+
+
+def read_graphics(layers: list[Layer], rules: bool) -> Graphics:
+    graphics = Graphics()
+    for layer in layers:
+        if pictures := layer.of_type(raw.FPDF_PAGEOBJ_IMAGE):
+            graphics.picture_area += float(areas(layer.bounds(pictures)).sum())
+        paths = []
+        for path in layer.of_type(raw.FPDF_PAGEOBJ_PATH):
+            count = calls.path_segment_count(path)
+            if count > 2 * _RECTANGLE and _curves(path, count):
+                graphics.curves += count
+            else:
+                paths.append(path)
+        if rules and paths:
+            graphics.lines += _lines(layer, paths)
+    return graphics
+
+
+def picture_sizes(layers: list[Layer]) -> Iterator[tuple[int, int, float, float]]:
+    """Each picture's width and height in pixels, then in points."""
+    for layer in layers:
+        pictures = layer.of_type(raw.FPDF_PAGEOBJ_IMAGE)
+        pixels = calls.gather_each(calls.image_size, pictures, width=2, dtype=np.uint32).tolist()
+        points = np.linalg.norm(_matrices(pictures)[:, :2] @ layer.matrix[:2], axis=2).tolist()
+        for (columns, rows), (width, height) in zip(pixels, points, strict=True):
+            yield columns, rows, width, height
+
+
+def _layers(objects: list[int], matrix: Matrix) -> Iterator[Layer]:
+    layer = Layer(objects, np.fromiter(map(calls.object_type, objects), np.intp), matrix)
+    yield layer
+    for form in layer.of_type(raw.FPDF_PAGEOBJ_FORM):
+        inner = calls.children(calls.form_object, form, calls.form_object_count(form))
+        yield from _layers(inner, compose(_matrices([form])[0], matrix))
+
+
+def _matrices(objects: list[int]) -> Floats:
+    return calls.gather(calls.object_matrix, len(objects), objects, width=6).reshape(-1, 3, 2)
+
+
+def _curves(path: int, count: int) -> bool:
+    segments = calls.children(calls.path_segment, path, min(count, _SAMPLE))
+    return raw.FPDF_SEGMENT_BEZIERTO in map(calls.segment_type, segments)
+
+
+def _lines(layer: Layer, paths: list[int]) -> list[Floats]:
+    bounds = layer.bounds(paths)
+    thin = (bounds[:, 2:] - bounds[:, :2]).min(axis=1) <= THICKEST
+    wide = list(compress(paths, (~thin).tolist()))
+    counts = np.fromiter(map(calls.path_segment_count, wide), np.intp)
+    stroked = calls.gather_each(calls.path_mode, wide, width=2, dtype=np.int32)[:, 1] != 0
+    drawn = stroked | (counts > _RECTANGLE)  # one filled rectangle is shading, but several may be a grid
+    if not drawn.any():
+        return [bounds[thin]]
+    wide, counts, stroked = list(compress(wide, drawn.tolist())), counts[drawn], stroked[drawn]
+    segments = [
+        segment
+        for path, count in zip(wide, counts.tolist(), strict=True)
+        for segment in calls.children(calls.path_segment, path, count)
+    ]
+    matrices = _matrices(wide).repeat(counts, axis=0)
+    points = calls.gather_each(calls.segment_point, segments, width=2)
+    points = points[:, :1] * matrices[:, 0] + points[:, 1:] * matrices[:, 1] + matrices[:, 2]
+    moves = np.fromiter(map(calls.segment_type, segments), np.intp) == raw.FPDF_SEGMENT_MOVETO
+    return [bounds[thin], edges(points @ layer.matrix[:2] + layer.matrix[2], moves, stroked.repeat(counts))]
