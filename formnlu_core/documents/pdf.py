@@ -139,7 +139,8 @@ class PdfDocument(Document):
         return pdfium_text.read_text(sheet.text_page)
 
     def _content(self, sheet: Sheet, rules: bool) -> tuple[Glyphs, Graphics]:
-        return pdfium_text.read_glyphs(sheet.text_page), pdfium_graphics.read_graphics(sheet.layers, rules)
+        glyphs = pdfium_text.read_glyphs(sheet.text_page, sheet.layers)
+        return glyphs, pdfium_graphics.read_graphics(sheet.layers, rules)
 
     def _sheet(self, number: int) -> Sheet:
         """Only the last page stays loaded: callers come back to it, and memory must not grow with the file."""

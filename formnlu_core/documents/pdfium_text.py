@@ -1,14 +1,16 @@
 """A page's characters, from PDFium."""
 
-from itertools import repeat
+from itertools import compress, pairwise, repeat
 
 import numpy as np
+import pypdfium2.raw as raw
 from numpy.typing import NDArray
 
 from formnlu_core.documents import pdfium_calls as calls
 from formnlu_core.documents.content import INVISIBLE_MODES, UNCLIPPED, WHITE, Glyphs, Indices, move_boxes
+from formnlu_core.documents.pdfium_graphics import Layer
 from formnlu_core.documents.words import is_space
-from formnlu_core.geometry import Floats
+from formnlu_core.geometry import Floats, areas
 
 _LINE_END_HYPHENS = (0x2, 0xFFFE)  # PDFium's marks for a hyphen that it takes to break a word
 _MAX_CLIP_SEGMENTS = 16  # a more intricate shape is no table cell
@@ -18,7 +20,7 @@ def read_text(text_page: int) -> str:
     return _utf16(text_page).tobytes().decode("utf-16-le", "ignore")
 
 
-def read_glyphs(text_page: int) -> Glyphs:
+def read_glyphs(text_page: int, layers: list[Layer]) -> Glyphs:
     codes = _codes(text_page)
     spaces = is_space(codes)
     places = np.flatnonzero(~spaces)
@@ -28,6 +30,8 @@ def read_glyphs(text_page: int) -> Glyphs:
     owners = _owners(text_page, places, spaced)
     starts = np.diff(owners, prepend=-1) != 0
     firsts, objects = places[starts].tolist(), owners[starts].tolist()
+    if after_space := _after_lone_spaces(layers, objects):
+        spaced[starts] |= np.fromiter(map(after_space.__contains__, objects), np.bool_)
     matrices = calls.gather(calls.char_matrix, len(firsts), repeat(text_page), firsts, width=6).reshape(-1, 3, 2)
     clips = _clips(objects, matrices)
     matrices[:, :2] *= np.fromiter(map(calls.char_size, repeat(text_page), firsts), np.float32)[:, None, None]
@@ -83,6 +87,17 @@ def _owners(text_page: int, places: Indices, spaced: NDArray[np.bool_]) -> NDArr
     owners, mixed = first[word], (first != last)[word]
     owners[mixed] = ask(places[mixed])
     return owners
+
+
+def _after_lone_spaces(layers: list[Layer], objects: list[int]) -> set[int]:
+    """The text objects that follow one that is only a space, since PDFium leaves those out of the text."""
+    used, following = set(objects), set()
+    for layer in layers:
+        pairs = [pair for pair in pairwise(layer.of_type(raw.FPDF_PAGEOBJ_TEXT)) if pair[0] not in used]
+        if pairs:
+            empty = areas(calls.gather_each(calls.object_bounds, [unused for unused, _ in pairs], width=4)) < 0.01
+            following.update(after for _, after in compress(pairs, empty.tolist()))
+    return following
 
 
 def _clips(objects: list[int], matrices: Floats) -> Floats:

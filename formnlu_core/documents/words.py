@@ -16,7 +16,7 @@ _WATERMARK_SIZE = 14  # points: in smaller type the phrase is the filer's own
 _ASCENT, _DESCENT = 0.8, 0.2
 _SLOPE = 0.1  # steeper text is a stamp across the page
 _SPACE = 0.18  # a wider gap parts words, with or without a space character
-_TOUCHING = 0.07  # a narrower one does not, even with one
+_TOUCHING = 0.07
 _OVERLAP = 0.45
 _SAME_LINE = 0.8  # points
 _PAPER = 235  # white text shows on anything darker
@@ -62,6 +62,9 @@ def build_words(
     matrix, runs = frame.matrix, glyphs.runs
     along, up, origin = (glyphs.matrices @ matrix[:2]).transpose(1, 2, 0)
     left, top, right, bottom = move_boxes(glyphs.boxes, matrix).T
+    # The letters of a ligature come with one box between them.
+    tied = np.flatnonzero((left[1:] == left[:-1]) & (right[1:] == right[:-1]) & (runs[1:] == runs[:-1]))
+    left[tied + 1] = right[tied] = (left[tied] + right[tied]) / 2
     level = np.abs(along[1]) < _SLOPE * along[0]
     run_baselines = origin[1] + matrix[2, 1]
     baseline, size = run_baselines[runs], _sizes(np.abs(up[1]), runs, bottom - top)[runs]
@@ -125,11 +128,13 @@ def _join(
     order = np.lexsort((left[starts], line[starts]))
     starts, ends = starts[order], ends[order]
 
-    # Pieces that touch are one word: `110,71 2,219`. An italic f leans over the space beside it.
+    # Pieces that touch are one word. A stand-in font's wide letters can hide a true space, so a space is
+    # overruled only within a number: `110,71 2,219`.
     before, after = ends[:-1] - 1, starts[1:]
     gap = (left[after] - right[before]) / size[after]
-    leaning = (codes[before] == ord("f")) | (codes[after] == ord("f")) | (codes[after] == ord("j"))
-    joined = (line[before] == line[after]) & (np.abs(gap) < _TOUCHING) & ~leaning
+    numeric = (codes >= ord(",")) & (codes <= ord("9"))
+    unspaced = ~spaced[after] | (after != before + 1) | (numeric[before] & numeric[after])
+    joined = (line[before] == line[after]) & (np.abs(gap) < _TOUCHING) & unspaced
     firsts = np.flatnonzero(np.concatenate(([True], ~joined)))
 
     symbolic = (codes > 0xF020) & (codes < 0xF07F)  # where symbol-encoded fonts put plain ASCII
