@@ -1,0 +1,152 @@
+"""Dates and ranges of dates."""
+
+import datetime as dt
+import re
+
+from formnlu_core.normalise.text import tidy
+
+FIRST_YEAR = 1970  # years run for a century from here, which also places those of two digits
+
+_MONTH_NAMES = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTHS = {name: number for number, name in enumerate(_MONTH_NAMES, 1)}
+_MONTH = (
+    r"(?<![a-z])(?:jan(?:uary)?|feb(?:r?uary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sep(?:t(?:ember)?)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)(?![a-z])"
+)
+_NTH = r"(?: ?(?:st|nd|rd|th))?"
+_GAP = r"[ ,./\\-]{0,4}"
+_BAR = r"(?: ?[./\\-] ?| )"
+_YEAR = r"(?:\d{4}|\d\d)"
+_DATE = re.compile(
+    rf"(?<!\d)(?:(?P<iso_year>\d{{4}})[./-] ?(?P<iso_month>\d\d?|{_MONTH})[./-] ?(?P<iso_day>\d\d?)"
+    rf"|(?P<first>\d\d?){_BAR}(?P<second>\d\d?){_BAR}(?P<year>{_YEAR})"
+    rf"|(?P<day>\d\d?){_NTH}(?: day)?(?: of)?{_GAP}(?P<month>{_MONTH}){_GAP}'?(?P<day_year>{_YEAR})"
+    rf"|(?P<us_month>{_MONTH}){_GAP}(?P<us_day>\d\d?){_NTH}[ ,./-]{{1,3}}'?(?P<us_year>{_YEAR})"
+    r")(?!\d|[,.:]\d\d(?![./-])|[a-su-z](?![a-z]))",
+    re.A,
+)
+_SLASHED = re.compile(r"(\d\d?)/(\d\d?)/(\d{4}|\d\d)", re.A)
+_BROKEN = re.compile(r"[\d ]+/[\d ]+/[\d ]+", re.A)
+# Dotted lines, footnote marks and days of the week.
+_CLUTTER = re.compile(r"\.{2,}|\(\d\)|\b(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\b[,.]?")
+_DIGIT = re.compile(r"\d")
+
+_UNTIL = r"(?:-+|~|to|until|till|thru|through(?: to)?|up to(?: and including)?)"
+_OPEN_BEFORE = re.compile(
+    rf"\b(?:from|since|between|before|after|prior|pre|post|to|until|till|through|various|ending|ended)\b|{_MONTH}"
+)
+_OPEN_AFTER = re.compile(
+    rf" ?(?:(?:{_UNTIL}|and|or|&|,|/|\+) ?(?:\d|{_MONTH}|present|date\b|now\b|current|$(?<![,/]))|onwards?\b)"
+)
+_WORD = re.compile(r"[a-z]{2,}")
+_JOINING_WORDS = frozenset({"and", "or", "to", "on", "also", "until", "till", "through", "thru", "up", "including"})
+_RANGE_JOINT = re.compile(rf" ?(?:\(inclusive\) )?{_UNTIL} ?")
+_BETWEEN_JOINT = re.compile(r" ?(?:and|&) ?")
+# The start of a range that leaves its year, or its month too, to the end: "3-7 May 2008", "3/4 to 7/5/2008".
+_SHORT_START = re.compile(
+    rf"\D*?(?:(?P<us_month>{_MONTH}) )?(?P<first>\d\d?){_NTH}(?:[./](?P<second>\d\d?)|[ /-]?(?P<month>{_MONTH}))?"
+    r"(?P<joint>\D+)",
+    re.A,
+)
+
+
+def parse_date(text: str, *, month_first: bool = False) -> dt.date | None:
+    """The one day that the text names. Remarks may follow it; a range or a list of days is not one day."""
+    if slashed := _SLASHED.fullmatch(text):
+        return _numeric(slashed[1], slashed[2], slashed[3], month_first)
+    text = _prepare(text)
+    if len(text) == 8 and text.isascii() and text.isdigit():
+        return _unseparated(text, month_first)
+    found = _DATE.search(text)
+    if not found:
+        return None
+    before = text[: found.start()]
+    if _DIGIT.search(before) or _OPEN_BEFORE.search(before) or _OPEN_AFTER.match(text, found.end()):
+        return None
+    date = _date_of(found, month_first)
+    later = _DATE.search(text, found.end())
+    if later and _date_of(later, month_first) != date and not _opens_remark(text[found.end() : later.start()]):
+        return None
+    return date
+
+
+def parse_date_range(text: str, *, month_first: bool = False) -> tuple[dt.date, dt.date] | None:
+    """The first and last days of "1/2/08 to 5/3/08", "between ... and ..." or "3-7 May 2008"."""
+    text = _prepare(text)
+    found = list(_DATE.finditer(text))
+    if not 1 <= len(found) <= 2 or not (last := _date_of(found[-1], month_first)):
+        return None
+    if len(found) == 2:
+        first, joint = _date_of(found[0], month_first), text[found[0].end() : found[1].start()]
+    elif short := _SHORT_START.fullmatch(text, 0, found[0].start()):
+        first, joint = _completed(short, last, month_first), short["joint"]
+    else:
+        return None
+    joined = _RANGE_JOINT.fullmatch(joint) or ("between" in text and _BETWEEN_JOINT.fullmatch(joint))
+    return (first, last) if joined and first and first <= last else None
+
+
+def proves_month_first(text: str) -> bool:
+    """Whether the text holds an all-figure date that exists only when read month first."""
+    return _proves(text, month_first=True)
+
+
+def proves_day_first(text: str) -> bool:
+    """Whether the text holds an all-figure date that exists only when read day first."""
+    return _proves(text, month_first=False)
+
+
+def _proves(text: str, month_first: bool) -> bool:
+    if slashed := _SLASHED.fullmatch(text):
+        parts = [slashed.group(1, 2, 3)]
+    else:
+        parts = [found.group("first", "second", "year") for found in _DATE.finditer(_prepare(text)) if found["first"]]
+    return any(int(b if month_first else a) > 12 and _numeric(a, b, year, month_first) for a, b, year in parts)
+
+
+def _prepare(text: str) -> str:
+    text = " ".join(_CLUTTER.sub(" ", tidy(text).lower()).split())
+    # A text layer may break a figure anywhere: "1 4/03/2 008".
+    return text.replace(" ", "") if _BROKEN.fullmatch(text) else text
+
+
+def _opens_remark(between: str) -> bool:
+    """Whether what parts two dates makes the second a remark on the first, and not its rival."""
+    return not _JOINING_WORDS.issuperset(_WORD.findall(between))
+
+
+def _date_of(found: re.Match[str], month_first: bool) -> dt.date | None:
+    if found["first"]:
+        return _numeric(found["first"], found["second"], found["year"], month_first)
+    if found["day"]:
+        return _day(found["day_year"], found["month"], found["day"])
+    if found["iso_year"]:
+        return _day(found["iso_year"], found["iso_month"], found["iso_day"])
+    return _day(found["us_year"], found["us_month"], found["us_day"])
+
+
+def _completed(start: re.Match[str], last: dt.date, month_first: bool) -> dt.date | None:
+    year = str(last.year)
+    if start["second"]:
+        return _numeric(start["first"], start["second"], year, month_first)
+    return _day(year, start["month"] or start["us_month"] or str(last.month), start["first"])
+
+
+def _unseparated(digits: str, month_first: bool) -> dt.date | None:
+    readings = {_day(digits[:4], digits[4:6], digits[6:]), _numeric(digits[:2], digits[2:4], digits[4:], month_first)}
+    readings.discard(None)
+    return readings.pop() if len(readings) == 1 else None
+
+
+def _numeric(first: str, second: str, year: str, month_first: bool) -> dt.date | None:
+    return _day(year, first, second) if month_first else _day(year, second, first)
+
+
+def _day(year: str, month: str, day: str) -> dt.date | None:
+    full_year = FIRST_YEAR + (int(year) - FIRST_YEAR) % 100
+    if len(year) == 4 and int(year) != full_year:
+        return None
+    try:
+        return dt.date(full_year, _MONTHS.get(month[:3]) or int(month), int(day))
+    except ValueError:
+        return None
