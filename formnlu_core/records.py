@@ -54,7 +54,7 @@ class ReviewItem:
     """A value that is doubted, and so not published."""
 
     field: str  # its path in the notice: `event_date`, `holdings.0.present_pct`, `transactions.3.quantity`
-    guess: Value | None
+    guess: str | int | float | None  # a date is ISO text
     reason: str
 
 

@@ -1,0 +1,31 @@
+"""Cuts a line of text out of a page, in the shape that a recogniser takes."""
+
+import cv2
+import numpy as np
+
+from formnlu_core.geometry import Box, Pixels
+
+HEIGHT = 32
+_MARGIN_DOWN, _MARGIN_ACROSS = 0.17, 0.3  # in line heights
+
+
+def surround(line: Box) -> Box:
+    across, down = line.height * _MARGIN_ACROSS, line.height * _MARGIN_DOWN
+    return Box(line.left - across, line.top - down, line.right + across, line.bottom + down)
+
+
+def crop(pixels: Pixels, area: Box, height: int = HEIGHT, stretch: float = 1.0) -> Pixels:
+    """The area, given in pixels, at the height asked for, with the paper white and the darkest ink black."""
+    down = area.height / height
+    width = max(round(area.width / down * stretch), 8)
+    # Sampling alone would skip thin strokes when it shrinks, so sample finer and then average.
+    finer = 2 if down > 1.3 else 1
+    step_x, step_y = area.width / width / finer, down / finer
+    matrix = np.array([[step_x, 0, area.left + step_x / 2 - 0.5], [0, step_y, area.top + step_y / 2 - 0.5]])
+    flags = (cv2.INTER_CUBIC if down < 0.7 else cv2.INTER_LINEAR) | cv2.WARP_INVERSE_MAP
+    cut = cv2.warpAffine(pixels, matrix, (width * finer, height * finer), flags=flags, borderMode=cv2.BORDER_REPLICATE)
+    if finer > 1:
+        cut = cv2.resize(cut, (width, height), interpolation=cv2.INTER_AREA)
+    darkest, lightest, _, _ = cv2.minMaxLoc(cut)
+    gain = 255 / max(lightest - darkest, 90)
+    return np.asarray(cv2.convertScaleAbs(cut, alpha=gain, beta=255 - lightest * gain), np.uint8)

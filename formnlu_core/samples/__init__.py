@@ -1,0 +1,1 @@
+"""Invented notices with exact answers: for training, tests, benchmarks and the demo."""

@@ -1,0 +1,207 @@
+"""Sets the top of a form: its title, the parties and the dates."""
+
+import datetime as dt
+from dataclasses import replace
+
+from formnlu_core.forms import DATE_KEYS, FORMS, HOLDER_HEADINGS, LAWS, Key
+from formnlu_core.geometry import Box
+from formnlu_core.layout.classes import LayoutClass
+from formnlu_core.records import Notice, Regime
+from formnlu_core.samples import facts, spelling
+from formnlu_core.samples.house_style import HouseStyle
+from formnlu_core.samples.sheet import Label, Typesetter
+
+_TITLE, _PROMPT = Label(LayoutClass.TITLE), Label(LayoutClass.FORM_KEY)
+_REMARKS = (
+    "The holder became aware of the change on {date}",
+    "(amends the notice lodged on {date})",
+    "Note: all figures are as at close of trading on {date}",
+    "See Annexure A for the entities that make up the group",
+    "(the date on which the shares were issued)",
+    "Source: Australian Business Register",
+)
+
+
+def set_heading(setter: Typesetter, style: HouseStyle, number: int | None, text: str) -> None:
+    type = style.wording if style.odd(0.08) else style.wording.bolder(style.between(1, 1, 1.15))
+    setter.y += style.spacing * style.between(1, 0.6, 1.4)
+    setter.make_room(4 * type.pitch)
+    text = text.upper() if style.odd(0.04) else text
+    gap = " " * (style.rng.randint(2, 9) if style.odd(0.4) else 1)
+    line = text if number is None else f"{number}.{gap}{text}"
+    setter.place([line], setter.left, setter.y, type, Label(LayoutClass.SECTION), setter.measure)
+    setter.y += type.pitch + style.spacing * 0.6
+
+
+def _set_letterhead(setter: Typesetter, style: HouseStyle, notice: Notice) -> None:
+    rng, small = style.rng, replace(style.wording, size=min(style.wording.size, 8))
+    day = spelling.spell_date(notice.event_date or dt.date(2010, 1, 1), rng.choice(spelling.DATES))
+    if style.odd(0.2) or style.values.by_hand:
+        parts = (f"{day} {rng.randint(0, 23)}:{rng.randint(10, 59)}", facts.invent_holder(rng).upper()[:24], "P.02/03")
+        fax = replace(small, family=rng.choice(("Courier", "Helvetica")), size=rng.uniform(7, 9))
+        for place, part in enumerate(parts):
+            setter.place([part], setter.left, 6, fax, Label(), setter.measure, place / 2)
+    if style.odd(0.08):
+        address = [notice.holder_name or "", *facts.invent_address(rng).split(", "), f"ABN {facts.invent_id(rng)}"]
+        setter.paragraph("\n".join(address), small, align=rng.choice((0, 1)), after=style.spacing)
+    if not style.odd(0.55):
+        running_head = f"{notice.form}   page 1/2   15 July 2001"
+        setter.place([running_head], setter.left, setter.y, small, Label(), setter.measure, 1)
+        setter.y += small.pitch + 4
+    if style.odd(0.06):
+        stamp = ["AUSTRALIAN STOCK EXCHANGE", f"{facts.invent_initials(rng)}{rng.randrange(999):06}"]
+        setter.place(stamp, setter.left, setter.y + 8, replace(small, leading=3), Label())
+
+
+def set_title(setter: Typesetter, style: HouseStyle, notice: Notice) -> None:
+    _set_letterhead(setter, style, notice)
+    top, weight, ruled = setter.y, style.between(1.5, 0.5, 2.5), not style.odd(0.5)
+    align = 0 if style.odd(0.07) else 0.5
+    transitional = notice.regime is Regime.TRANSITIONAL
+    name = f"{'Transitional ' * transitional}Form {notice.form}"
+    large = style.wording.bolder(style.between(1.5, 1.05, 1.8))
+    small = replace(style.wording, bold=not style.odd(0.5), size=style.wording.size * style.between(1, 0.9, 1.2))
+    setter.y += 6
+    setter.paragraph(name.upper() if style.odd(0.1) else name, large, _TITLE, align, style.between(3, 0, 8))
+    first = len(setter.sheet.runs) - 1
+    law = f"{style.word(LAWS)}{' ' if style.odd(0.06) else chr(10)}Section 671B{'B' * transitional}"
+    setter.paragraph(law, small, _TITLE, align, style.spacing * style.between(1, 0.4, 1.3))
+    runs = setter.sheet.runs
+    runs[first:] = [replace(run, entity=runs[first].entity) for run in runs[first:]]
+    title = style.word(FORMS[notice.form].titles)
+    title = style.rng.choice((title.upper(), title.title())) if style.odd(0.15) else title
+    setter.paragraph(title, replace(large, size=large.size * style.between(1, 0.8, 1)), _TITLE, align, style.spacing * 0.7)
+    if ruled:
+        for y in (top, setter.y):
+            setter.rule(setter.left, y, setter.right, y, weight)
+    elif style.odd(0.15):
+        setter.frame(Box(setter.left, top, setter.right, setter.y))
+    setter.y += style.spacing * 0.8
+
+
+class _Pairs:
+    """Sets prompts with their values, all in one manner."""
+
+    def __init__(self, setter: Typesetter, style: HouseStyle, column: float, rule_length: float) -> None:
+        self.setter, self.style = setter, style
+        self.column, self.rule_length = setter.left + column, rule_length
+        manners = ("run_on", "run_on", "below", "below", "above", "boxed", "boxed")
+        self.manner = style.rng.choice(manners) if style.odd(0.2) else "beside"
+        self.underlined = not style.odd(0.4)
+        self.colon = ":" * style.odd(0.12)
+        self.gap = style.between(6, 0.5, 10)
+        self.type = style.wording.bolder() if style.odd(0.1) else style.wording
+        self.drop = style.rng.choice((0, 0.5)) if style.odd(0.45) else 1  # of the shorter beside the taller
+        self.align = style.rng.choice((0.5, 0.5, 1)) if style.odd(0.12) else 0
+        self.prompt_width = column * style.between(0.95, 0.7, 1) - 5
+        self.shift = style.between(0, -0.35, 0.25) * style.wording.size * style.odd(0.4)
+
+    def add(self, prompt: str, value: str, key: Key | None, aside: str = "") -> None:
+        setter, style = self.setter, self.style
+        prompt += self.colon * (bool(prompt) and not prompt.endswith(":"))
+        type, label = style.value_type(), Label(LayoutClass.FORM_VALUE, key)
+        manner = "below" if self.manner == "run_on" and self.type.width(prompt) > setter.measure * 0.7 else self.manner
+        stacked = manner in ("below", "above")
+        prompts = self.type.wrap(prompt, setter.measure if stacked or manner == "run_on" else self.prompt_width)
+        left = self.column + style.between(0, 0, 3) + abs(style.waver(12))
+        if stacked:
+            left = setter.left + self.gap
+        elif manner == "run_on":
+            left = setter.left + self.type.width(prompt + " " * style.rng.choice((1, 1, 2, 5)))
+        room = setter.right - left - 2
+        values = type.wrap(value, room * (1.25 if type.by_hand else 1))
+        prompt_height, value_height = len(prompts) * self.type.pitch, max(len(values), 1) * type.pitch
+        cramped = type.by_hand and not style.plain
+        height = prompt_height + value_height if stacked else max(prompt_height, value_height)
+        setter.make_room(height + self.gap)
+        prompt_top, value_top = setter.y, setter.y
+        if manner == "below":
+            value_top += prompt_height
+        elif manner == "above":
+            prompt_top += value_height + 2
+        else:
+            prompt_top += (height - prompt_height) * (self.drop if len(values) < 2 or self.gap > 8 else 0)
+            value_top += (height - value_height) * self.drop + self.shift * (manner == "beside") + style.waver(0.8)
+        setter.place(prompts, setter.left, prompt_top, self.type, _PROMPT)
+        width = max(min(self.rule_length, room), min(max(map(type.width, values), default=0), room))
+        setter.place(values, left, value_top, type, label, width, self.align * (manner != "run_on"))
+        if aside and len(values) == 1 and setter.sheet.runs[-1].box.right + 30 < setter.right - self.type.width(aside):
+            setter.place([aside], setter.left, value_top, self.type, Label(), setter.measure, 1)
+        if manner == "boxed":
+            for sides in ((setter.left - 3, self.column - 3), (self.column - 3, setter.right)):
+                setter.frame(Box(sides[0], setter.y - self.gap / 2, sides[1], setter.y + height + self.gap / 2))
+        elif self.underlined:
+            y = value_top + value_height + (style.waver(1.2) - 1.5 if cramped else 0.5)
+            start = min(left, self.column) - 2 if manner == "beside" else left
+            setter.rule(start, y, min(start + self.rule_length, setter.right), y)
+        setter.y += height + (self.gap * 0.35 if cramped else self.gap)
+
+
+def _spell_id(style: HouseStyle, digits: str | None) -> str:
+    if digits:
+        return spelling.spell_id(style.rng, digits, labelled=style.odd(0.2))
+    return style.rng.choice(spelling.BLANKS) if style.odd(0.5) else ""
+
+
+def _set_party(pairs: _Pairs, notice: Notice, name_key: Key, id_key: Key) -> None:
+    style, rng, prompts = pairs.style, pairs.style.rng, FORMS[notice.form].prompts
+    name, digits = style.cased(getattr(notice, name_key) or ""), getattr(notice, id_key)
+    is_holder = name_key is Key.HOLDER_NAME
+    id_text: str | None = _spell_id(style, digits)
+    if digits and style.odd(0.12):
+        name += rng.choice((" {}", " ({})", ", {}")).format(spelling.spell_id(rng, digits, labelled=True))
+        name += " and its related bodies corporate" * (is_holder and style.odd(0.5))
+        id_text = rng.choice((None, "", "See above", id_text))
+    elif name and style.odd(0.45 if is_holder else 0.15):
+        name = (spelling.embellish_holder if is_holder else spelling.embellish_company)(rng, name)
+    elif not digits and style.odd(0.2):
+        id_text = None
+    prompt = style.word(prompts[name_key])
+    if is_holder and name and style.odd(0.04):
+        pairs.setter.paragraph(f"This notice is given by {name}", style.wording, Label(key=name_key), after=pairs.gap)
+    else:
+        ticker = rng.choice(("{}", "ASX code: {}", "({})")).format(facts.invent_initials(rng))
+        pairs.add(prompt, name or spelling.REFERENCES[0], name_key, ticker * (not is_holder and style.odd(0.06)))
+    if id_text is not None:
+        pairs.add(style.word(prompts[id_key]), id_text, id_key, _REMARKS[-1] * style.odd(0.03))
+    if style.odd(0.14):
+        extras = (
+            ("NFPFRN (if applicable)", rng.choice(("", "", "N/A"))),
+            ("Address", facts.invent_address(rng)),
+            ("Contact", facts.invent_person(rng)) if is_holder else ("ASX Code", facts.invent_initials(rng)),
+            ("Telephone", f"0{rng.randint(2, 8)} {rng.randint(1000, 9999)} {rng.randint(1000, 9999)}"),
+            ("LEI", f"5493{rng.randrange(10**15)}") if is_holder else ("ISIN", f"AU000000{facts.invent_initials(rng)}4"),
+        )
+        pairs.add(*rng.choice(extras), None)
+
+
+def _set_dates(setter: Typesetter, style: HouseStyle, notice: Notice, column: float) -> None:
+    prompts, rng = FORMS[notice.form].prompts, style.rng
+    pairs = _Pairs(setter, style, column, style.between(80, 55, 140))
+    keys = [key for key in DATE_KEYS if key in prompts]
+    if style.odd(0.04):
+        keys[1:] = keys[:0:-1]
+    for key in keys:
+        date = getattr(notice, key)
+        text = spelling.spell_date(date, style.date_pattern) if date else rng.choice(("", "", "N/A", "/    /"))
+        if date and style.odd(0.08):
+            text = text.replace("/", rng.choice(("   /   ", "     /     ", "  /")))
+        pairs.add(style.word(prompts[key]), text, key)
+    other_day = spelling.spell_date((notice.event_date or dt.date(2010, 1, 1)) + dt.timedelta(2), style.date_pattern)
+    if style.odd(0.06):
+        pairs.add(rng.choice(("The holder became aware on", "Date of this notice", "Date of awareness")), other_day, None)
+    if style.odd(0.07):
+        setter.paragraph(rng.choice(_REMARKS).format(date=other_day), style.wording)
+
+
+def set_particulars(setter: Typesetter, style: HouseStyle, notice: Notice) -> None:
+    scale = style.wording.size * style.wording.squeeze
+    column = min(scale * style.between(16, 13, 24), setter.measure * 0.5)
+    pairs = _Pairs(setter, style, column, style.between(600, 200, 800))
+    _set_party(pairs, notice, Key.COMPANY_NAME, Key.COMPANY_ID)
+    if not style.odd(0.04):
+        set_heading(setter, style, None if style.odd(0.06) else 1, style.word(HOLDER_HEADINGS))
+    _set_party(pairs, notice, Key.HOLDER_NAME, Key.HOLDER_ID)
+    setter.y += style.spacing * style.between(0.6, 0, 1.2)
+    date_column = column if style.odd(0.2) else min(scale * style.between(26, 20, 38), setter.measure * 0.75)
+    _set_dates(setter, style, notice, date_column)

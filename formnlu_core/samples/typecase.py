@@ -1,0 +1,45 @@
+"""The fonts at hand for painting."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from importlib.resources import files
+from pathlib import Path
+
+import numpy as np
+
+from formnlu_core.samples.ink import Strokes
+
+# Free twins of Arial, Times and Calibri, in which nearly all notices are set.
+_COMMON = ("LiberationSans", "NimbusSans", "LiberationSans", "LiberationSerif", "Carlito", "DejaVuSans")
+
+
+def _is_bold(font: Path) -> bool:
+    return any(mark in font.stem for mark in ("Bold", "Bd", "Demi"))
+
+
+def _is_slanted(font: Path) -> bool:
+    return any(mark in font.stem for mark in ("Ita", "Oblique"))
+
+
+@dataclass(slots=True)
+class Typecase:
+    printed: Sequence[Path]
+    written: Sequence[Path]
+    digits: Sequence[Sequence[Strokes]] = ()
+    words: Sequence[str] = ()
+    _by_weight: dict[bool, list[Path]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for font in self.printed:
+            likelihood = 1 if _is_slanted(font) else 4 * (1 + 3 * sum(map(font.stem.startswith, _COMMON)))
+            self._by_weight.setdefault(_is_bold(font), []).extend([font] * likelihood)
+
+    def pick(self, rng: np.random.Generator, bold: bool) -> Path:
+        fonts = self._by_weight[bold]
+        return fonts[rng.integers(len(fonts))]
+
+
+def bundled_typecase() -> Typecase:
+    """Bitstream Vera, which comes with reportlab. Traced by an unsteady pen, it passes for neat handwriting."""
+    folder = Path(str(files("reportlab"))) / "fonts"
+    return Typecase([folder / "Vera.ttf", folder / "VeraBd.ttf"], [folder / "Vera.ttf"])

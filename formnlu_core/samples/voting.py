@@ -1,0 +1,102 @@
+"""Sets a form's voting tables."""
+
+from itertools import groupby
+
+from formnlu_core.forms import FORMS, KEYS, PRESENT_HEADERS, PREVIOUS_HEADERS, Column, Key
+from formnlu_core.layout.classes import LayoutClass
+from formnlu_core.records import Holding, Notice
+from formnlu_core.samples import facts, spelling
+from formnlu_core.samples.grid import HEADER, Cell, Grid
+from formnlu_core.samples.house_style import HouseStyle
+from formnlu_core.samples.sheet import Label, Typesetter
+
+_FOOTNOTES = (
+    "* Based on {issued} ordinary shares on issue",
+    "*See Note 1",
+    "Note 1: voting power is calculated on the issued capital of {issued} shares",
+    "(based on {issued} securities outstanding as announced by the company)",
+    "Includes {part} shares held as depositary receipts, or {pct} of the votes",
+)
+
+
+class _VotingTables:
+    def __init__(self, setter: Typesetter, style: HouseStyle, columns: tuple[Column, ...]) -> None:
+        self.setter, self.style, self.columns = setter, style, list(columns)
+        self.periods = [style.word(PREVIOUS_HEADERS), style.word(PRESENT_HEADERS)] if len(columns) == 5 else []
+        if self.periods and style.odd(0.03):
+            self.columns[1:], self.periods = [*columns[3:], *columns[1:3]], self.periods[::-1]
+        elif not self.periods and style.odd(0.04):
+            del self.columns[1]
+        self.headers = [style.word(column.headers) for column in self.columns]
+        self.grid = Grid(setter, style, [style.between(1.3, 1, 1.7)] + [1] * (len(self.columns) - 1), inset=45)
+        self.separator = style.rng.choice(("", " ")) if style.odd(0.08 + style.values.by_hand) else ","
+        self.sign = style.rng.choice(("", " %")) if style.odd(0.15) else "%"
+        self.issued = spelling.spell_votes(style.rng.randint(10**7, 10**9))
+        self.tails = {"pct": "", "votes": ""}
+        if style.odd(0.14):
+            tails = (f" (based on {self.issued} ordinary shares on issue)", "*", " (1)", " See note 1 at the end")
+            self.tails["pct"] = style.rng.choice(tails)
+        if style.odd(0.07):
+            self.tails["votes"] = style.rng.choice((" shares", " votes", " ordinary shares", "*"))
+
+    def _set_header(self) -> None:
+        style = self.style
+        cells = [Cell(header, HEADER, heads=True) for header in self.headers]
+        if self.periods and style.odd(0.06):
+            joined = [f"{self.periods[place // 2]} {header}" for place, header in enumerate(self.headers[1:])]
+            cells[1:] = [Cell(text, HEADER, heads=True) for text in joined]
+        elif self.periods:
+            upper, lower = ("", self.headers[0]) if style.odd(0.3) else (self.headers[0], "")
+            periods = [Cell(period, Label(), span=2, heads=True) for period in self.periods]
+            self.grid.row([Cell(upper, HEADER, heads=True, open_below=bool(upper)), *periods])
+            cells[0] = Cell(lower, HEADER, heads=True)
+        self.grid.row(cells)
+
+    def _cell(self, holding: Holding, field: str, first_row: bool) -> Cell:
+        key = Key(field) if field in KEYS else None
+        value = getattr(holding, key or Key.PRESENT_VOTES)
+        if value is None:
+            text = ""
+        elif isinstance(value, str):
+            text = self.style.cased(value)
+        elif value == 0:
+            text = self.style.rng.choice(("Nil", "NIL", "0"))
+        elif field.endswith("pct"):
+            text = spelling.spell_percentage(value, self.sign) + self.tails["pct"]
+        else:
+            text = spelling.spell_votes(value, self.separator) + self.tails["votes"]
+        return Cell(text, Label(LayoutClass.TABLE_VALUE, key, first_row))
+
+    def _footnote(self) -> str:
+        rng = self.style.rng
+        part, pct = spelling.spell_votes(rng.randint(10**4, 10**6)), spelling.spell_percentage(rng.randint(1, 99) / 100)
+        return rng.choice(_FOOTNOTES).format(issued=self.issued, part=part, pct=pct)
+
+    def set_table(self, holdings: list[Holding], is_first: bool) -> None:
+        style, width = self.style, len(self.columns)
+        self._set_header()
+        for place, holding in enumerate(holdings):
+            self.grid.row([self._cell(holding, column.field, is_first and not place) for column in self.columns])
+        if not holdings:
+            self.grid.row([Cell(style.rng.choice(spelling.REFERENCES), span=width)])
+        elif style.odd(0.05):
+            spans = style.rng.choice(([width], [1, width - 1], [width - 1, 1]))
+            noted = style.rng.randrange(len(spans))
+            self.grid.row([Cell(self._footnote() * (i == noted), Label(), span) for i, span in enumerate(spans)])
+        elif style.odd(0.3) or style.values.by_hand:
+            self.grid.row([Cell("")] * width)
+        self.setter.y += style.spacing * 0.5
+        if style.odd(0.1):
+            self.setter.paragraph(self._footnote(), style.wording)
+
+
+def set_voting_tables(setter: Typesetter, style: HouseStyle, notice: Notice) -> None:
+    section = FORMS[notice.form].voting
+    assert section is not None
+    tables = _VotingTables(setter, style, section.columns)
+    groups = [list(rows) for _, rows in groupby(notice.holdings, lambda holding: holding.table)] or [[]]
+    for place, holdings in enumerate(groups):
+        if len(groups) > 1 and style.odd(0.7):
+            caption = f"Held through {facts.invent_holder(style.rng)} and its related bodies"
+            setter.paragraph(caption, style.wording, after=2)
+        tables.set_table(holdings, is_first=not place)
