@@ -1,0 +1,1 @@
+"""Choosing what to read, and keeping account of a run."""

@@ -1,0 +1,182 @@
+"""The lake's one source of truth: an append-only Delta table.
+
+It is partitioned into shelves, so that a reader takes only what it needs: a slim index with an entry for each
+reading, the records of each part, the corrections, and the runs. One commit can span shelves.
+"""
+
+import threading
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import msgspec
+import pyarrow as pa
+import pyarrow.parquet as pq
+from deltalake import CommitProperties, DeltaTable, WriterProperties, write_deltalake
+from deltalake.exceptions import CommitFailedError, DeltaError, TableNotFoundError
+
+from formnlu_core.lake.entries import Correction, Run, RunState
+from formnlu_core.lake.lake import Lake
+from formnlu_core.lake.snapshot import INDEX_SCHEMA, Snapshot, rows_where
+from formnlu_core.storage.base import StorageError
+from formnlu_core.storage.secrets import redact
+
+FOLDER = "_journal"
+SCHEMA = pa.schema([*INDEX_SCHEMA, ("json", pa.string()), ("shelf", pa.string())])
+INDEX, CORRECTIONS, RUNS = "index", "corrections", "runs"
+PROPERTIES = {"delta.checkpointInterval": "16", "delta.dataSkippingNumIndexedCols": "0"}
+WRITING = WriterProperties(compression="ZSTD", compression_level=1)
+MOST_SMALL_FILES = 16  # on one shelf, before it is compacted
+SMALL_FILE = 4 << 20
+
+
+def records_shelf(part: int) -> str:
+    return f"records-{part:05}"
+
+
+class Journal:
+    """Safe to share between threads, and to write from many machines at once."""
+
+    def __init__(self, lake: Lake) -> None:
+        self.lake = lake
+        self._lock = threading.RLock()
+        self._delta: DeltaTable | None = None
+        self._options: dict[str, str] = {}
+        self._files = pa.table({"path": [], "size_bytes": [], "shelf": []})
+        self._listed_version = -1
+        self._cache: dict[str, dict[str, pa.Table]] = {}  # by shelf and path; a Delta table's files never change
+        self._snapshot: Snapshot | None = None
+
+    def append(self, shelves: Mapping[str, Sequence[Mapping[str, Any]]]) -> None:
+        """Add rows to shelves: all of them, or none."""
+        rows = [{**row, "shelf": shelf} for shelf, on_shelf in shelves.items() for row in on_shelf]
+        if not rows:
+            return
+        with self._lock, self._explained("write"):
+            write_deltalake(
+                self._latest(),
+                pa.Table.from_pylist(rows, SCHEMA),
+                mode="append",
+                writer_properties=WRITING,
+                commit_properties=CommitProperties(max_commit_retries=100),
+            )
+
+    def add_corrections(self, corrections: Iterable[Correction]) -> None:
+        self.append({CORRECTIONS: [{"json": msgspec.json.encode(correction)} for correction in corrections]})
+
+    def add_run(self, run: Run) -> None:
+        self.append({RUNS: [{"json": msgspec.json.encode(run)}]})
+
+    def corrections(self) -> list[Correction]:
+        """Oldest first."""
+        with self._lock:
+            self.version()
+            return self._corrections()
+
+    def runs(self) -> list[Run]:
+        """Oldest first, each as last recorded."""
+        with self._lock:
+            self.version()
+            found = [msgspec.json.decode(text, type=Run) for text in self._shelf(RUNS, ["json"])["json"].to_pylist()]
+        found.sort(key=lambda run: (run.started_at, run.state is not RunState.UNFINISHED))
+        return list({run.run_id: run for run in found}.values())
+
+    def version(self) -> int:
+        """Catch up with other writers."""
+        with self._lock, self._explained("read"):
+            delta = self._latest()
+            if delta.version() != self._listed_version:
+                added = pa.table(delta.get_add_actions(flatten=True))
+                if len(added):
+                    added = added.select(["path", "size_bytes", "partition.shelf"])
+                    self._files = added.rename_columns(self._files.column_names)
+                self._listed_version = delta.version()
+            return self._listed_version
+
+    def snapshot(self) -> Snapshot:
+        with self._lock:
+            version = self.version()
+            index, corrections, held = self._shelf(INDEX, INDEX_SCHEMA.names), self._corrections(), self._snapshot
+            # Nothing is ever removed, so the same counts mean the same rows, and what was worked out still holds.
+            if held and (len(held.index), len(held.corrections)) == (len(index), len(corrections)):
+                held.version = version
+                return held
+            self._snapshot = Snapshot(version, index, corrections)
+            return self._snapshot
+
+    def records(self, part: int, reading_ids: Collection[int]) -> Iterator[tuple[int, bytes]]:
+        """These readings' encoded records, a few at a time. They must come from a snapshot of this journal."""
+        wanted = set(reading_ids)
+        with self._lock:
+            paths = self._paths(records_shelf(part))
+        for path in paths:
+            for batch in self._open(path).iter_batches(64, columns=["entry_id", "json"], use_threads=False):
+                for entry_id, record in zip(batch["entry_id"].to_pylist(), batch["json"], strict=True):
+                    if entry_id in wanted:
+                        wanted.remove(entry_id)  # a commit whose answer was lost may have been made twice
+                        yield entry_id, record.as_buffer().to_pybytes()
+
+    def compact(self) -> None:
+        """Merge the small files that commits leave, and delete those that were merged over a week ago."""
+        with self._lock:
+            self.version()
+            small = Counter(row["shelf"] for row in self._files.to_pylist() if row["size_bytes"] < SMALL_FILE)
+            crowded = [shelf for shelf, count in small.items() if count > MOST_SMALL_FILES]
+            if not crowded:
+                return
+            with self._explained("write"), suppress(CommitFailedError):  # another run got there first
+                self._latest().optimize.compact(
+                    [("shelf", "in", crowded)], 2 * SMALL_FILE, max_concurrent_tasks=1, writer_properties=WRITING
+                )
+                self._latest().vacuum(dry_run=False)
+
+    def _corrections(self) -> list[Correction]:
+        texts = self._shelf(CORRECTIONS, ["json"])["json"].to_pylist()
+        return sorted((msgspec.json.decode(text, type=Correction) for text in texts), key=lambda made: made.made_at)
+
+    def _paths(self, shelf: str) -> list[str]:
+        return sorted(rows_where(self._files, "shelf", [shelf])["path"].to_pylist()) if len(self._files) else []
+
+    def _shelf(self, shelf: str, columns: list[str]) -> pa.Table:
+        held, paths = self._cache.get(shelf, {}), self._paths(shelf)
+        schema = pa.schema([SCHEMA.field(name) for name in columns])
+
+        def read(path: str) -> pa.Table:
+            return held[path] if path in held else self._open(path).read(columns, use_threads=False).cast(schema)
+
+        with ThreadPoolExecutor(4) as threads:
+            self._cache[shelf] = dict(zip(paths, threads.map(read, paths), strict=True))
+        return pa.concat_tables([schema.empty_table(), *self._cache[shelf].values()])
+
+    def _open(self, path: str) -> pq.ParquetFile:
+        return pq.ParquetFile(pa.BufferReader(self.lake.store.read(f"{FOLDER}/{path}")))
+
+    def _latest(self) -> DeltaTable:
+        options = self.lake.store.delta_options()
+        if self._delta is None or options != self._options:  # a role's credentials are renewed in a long run
+            self._delta, self._options = self._open_delta(options), options
+        else:
+            self._delta.update_incremental()
+        return self._delta
+
+    def _open_delta(self, options: dict[str, str]) -> DeltaTable:
+        url = self.lake.store.url(FOLDER)
+        with suppress(TableNotFoundError):
+            return DeltaTable(url, storage_options=options)
+        try:
+            return DeltaTable.create(
+                url, SCHEMA, partition_by="shelf", configuration=PROPERTIES, storage_options=options
+            )
+        except DeltaError:
+            if not DeltaTable.is_deltatable(url, options):
+                raise
+            return DeltaTable(url, storage_options=options)  # two first runs raced
+
+    @contextmanager
+    def _explained(self, verb: str) -> Iterator[None]:
+        try:
+            yield
+        except (DeltaError, OSError) as error:
+            raise StorageError(verb, self.lake.store.uri(FOLDER), redact(str(error))) from None

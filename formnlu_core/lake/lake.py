@@ -1,0 +1,85 @@
+"""Opening a lake. Quick to import, since the analysts' commands need nothing more."""
+
+import hashlib
+import json
+import os
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from formnlu_core.errors import FormnluError
+from formnlu_core.storage.base import Store, StoredObject
+from formnlu_core.storage.folder import FolderStore
+from formnlu_core.storage.opening import open_store
+
+# Raise this when a release writes what an older one would misread or damage.
+FORMAT_VERSION = 1
+FORMAT_KEY = "_lake/format.json"
+
+
+@dataclass(frozen=True, slots=True)
+class Lake:
+    store: Store
+
+    @classmethod
+    def open(cls, location: str | Path) -> Self:
+        lake = cls(open_store(str(location)))
+        if not lake.exists():
+            raise FormnluError(f"There is no lake at {lake.location}: `formnlu ingest` makes one")
+        return lake
+
+    @classmethod
+    def create(cls, location: str | Path) -> Self:
+        """Open a lake for writing, and make it if need be."""
+        lake = cls(open_store(str(location)))
+        exists = lake.exists()
+        lake.store.check_writable()
+        if not exists:
+            marker = json.dumps({"format_version": FORMAT_VERSION}).encode()
+            lake.store.update(FORMAT_KEY, lambda held: None if held else marker)
+        return lake
+
+    @property
+    def location(self) -> str:
+        return self.store.location
+
+    def exists(self) -> bool:
+        """Whether there is a lake here. Refuses one that this release cannot read."""
+        marker = self.store.read_if_present(FORMAT_KEY)
+        if marker is None:
+            return False
+        try:
+            version = int(json.loads(marker)["format_version"])
+        except (ValueError, KeyError, TypeError):
+            raise FormnluError(f"{self.store.uri(FORMAT_KEY)} is damaged: it names no format version") from None
+        if version > FORMAT_VERSION:
+            raise FormnluError(
+                f"The lake at {self.location} has format version {version}, newer than the {FORMAT_VERSION} "
+                "that this release knows: upgrade formnlu"
+            )
+        return True
+
+    def files(self, table: str) -> list[Path]:
+        """The table's Parquet files on this machine, each in its `year=` folder. A table on S3 is mirrored first."""
+        found = [file for file in self.store.list(table) if file.key.endswith(".parquet")]
+        if isinstance(self.store, FolderStore):
+            return [self.store.root / file.key for file in found]
+        return self._mirror(table, found)
+
+    def _mirror(self, table: str, found: list[StoredObject]) -> list[Path]:
+        cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "formnlu"
+        cache.mkdir(mode=0o700, parents=True, exist_ok=True)
+        mirror = FolderStore(cache / _digest(self.location))
+        mirror.check_writable()
+        wanted = {f"{file.key.removesuffix('.parquet')}-{_digest(file.version)}.parquet": file.key for file in found}
+        held = {file.key for file in mirror.list(table)}
+        with ThreadPoolExecutor(8) as threads:
+            list(threads.map(lambda key: mirror.write(key, self.store.read(wanted[key])), wanted.keys() - held))
+        for key in held - wanted.keys():
+            (mirror.root / key).unlink(missing_ok=True)
+        return [mirror.root / key for key in wanted]
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]

@@ -1,0 +1,152 @@
+"""A part's rows, built from the journal alone: the same snapshot always gives the same files."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict
+from operator import attrgetter
+from typing import Any
+
+import pyarrow as pa
+
+from formnlu_core.encoding import decode_record
+from formnlu_core.lake.entries import Correction, Run
+from formnlu_core.lake.journal import Journal
+from formnlu_core.lake.schemas import DOCUMENTS, FIELDS, NOTICES, ROW_TABLES, RUNS, TABLES, Column, Table, columns_of
+from formnlu_core.lake.snapshot import Snapshot
+from formnlu_core.records import FieldEvidence, Notice, Record, Status
+
+Files = dict[tuple[str, int], pa.Table]  # by table and year
+Row = dict[str, Any]
+LARGEST_INTEGER = 2**63 - 1
+
+
+def notice_id(document_id: str, place: int) -> str:
+    return f"{document_id}-{place}"
+
+
+def current_notices(journal: Journal, document_id: str) -> list[Notice]:
+    """The document's notices as the tables show them, corrections included."""
+    snapshot = journal.snapshot()
+    documents = snapshot.where("document_id", [document_id])
+    return [notice for _, record in _records(journal, snapshot, documents) for notice in record.notices]
+
+
+def build_part(journal: Journal, snapshot: Snapshot, part: int) -> Files:
+    documents = snapshot.where("part", [part]).sort_by("source_uri")
+    rows: list[Row] = documents.to_pylist()
+    keys_of: dict[str, list[Row]] = defaultdict(list)
+    for row in rows:
+        keys_of[row["document_id"]].append(row)
+        row["lodged_year"] = row["year"] or 0
+
+    notices: dict[int, dict[str, Notice]] = defaultdict(dict)
+    for document_id, record in _records(journal, snapshot, documents):
+        keys = keys_of[document_id]
+        for place, notice in enumerate(record.notices, 1):
+            notices[_year(keys, [notice])][notice_id(document_id, place)] = notice
+        for key in keys:
+            key.update(status=record.status, lodged_year=_year([key], record.notices))
+
+    files = _by_year(DOCUMENTS, rows)
+    for year, by_id in notices.items():
+        files |= {(name, year): table for name, table in _notice_tables(dict(sorted(by_id.items())), year) if table}
+    return files
+
+
+def build_runs(runs: Iterable[Run]) -> Files:
+    return _by_year(RUNS, [asdict(run) | {"lodged_year": run.started_at.year} for run in runs])
+
+
+def _records(journal: Journal, snapshot: Snapshot, documents: pa.Table) -> Iterator[tuple[str, Record]]:
+    """The record of each document, with its corrections made. The documents lie in one part."""
+    if not documents:
+        return
+    document_ids = dict(zip(documents["reading_id"].to_pylist(), documents["document_id"].to_pylist(), strict=True))
+    for reading_id, encoded in journal.records(documents["part"][0].as_py(), document_ids):
+        document_id, record = document_ids[reading_id], decode_record(encoded)
+        if corrections := snapshot.corrections_by_document.get(document_id):
+            _correct(record, document_id, corrections)
+        yield document_id, record
+
+
+def _correct(record: Record, document_id: str, corrections: Sequence[Correction]) -> None:
+    from formnlu_core.review.corrections import apply_corrections  # the parsers, which few parts need
+
+    for place, notice in enumerate(record.notices, 1):
+        apply_corrections(notice, [made for made in corrections if made.notice_id == notice_id(document_id, place)])
+    if record.status is Status.NEEDS_REVIEW and not any(notice.review for notice in record.notices):
+        record.status = Status.OK
+
+
+def _year(keys: Iterable[Row], notices: Iterable[Notice]) -> int:
+    lodged = min((key["year"] for key in keys if key["year"]), default=None)
+    return lodged or next((notice.event_date.year for notice in notices if notice.event_date), 0)
+
+
+def _by_year(table: Table, rows: Iterable[Row]) -> Files:
+    years: dict[int, list[Row]] = defaultdict(list)
+    for row in rows:
+        years[row["lodged_year"]].append(row)
+    return {(table.name, year): pa.Table.from_pylist(found, table.schema) for year, found in years.items()}
+
+
+def _notice_tables(notices: Mapping[str, Notice], year: int) -> Iterator[tuple[str, pa.Table]]:
+    ids = list(notices)
+    added: dict[str, list[Any]] = {
+        "notice_id": ids,
+        "document_id": [name.rpartition("-")[0] for name in ids],
+        "held_fields": [[item.field for item in notice.review] for notice in notices.values()],
+        "checks": [[asdict(check) for check in notice.checks] for notice in notices.values()],
+    }
+    yield NOTICES.name, _table(NOTICES, list(notices.values()), added, year)
+
+    for name in ROW_TABLES:
+        added, rows = {"notice_id": [], "row": []}, []
+        for owner, notice in notices.items():
+            found = getattr(notice, name)
+            rows += found
+            added["notice_id"] += [owner] * len(found)
+            added["row"] += range(len(found))
+        yield name, _table(TABLES[name], rows, added, year)
+
+    evidence = [column.name for column in columns_of(FieldEvidence)]
+    fields = [
+        row | {"notice_id": owner, "lodged_year": year}
+        for owner, notice in notices.items()
+        for row in _field_rows(notice, evidence)
+    ]
+    yield FIELDS.name, pa.Table.from_pylist(fields, FIELDS.schema)
+
+
+def _field_rows(notice: Notice, evidence: Sequence[str]) -> Iterable[Row]:
+    rows = {found.field: {name: getattr(found, name) for name in evidence} for found in notice.fields}
+    for item in notice.review:
+        row = rows.setdefault(item.field, _whereabouts(notice, item.field))
+        row.update(guess=None if item.guess is None else str(item.guess), reason=item.reason)
+    return rows.values()
+
+
+def _whereabouts(notice: Notice, path: str) -> Row:
+    """For a held value with no evidence of its own: its row's place on the page, or else the form's page."""
+    table, _, rest = path.partition(".")
+    number = rest.partition(".")[0]
+    rows = getattr(notice, table) if table in ROW_TABLES else []
+    row = rows[int(number)] if number.isdigit() and int(number) < len(rows) else None
+    return {"field": path, "page": getattr(row, "page", None) or notice.page, "box": getattr(row, "box", None)}
+
+
+def _table(table: Table, rows: Sequence[object], added: Mapping[str, Sequence[Any]], year: int) -> pa.Table:
+    """Each column is one of those added, or else an attribute of the rows."""
+    given = {**added, "lodged_year": [year] * len(rows)}
+    arrays = [
+        _array(given[column.name] if column.name in given else list(map(attrgetter(column.name), rows)), column)
+        for column in table.columns
+    ]
+    return pa.Table.from_arrays(arrays, schema=table.schema)
+
+
+def _array(values: Sequence[Any], column: Column) -> pa.Array:
+    try:
+        return pa.array(values, column.type)
+    except OverflowError:  # one absurd number must not stop its whole part from being published, night after night
+        return pa.array([value if abs(value or 0) <= LARGEST_INTEGER else None for value in values], column.type)

@@ -1,0 +1,98 @@
+"""A folder on disk."""
+
+import fcntl
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from formnlu_core.storage.base import Change, ObjectMissingError, StorageError, Store, StoredObject
+
+LOCK = ".lock"
+STAGING = ".staging"  # one name serves, as every write holds the lock; so a kill leaves no litter to grow
+
+
+class FolderStore(Store):
+    def __init__(self, path: str | Path) -> None:
+        self.root = Path(path).expanduser().resolve()
+        self.location = str(self.root)
+
+    def uri(self, key: str) -> str:
+        return printable_path(super().uri(key))
+
+    def url(self, key: str) -> str:
+        return (self.root / key).as_uri()
+
+    def check(self) -> None:
+        with _explained("read", self.root):
+            os.scandir(self.root).close()
+
+    def list(self, folder: str = "") -> Iterator[StoredObject]:
+        if (self.root / folder).is_dir():
+            yield from _walk(self.root / folder, f"{folder}/" if folder else "", frozenset())
+
+    def read(self, key: str) -> bytes:
+        with _explained("read", self.root / key):
+            return (self.root / key).read_bytes()
+
+    def update(self, key: str, change: Change) -> bool:
+        path, staged = self.root / key, self.root / STAGING
+        with _explained("write", path), (self.root / LOCK).open("a") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            data = change(self.read_if_present(key))
+            if data is None:
+                return False
+            try:
+                with staged.open("wb") as file:
+                    file.write(data)
+                    file.flush()
+                    os.fsync(file.fileno())
+                path.parent.mkdir(parents=True, exist_ok=True)
+                staged.replace(path)
+            finally:
+                staged.unlink(missing_ok=True)
+            return True
+
+    def check_writable(self) -> None:
+        with _explained("write", self.root):
+            self.root.mkdir(parents=True, exist_ok=True)
+            (self.root / LOCK).open("a").close()
+            if not os.access(self.root, os.W_OK):
+                raise StorageError("write", self.location, "permission denied")
+
+
+def printable_path(path: str) -> str:
+    """The path itself or, if its name is not UTF-8 and so fits in no table, its `file:` URI."""
+    try:
+        path.encode()
+    except UnicodeEncodeError:
+        return Path(path).absolute().as_uri()
+    return path
+
+
+def _walk(folder: Path, prefix: str, ancestors: frozenset[Path]) -> Iterator[StoredObject]:
+    real = folder.resolve()
+    if real in ancestors:  # a link back up the tree
+        return
+    with _explained("read", folder), os.scandir(folder) as found:
+        for entry in sorted(found, key=lambda entry: entry.name):
+            if entry.name.startswith("."):
+                continue
+            try:
+                if entry.is_file():
+                    stat = entry.stat()
+                    yield StoredObject(prefix + entry.name, stat.st_size, f"{stat.st_size}-{stat.st_mtime_ns}")
+                elif entry.is_dir():
+                    yield from _walk(Path(entry.path), f"{prefix}{entry.name}/", ancestors | {real})
+            except (FileNotFoundError, ObjectMissingError):
+                continue  # removed while we were listing
+
+
+@contextmanager
+def _explained(verb: str, path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        kind = ObjectMissingError if isinstance(error, FileNotFoundError) else StorageError
+        cause = (error.strerror or str(error)).lower()
+        raise kind(verb, printable_path(str(path)), cause) from None
