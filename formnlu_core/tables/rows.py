@@ -41,7 +41,9 @@ class Transaction(Row):
     nature: Annotated[str | None, "Nature of the change, as written."] = None
     kind: Annotated[TradeKind | None, "What the nature amounts to. Null where the page does not say."] = None
     security_class: Annotated[str | None, "Class of the securities."] = None
-    quantity: Annotated[float | None, "Securities affected: negative for a decrease."] = None
+    quantity: Annotated[
+        float | None, "Securities affected: negative for a decrease, and unsigned where `sign` is null."
+    ] = None
     sign: Annotated[int | None, "1 for an increase, -1 for a decrease. Null where the page does not say."] = None
     votes_affected: Annotated[float | None, "Votes affected, signed like the quantity."] = None
     consideration: Annotated[str | None, "Consideration, as written."] = None
@@ -54,6 +56,9 @@ class Transaction(Row):
 class Interest(Row):
     """A relevant interest held after the event."""
 
+    section: Annotated[
+        int, "4, or 3 for the first of a Form 603's two lists of the same securities. Add up one section at a time."
+    ] = 4
     holder: Annotated[str | None, "Holder of the relevant interest."] = None
     registered_holder: Annotated[str | None, "Registered holder of the securities."] = None
     person_entitled: Annotated[str | None, "Person entitled to be registered as holder."] = None

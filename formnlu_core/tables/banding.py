@@ -1,0 +1,149 @@
+"""Gathers a table's lines into rows.
+
+Rules part the lines into bands. Within a band each row has one anchor, such as the line with its count, and the
+other lines are wrapped cells that join the anchor above them, below them or between them.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+
+from formnlu_core.geometry import Box
+from formnlu_core.tables.columns import Cut
+from formnlu_core.tables.lines import Line, Sheet
+
+_STRAY = 1.3  # line heights of clear paper, beyond which a line is no wrapped part of a row
+_CLEAR_GAP = 0.2  # line heights by which the space between rows exceeds that within them, if it does
+_MOST_STACKED = 12  # rows that may share one ruled cell
+
+Anchors = Callable[[range], list[int]]  # those among the lines of a band
+
+
+@dataclass(slots=True)
+class TableRow:
+    cells: list[str]  # with "\n" between their lines
+    page: int
+    box: Box
+    anchored: bool
+    confidences: list[float] | None  # of the figures in each cell, where OCR read them
+
+    def absorb(self, other: "TableRow") -> None:
+        self.cells = ["\n".join(filter(None, pair)) for pair in zip(self.cells, other.cells, strict=True)]
+        if self.confidences and other.confidences:
+            self.confidences = list(map(min, self.confidences, other.confidences))
+        if other.page == self.page:
+            left, right = min(self.box.left, other.box.left), max(self.box.right, other.box.right)
+            self.box = Box(left, self.box.top, right, other.box.bottom)
+
+
+class Banding:
+    def __init__(self, sheet: Sheet, lines: list[Line], cut: Cut) -> None:
+        self._sheet, self._lines, self._cut = sheet, lines, cut
+        self._middles = [line.middle for line in lines]
+
+    def rows(self, anchors_of: Anchors, key: int, shared: list[int]) -> list[TableRow]:
+        """`key` is the anchors' column. A ruled cell in a `shared` column may speak for several rows."""
+        bands = self._bands(key)
+        groups: list[range] = []
+        rows: list[TableRow] = []
+        for band in bands:
+            anchors = anchors_of(band)
+            # Between two rules all belongs together. With none near, a note or a title may lie in the band too.
+            boxed = self._lines[band[0]].gridded or len(bands) > 3
+            own = [band] if len(anchors) < 2 and boxed else self._split(band, anchors, boxed)
+            for group in own:
+                rows.append(self._row(group, any(anchor in group for anchor in anchors)))
+            groups += own
+        if len(rows) > 1 and self._lines[0].gridded:
+            for column in shared:
+                self._share(column, groups, rows)
+        return rows
+
+    def _bands(self, column: int) -> list[range]:
+        span = self._cut.columns[column]
+        floors = self._sheet.floors((span.left + span.right) / 2).searchsorted(self._middles).tolist()
+        starts = [index for index in range(len(floors)) if not index or floors[index] != floors[index - 1]]
+        return [range(start, end) for start, end in pairwise([*starts, len(floors)])]
+
+    def _row(self, group: range, anchored: bool) -> TableRow:
+        first, texts = self._lines[group[0]], self._cut.texts
+        if len(group) == 1:
+            cells, box = texts[group[0]], Box(first.left, first.top, first.right, first.bottom)
+        else:
+            lines = self._lines[group.start : group.stop]
+            cells = ["\n".join(filter(None, column)) for column in zip(*texts[group.start : group.stop], strict=True)]
+            box = Box(min(line.left for line in lines), first.top, max(line.right for line in lines), lines[-1].bottom)
+        confidences = self._cut.confidences and [
+            min(column) for column in zip(*self._cut.confidences[group.start : group.stop], strict=True)
+        ]
+        return TableRow(cells, self._sheet.number, box, anchored, confidences or None)
+
+    def _share(self, column: int, groups: list[range], rows: list[TableRow]) -> None:
+        """Give one text, in a cell that spans several rows, to each of them."""
+        if all(row.cells[column] for row in rows):
+            return
+        cell_of = {index: number for number, band in enumerate(self._bands(column)) for index in band}
+        for _, members in groupby(range(len(rows)), key=lambda row: cell_of[groups[row][0]]):
+            spanned = list(members)
+            texts = [rows[row].cells[column] for row in spanned]
+            filled = [index for index, text in enumerate(texts) if text]
+            one_block = bool(filled) and filled[-1] - filled[0] == len(filled) - 1
+            if (
+                one_block
+                and len(filled) < len(spanned) <= _MOST_STACKED
+                and len(set(filter(None, texts))) == len(filled)
+            ):
+                for row in spanned:
+                    rows[row].cells[column] = "\n".join(filter(None, texts))
+
+    def _split(self, band: range, anchors: list[int], boxed: bool) -> list[range]:
+        if len(anchors) == len(band):
+            return [range(index, index + 1) for index in band]
+        strays = [] if boxed else [index for index in band[1:] if self._gap(index) > _STRAY]
+        blocks = [range(start, end) for start, end in pairwise([band.start, *strays, band.stop])]
+        stretches = [(block, [anchor for anchor in anchors if anchor in block]) for block in blocks]
+        ways = [
+            [[block.start, *(align(block, own) if own else []), block.stop] for block, own in stretches]
+            for align in (self._top_aligned, self._centred, self._bottom_aligned)
+        ]
+        edges = self._edge_scores(stretches)
+        scores = [
+            edge + sum(self._parting(start) for starts in way for start in starts[1:-1])
+            for way, edge in zip(ways, edges, strict=True)
+        ]
+        return [range(*pair) for starts in ways[scores.index(max(scores))] for pair in pairwise(starts)]
+
+    def _top_aligned(self, block: range, anchors: list[int]) -> list[int]:
+        return anchors[1:]
+
+    def _bottom_aligned(self, block: range, anchors: list[int]) -> list[int]:
+        return [anchor + 1 for anchor in anchors[:-1]]
+
+    def _centred(self, block: range, anchors: list[int]) -> list[int]:
+        """A row reaches as far below its anchor as it began above it."""
+        starts = [block.start]
+        for anchor, following in pairwise(anchors):
+            reach = 2 * self._middles[anchor] - self._middles[starts[-1]] + 0.3 * self._lines[anchor].height
+            starts.append(next((i for i in range(anchor + 1, following) if self._middles[i] > reach), following))
+        return starts[1:]
+
+    def _edge_scores(self, stretches: list[tuple[range, list[int]]]) -> list[float]:
+        """What the lines before the first anchor and after the last say for top, centre and bottom alignment."""
+        before = sum(own[0] > block.start for block, own in stretches if own)
+        after = sum(own[-1] < block[-1] for block, own in stretches if own)
+        return [-1.5 * before, -0.75 * abs(before - after) - 0.01, -1.5 * after - 0.02]
+
+    def _gap(self, index: int) -> float:
+        return (self._lines[index].top - self._lines[index - 1].bottom) / self._lines[index].height
+
+    def _parting(self, index: int) -> float:
+        """How much it looks as if a row starts at this line."""
+        score = min(self._gap(index), 1) / _CLEAR_GAP
+        columns = self._cut.columns
+        for above, below, column in zip(self._cut.texts[index - 1], self._cut.texts[index], columns, strict=True):
+            if above and below and not below[0].isdigit():
+                # A cell wraps only when the next word does not fit. Half a line's height is about a letter's width.
+                letters = (column.right - column.left) / (0.5 * self._lines[index].height)
+                room = len(above) + 1 + len(below.split(" ")[0]) < 0.85 * letters
+                score += 0.5 * room - 0.5 * below[0].islower()
+        return score

@@ -1,0 +1,100 @@
+"""Follows "See Annexure A" for a holder's name, a list of associates and the voting table."""
+
+from formnlu_core.geometry import Box
+from formnlu_core.normalise.classes import is_total, parse_class, voting_rank
+from formnlu_core.normalise.ids import acn_of, id_in_name, parse_id
+from formnlu_core.normalise.names import first_named
+from formnlu_core.normalise.numbers import parse_percentage, parse_votes
+from formnlu_core.records import Holding, Notice, ReviewItem
+from formnlu_core.tables.anchors import ENTITY_ENDING
+from formnlu_core.tables.banding import TableRow
+from formnlu_core.tables.cells import points_elsewhere
+from formnlu_core.tables.labels import PARTIES, Role
+from formnlu_core.tables.landmarks import annexures_named
+from formnlu_core.tables.parties import name_associate
+from formnlu_core.tables.rows import Associate
+from formnlu_core.tables.scanning import Scan, Table
+from formnlu_core.tables.trades import SURE
+
+_FIGURES = ("previous_votes", "previous_pct", "present_votes", "present_pct")
+_LONGEST_NAME = 14  # words
+
+
+def entities_in(scan: Scan, labels: set[str]) -> list[Associate]:
+    """The entities that these annexures list, in a table or one to a line. With no labels, those of any annexure."""
+    entities = []
+    for table in scan.tables:
+        column = table.column(*PARTIES)
+        if column is not None and table.name != "transactions" and _within(table.annexure, labels):
+            id_column = table.column(Role.ID)
+            for row in table.rows:
+                if row.cells[column]:
+                    listed = None if id_column is None else parse_id(row.cells[id_column])
+                    entities.append(name_associate(row.cells[column], listed))
+                    entities[-1].page, entities[-1].box = row.page, row.box
+    for label, notes in scan.annexure_notes.items():
+        for note in notes if _within(label, labels) else []:
+            line, text = note.line, note.line.text.lstrip("•·*-0123456789.) ")
+            if text[:1].isupper() and text.count(" ") < _LONGEST_NAME and ENTITY_ENDING.search(text):
+                entities.append(name_associate(text))
+                entities[-1].page, entities[-1].box = note.page, Box(line.left, line.top, line.right, line.bottom)
+    return sorted(entities, key=lambda entity: (entity.page, entity.box and entity.box.top))
+
+
+def follow_holder(notice: Notice, scan: Scan) -> None:
+    if notice.holder_name or not notice.holder_text or not points_elsewhere(notice.holder_text):
+        return
+    company = (notice.company_name or "\0").casefold()
+    for entity in entities_in(scan, annexures_named(notice.holder_text)):
+        name = first_named(entity.name or "")
+        if name and company not in name.casefold():  # a title may name the company first
+            notice.holder_name = name
+            notice.holder_id = notice.holder_id or entity.id or id_in_name(entity.name or "")
+            notice.holder_acn = acn_of(notice.holder_id) if notice.holder_id else None
+            notice.review = [item for item in notice.review if item.field != "holder_name"]
+            return
+
+
+def follow_voting(notice: Notice, scan: Scan) -> None:
+    if notice.holdings or notice.form == "605":
+        return
+    tables = [table for table in scan.tables if table.name == "holdings" and table.annexure is not None]
+    found = [
+        (holding, row)
+        for number, table in enumerate(tables, 1)
+        for row in table.rows
+        if (holding := _holding(table, row, number, notice.form))
+    ]
+    if not found:
+        return
+    notice.review = [item for item in notice.review if item.field not in _FIGURES and "holdings" not in item.field]
+    totals = [entry for entry in found if is_total(entry[1].cells[0])]
+    overall, row = totals[-1] if totals else min(found, key=lambda entry: voting_rank(entry[0].security_class or ""))
+    notice.holdings = [holding for holding, own in found if not is_total(own.cells[0])] or [overall]
+    for name in _FIGURES:
+        value = getattr(overall, name)
+        if value is not None and row.confidences and min(row.confidences) < SURE:
+            notice.review.append(ReviewItem(field=name, guess=value, reason="OCR is unsure of it"))
+            setattr(overall, name, None)
+        else:
+            setattr(notice, name, value)
+
+
+def _within(annexure: str | None, labels: set[str]) -> bool:
+    return annexure is not None and (not labels or annexure in labels)
+
+
+def _holding(table: Table, row: TableRow, number: int, form: str) -> Holding | None:
+    counts = [parse_votes(row.cells[index]) for index in sorted(table.roles.get(Role.VOTES, []))]
+    counts = counts or [parse_votes(row.cells[index]) for index in sorted(table.roles.get(Role.QUANTITY, []))]
+    votes = [None if count is None else round(count) for count in counts]
+    powers = [parse_percentage(row.cells[index]) for index in sorted(table.roles.get(Role.POWER, []))]
+    if all(value is None for value in (*votes, *powers)):
+        return None
+    named = table.column(Role.CLASS)
+    holding = Holding(table=number, security_class=None if named is None else parse_class(row.cells[named]))
+    holding.present_votes, holding.present_pct = votes[-1] if votes else None, powers[-1] if powers else None
+    if form == "604":
+        holding.previous_votes = votes[0] if len(votes) > 1 else None
+        holding.previous_pct = powers[0] if len(powers) > 1 else None
+    return holding

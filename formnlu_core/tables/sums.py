@@ -1,0 +1,38 @@
+"""Knows the rows that add up others: totals and balances."""
+
+import re
+from functools import lru_cache
+
+_SUMMARY = re.compile(
+    r"\W*(?:(?:sub\W?|grand |net )?totals?\b(?! return| produce)|balance\b(?! fund| sheet)|net (?:change|movement|position)"
+    r"|(?:opening|closing|previous|current|present|initial|final|start\w*|end\w*) (?:balance|position|holding|total)"
+    r"|(?:holding|position|shares held|interest) (?:as )?(?:at|on|per)\b|(?:brought|carried) forward|[bc]/f\b)"
+    r"|.{3,80} (?:sub\W?)?total\W*$",
+    re.I | re.S,
+)
+
+
+@lru_cache(maxsize=4_000)
+def _labels_sum(text: str) -> bool:
+    return _SUMMARY.match(text) is not None and "$" not in text
+
+
+def is_summary(cells: list[str]) -> bool:
+    return any(_labels_sum(cell) for cell in cells if len(cell) > 2 and not cell[1].isdigit())
+
+
+class Sums:
+    """Running sums of a table's counts, to know a total that has no label."""
+
+    def __init__(self) -> None:
+        self._all = self._recent = 0.0
+        self._count = 0
+
+    def add(self, count: float) -> None:
+        self._all, self._recent, self._count = self._all + count, self._recent + count, self._count + 1
+
+    def restart(self) -> None:
+        self._recent = 0
+
+    def is_total(self, count: float) -> bool:
+        return self._count > 1 and any(abs(abs(count) - abs(total)) < 1 for total in (self._all, self._recent))
