@@ -123,7 +123,7 @@ class _NameAnchors:
     def among(self, band: range) -> list[int]:
         named = [index for index in band if self._texts[index][self._column]]
         # One ruled cell holds several names only if each of them plainly ends.
-        strict = self._lines[band[0]].gridded and len(band) < len(self._lines)
+        strict = self._lines[band[0]].gridded and (len(band) < len(self._lines) or len(band) <= 6)
         starts = [low for up, low in zip(named, named[1:], strict=False) if self._parts(up, low, strict)]  # noqa: RUF007
         return named[:1] + starts
 

@@ -10,7 +10,10 @@ from itertools import groupby, pairwise
 
 from formnlu_core.geometry import Box
 from formnlu_core.tables.columns import Cut
+from formnlu_core.tables.labels import DATES, Role
 from formnlu_core.tables.lines import Line, Sheet
+from formnlu_core.tables.natures import is_nature
+from formnlu_core.tables.sums import is_summary
 
 _STRAY = 1.3  # line heights of clear paper, beyond which a line is no wrapped part of a row
 _CLEAR_GAP = 0.2  # line heights by which the space between rows exceeds that within them, if it does
@@ -25,7 +28,8 @@ class TableRow:
     page: int
     box: Box
     anchored: bool
-    confidences: list[float] | None  # of the figures in each cell, where OCR read them
+    confidences: list[float] | None = None  # of the figures in each cell, where OCR read them
+    stacked: bool = False  # some of its text was written once, for it and the rows above it
 
     def absorb(self, other: "TableRow") -> None:
         self.cells = ["\n".join(filter(None, pair)) for pair in zip(self.cells, other.cells, strict=True)]
@@ -56,7 +60,7 @@ class Banding:
             groups += own
         if len(rows) > 1 and self._lines[0].gridded:
             for column in shared:
-                self._share(column, groups, rows)
+                self._share(column, set(bands), groups, rows)
         return rows
 
     def _bands(self, column: int) -> list[range]:
@@ -78,23 +82,28 @@ class Banding:
         ]
         return TableRow(cells, self._sheet.number, box, anchored, confidences or None)
 
-    def _share(self, column: int, groups: list[range], rows: list[TableRow]) -> None:
+    def _share(self, column: int, bands: set[range], groups: list[range], rows: list[TableRow]) -> None:
         """Give one text, in a cell that spans several rows, to each of them."""
-        if all(row.cells[column] for row in rows):
+        cells = self._bands(column)
+        if len(cells) >= len(rows):
             return
-        cell_of = {index: number for number, band in enumerate(self._bands(column)) for index in band}
+        role = self._cut.columns[column].role
+        cell_of = {index: number for number, band in enumerate(cells) for index in band}
         for _, members in groupby(range(len(rows)), key=lambda row: cell_of[groups[row][0]]):
             spanned = list(members)
             texts = [rows[row].cells[column] for row in spanned]
-            filled = [index for index, text in enumerate(texts) if text]
-            one_block = bool(filled) and filled[-1] - filled[0] == len(filled) - 1
-            if (
-                one_block
-                and len(filled) < len(spanned) <= _MOST_STACKED
-                and len(set(filter(None, texts))) == len(filled)
-            ):
+            filled = [text for text in texts if text]
+            # Where the anchors' column has rules that this one lacks, the cells were merged.
+            merged = len(cells) > 1 and all(groups[row] in bands for row in spanned)
+            wrapped = len(spanned) <= _MOST_STACKED and all(texts[: len(filled)]) and len(filled) < len(texts)
+            if len(set(filled)) < len(filled) or any(is_summary(rows[row].cells) for row in spanned):
+                continue
+            if len(filled) > 1 and (role in DATES or (role is Role.NATURE and all(map(is_nature, filled)))):
+                continue
+            if merged or (wrapped and role not in DATES):
                 for row in spanned:
-                    rows[row].cells[column] = "\n".join(filter(None, texts))
+                    rows[row].stacked |= not rows[row].cells[column]
+                    rows[row].cells[column] = "\n".join(filled)
 
     def _split(self, band: range, anchors: list[int], boxed: bool) -> list[range]:
         if len(anchors) == len(band):
@@ -102,16 +111,24 @@ class Banding:
         strays = [] if boxed else [index for index in band[1:] if self._gap(index) > _STRAY]
         blocks = [range(start, end) for start, end in pairwise([band.start, *strays, band.stop])]
         stretches = [(block, [anchor for anchor in anchors if anchor in block]) for block in blocks]
+        partings = {index: self._parting(index) for index in band[1:]}
         ways = [
-            [[block.start, *(align(block, own) if own else []), block.stop] for block, own in stretches]
+            [align(block, own) if own else [] for block, own in stretches]
             for align in (self._top_aligned, self._centred, self._bottom_aligned)
         ]
-        edges = self._edge_scores(stretches)
         scores = [
-            edge + sum(self._parting(start) for starts in way for start in starts[1:-1])
-            for way, edge in zip(ways, edges, strict=True)
+            edge + sum(partings[start] for starts in way for start in starts)
+            for way, edge in zip(ways, self._edge_scores(stretches), strict=True)
         ]
-        return [range(*pair) for starts in ways[scores.index(max(scores))] for pair in pairwise(starts)]
+        groups = []
+        for (block, own), aligned in zip(stretches, ways[scores.index(max(scores))], strict=True):
+            # Clear space between rows overrules the alignment, which need not be the same in every column.
+            starts = [
+                max(range(above + 1, below + 1), key=lambda index: self._gap(index) + _CLEAR_GAP * (index == start))
+                for (above, below), start in zip(pairwise(own), aligned, strict=True)
+            ]
+            groups += [range(*pair) for pair in pairwise([block.start, *starts, block.stop])]
+        return groups
 
     def _top_aligned(self, block: range, anchors: list[int]) -> list[int]:
         return anchors[1:]

@@ -1,13 +1,17 @@
 """Which of the lines below a header belong to its table."""
 
+import re
 from dataclasses import replace
 
+from formnlu_core.tables.cells import names_class
 from formnlu_core.tables.headers import Column, columns_of
-from formnlu_core.tables.labels import squash
-from formnlu_core.tables.lines import Line, Sheet
+from formnlu_core.tables.labels import Role, squash
+from formnlu_core.tables.lines import MONTH, Line, Sheet
+from formnlu_core.tables.natures import is_nature
 
 _FAR = 4  # line heights of clear paper that end a table without rules
 _SAME_WALL = 3  # points
+_PART_OF_CELL = re.compile(rf"(?:{MONTH}|\w+day|various|between|from)\b", re.I)
 
 
 def is_data(line: Line) -> bool:
@@ -36,6 +40,9 @@ def body_lines(
         inside = _in_first_grid(sheet, lines, len(columns), was_gridded is not None)
     else:
         inside = [not _is_prose(line, columns) for line in lines]
+        if trades and data:
+            above = [None, *lines]
+            inside = [own and not _is_caption(lines[i], above[i], columns) for i, own in enumerate(inside)]
         if not trades:
             far = [low.top - up.bottom > _FAR * low.height for up, low in zip([lines[0], *lines], lines, strict=False)]
             end = next((index for index in range(len(lines)) if far[index] or not inside[index]), len(lines))
@@ -74,6 +81,16 @@ def _is_prose(line: Line, columns: list[Column]) -> bool:
         return False
     covered = sum(line.left < (column.left + column.right) / 2 < line.right for column in columns)
     return covered > 1 and (line.phrases == 1 or line.end - line.start > 12)
+
+
+def _is_caption(line: Line, above: Line | None, columns: list[Column]) -> bool:
+    """A few words set apart, where the dates or the counts should be: "Purchases", or a fund's name."""
+    if line.phrases > 1 or (above and line.top - above.bottom < 0.3 * line.height and not is_nature(line.text)):
+        return False
+    first = next((column for column in columns if column.right > line.left), columns[-1])
+    if first.role not in (Role.DATE, Role.QUANTITY) or not line.text[0].isupper():
+        return False
+    return not _PART_OF_CELL.match(line.text) and not names_class(line.text)
 
 
 def _in_first_grid(sheet: Sheet, lines: list[Line], width: int, continued: bool) -> list[bool]:

@@ -18,6 +18,8 @@ Indices = NDArray[np.intp]
 
 _STEPS = 2  # of the profile, to a point
 _SHAPE_COUNT = 5
+_SPACE = 0.3  # line heights, at least
+_TIGHT, _WIDE = 1.25, 2.2  # spaces
 # How well text, a number and a date suit a column.
 _SUITS = {
     **dict.fromkeys(Role, (0.3, -0.6, -1.5)),
@@ -35,6 +37,7 @@ class _Strip:
     right: float
     shares: list[float]  # of its words, by shape
     walled: bool  # a rule stands on its left
+    gap: float  # how far its words usually stand from those on their left, in spaces
 
     def mostly(self, shape: int) -> bool:
         return self.shares[shape] > 0.5
@@ -68,7 +71,7 @@ def plain_columns(sheet: Sheet, lines: list[Line]) -> list[Column]:
     strips, _ = _strips(sheet, lines, _words_of(lines))
     columns = [Column(strips[0].left, strips[0].right, "", Role.UNKNOWN)]
     for before, strip in pairwise(strips):
-        part, keep = _parting(before, strip, lines[0].height)
+        part, keep = _parting(before, strip)
         if part >= keep:
             columns.append(Column(strip.left, strip.right, "", Role.UNKNOWN))
         else:
@@ -97,7 +100,23 @@ def _strips(sheet: Sheet, lines: list[Line], words: Indices) -> tuple[list[_Stri
     tally = np.bincount(strip_of * _SHAPE_COUNT + sheet.shapes[words], minlength=len(used) * _SHAPE_COUNT)
     shares = tally.reshape(-1, _SHAPE_COUNT) / np.bincount(strip_of)[:, None]
     walled = np.diff(walls.searchsorted((lefts + rights) / 2), prepend=0) > 0
-    return list(map(_Strip, lefts.tolist(), rights.tolist(), shares.tolist(), walled.tolist())), strip_of
+    gaps = _gaps(sheet, words, strip_of, np.concatenate(([0], lefts[1:] - rights[:-1])) / lines[0].height)
+    fields = lefts, rights, shares, walled, gaps
+    return list(map(_Strip, *(values.tolist() for values in fields))), strip_of
+
+
+def _gaps(sheet: Sheet, words: Indices, strip_of: Indices, gutters: NDArray[np.float64]) -> NDArray[np.float64]:
+    """A ragged column leaves a narrow gutter, but wide gaps in most lines."""
+    left, top, right, bottom = sheet.boxes[words].T
+    gaps = (left[1:] - right[:-1]) / (bottom - top)[1:].clip(min=1)
+    beside = sheet.line_of[words[1:]] == sheet.line_of[words[:-1]]
+    within = gaps[beside & (gaps < PHRASE_GAP) & (sheet.shapes[words[1:]] == TEXT)]
+    space = max(float(np.sort(within)[len(within) // 3]), _SPACE) if len(within) else _SPACE
+    across = beside & (strip_of[1:] != strip_of[:-1])
+    strips = strip_of[1:][across]
+    totals = np.bincount(strips, gaps[across].clip(max=1.5), len(gutters)) + gutters.clip(max=1.5) / 100
+    spaces: NDArray[np.float64] = totals / (np.bincount(strips, minlength=len(gutters)) + 1 / 100) / space
+    return spaces
 
 
 def _gutters(left: NDArray[np.float32], right: NDArray[np.float32], line_count: int) -> list[float]:
@@ -121,20 +140,32 @@ def _runs(flags: NDArray[np.bool_]) -> list[tuple[int, int]]:
     return list(zip(changes[::2], changes[1::2], strict=True))
 
 
-def _parting(before: _Strip, strip: _Strip, em: float) -> tuple[float, float]:
+def _parting(before: _Strip, strip: _Strip) -> tuple[float, float]:
     """How good it is to put two neighbours in different columns, and in the same one."""
     if strip.walled:
         return 0.5, -1.5
     if before.mostly(CURRENCY) and strip.mostly(NUMBER):
         return -0.5, 0.0
     both_numbers = before.mostly(NUMBER) and strip.mostly(NUMBER)
-    if strip.left - before.right > PHRASE_GAP * em:
+    if strip.gap > _WIDE:
         return 0.3, -1.5 if both_numbers else 0.0 if before.mostly(MARK) else -0.6
     if before.mostly(DATE) != strip.mostly(DATE) and not before.mostly(MARK):
         return 0.0, -0.2
     if both_numbers:
         return -0.3, -0.3
-    return (-0.6 if before.mostly(NUMBER) or strip.mostly(NUMBER) else -1.5), 0.0
+    if strip.gap > _TIGHT:
+        return 0.0, -0.1
+    return (-0.8 if before.mostly(NUMBER) or strip.mostly(NUMBER) else -1.5), 0.0
+
+
+def _weights(strips: list[_Strip]) -> list[float]:
+    """The words of one phrase share one vote."""
+    phrases: list[list[float]] = []
+    for before, strip in zip([None, *strips], strips, strict=False):
+        if not before or strip.walled or strip.gap > _TIGHT or before.mostly(DATE) != strip.mostly(DATE):
+            phrases.append([])
+        phrases[-1].append(1 + strip.right - strip.left)
+    return [width / sum(widths) for widths in phrases for width in widths]
 
 
 def _share_out(strips: list[_Strip], columns: list[Column], em: float) -> tuple[float, list[int]]:
@@ -145,11 +176,11 @@ def _share_out(strips: list[_Strip], columns: list[Column], em: float) -> tuple[
     narrower = np.minimum(own[:, 1:2] - own[:, :1], spans[:, 1] - spans[:, 0]).clip(min=1)
     place = np.where(overlap > 0, 1.5 * overlap / narrower, -np.sqrt(np.abs(overlap) / (6 * em)))
     content = own[:, (2 + TEXT, 2 + NUMBER, 2 + DATE)] @ np.array([_SUITS[column.role] for column in columns]).T
-    fits: list[list[float]] = (place + content).tolist()
+    fits: list[list[float]] = ((place + content) * np.array(_weights(strips))[:, None]).tolist()
 
     totals, steps = fits[0], []
     for (before, strip), fit in zip(pairwise(strips), fits[1:], strict=True):
-        part, keep = _parting(before, strip, em)
+        part, keep = _parting(before, strip)
         best, best_column, step, following = -np.inf, 0, [], []
         for column, total in enumerate(totals):
             stays = total + keep >= best + part

@@ -1,5 +1,6 @@
 """Finds a table's header among a page's lines, and cuts it into columns."""
 
+import re
 from bisect import bisect
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -9,6 +10,7 @@ from formnlu_core.tables.lines import Line, Phrase, Sheet
 
 _MOST_LINES = 12
 _LONGEST_PHRASE = 12  # words
+_CLASS_ONLY = re.compile(r"(?:fully|paid|ordinary|shares| )*ordinary(?: shares)?", re.I)
 _APART = 2.5  # line heights: phrases this far apart within one ruled cell head different columns
 
 
@@ -50,7 +52,22 @@ def header_at(sheet: Sheet, lines: list[Line], index: int, first: int, last: int
         end += 1
     columns = columns_of(sheet, lines[start:end])
     table = table_of(columns)
-    return Header(start, end, columns, table) if table else None
+    if not table:
+        return None
+    if table != "transactions":  # wrapped cells speak of holders and securities too, but seldom of dates
+        in_a_row = _shares_row(sheet, lines, start, start - 1) or _shares_row(sheet, lines, end - 1, end)
+        if in_a_row or label_share(" ".join(line.text for line in lines[start:end])) < 0.8:
+            return None
+    return Header(start, end, columns, table)
+
+
+def _shares_row(sheet: Sheet, lines: list[Line], inner: int, outer: int) -> bool:
+    """Whether a would-be header is part of a row with figures, in a table that rules off each row."""
+    if not 0 <= outer < len(lines) or not (lines[outer].numbers and lines[outer].gridded and lines[inner].gridded):
+        return False
+    floors = sheet.floors(lines[inner].left + 1)
+    own, other = floors.searchsorted([lines[inner].middle, lines[outer].middle]).tolist()
+    return bool(own == other and 0 < own < len(floors) and len(floors) > 2)
 
 
 def table_of(columns: list[Column]) -> str | None:
@@ -110,6 +127,8 @@ def _continues(sheet: Sheet, line: Line, neighbour: Line, seed: Line) -> bool:
         return line is lower and line.phrases > 1 and is_subheader(line.text)
     if line.gridded and len(sheet.floors(seed.left + 1)) > 1:
         return _could_head(sheet, line, 0.3) or gap < 0.4
+    if line is lower and line.phrases == 1 and _CLASS_ONLY.fullmatch(line.text):
+        return False  # the top of the first row
     return gap < 0.9 and _could_head(sheet, line, 0.66) and not line.text.endswith(":")
 
 

@@ -77,9 +77,12 @@ _ROLES = tuple(
         (Role.ADDRESS, r"address|registeredoffice"),
         (
             Role.IGNORED,
-            r"expir|vesting|maturity|grantdate|dateofgrant|returndate|termination|brokerage|commission|^gst",
+            r"expir|vesting|maturity|grantdate|dateofgrant|returndate|termination|incorporat|brokerage|commission|^gst",
         ),
-        (Role.IGNORED, r"(?:account|acct|trade|deal|ref|reference|transaction|order|item|contract)(?:no|number|id)$"),
+        (
+            Role.IGNORED,
+            r"(?:account|acct|trade|deal|ref|reference|transaction|order|item|contract)(?:no|number|id|note)$",
+        ),
         (Role.IGNORED, r"^(?:ref|reference|no|#|item|isin|sedol|ticker|broker|market|exchange|counterparty|issuer)$"),
         (Role.IGNORED, r"code$|rate$|(?:security|stock|issuer)(?:name|description)|onissue|issued(?:cap|shares)"),
         (Role.SETTLED, r"settle\w*date|dateofsettle|valuedate|datesettled"),

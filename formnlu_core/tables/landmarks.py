@@ -37,7 +37,7 @@ _NUMBERED = re.compile(r"(?:(?:section|item|part) )?\(?\d{1,2} ?[.):]? ?(?=[A-Za
 _LABEL = r"""[ "'(]*(?:no\.? ?)?(?P<label>[A-Z]|\d{1,2}|[IVX]{2,4})(?![\w,/]|\.\d)"""
 _ANNEXURE = re.compile(rf"(?P<statement>this (?:\w+ ){{0,8}}?is (?:the )?)?{ATTACHMENT}(?:{_LABEL}|\b)", re.I)
 _MENTION = re.compile(rf"{ATTACHMENT}{_LABEL}", re.I)
-_SIGNATURE = re.compile(r"signature\b|print ?name|sign ?here|signed\b(?! by)", re.I)
+_SIGNATURE = re.compile(r"(?:\d\. ?)?signature\b|print ?name|sign ?here|signed\b(?! by)", re.I)
 _AGREEMENT = re.compile(
     r"(?:\w{1,2}[.)] )?(?:type of agreement|parties to (?:the )?agreement|holder of voting rights|directions$|guide$)",
     re.I,
@@ -61,7 +61,7 @@ def landmark_of(line: Line, above: Line | None) -> Landmark | None:
     text = line.text
     if _AGREEMENT.match(text):
         return Landmark(Mark.AGREEMENT)
-    if _SIGNATURE.match(text) and (text[0].isupper() or text[:4] in ("prin", "sign")):
+    if _SIGNATURE.match(text) and (not text[0].islower() or text[:4] in ("prin", "sign")):
         return Landmark(Mark.SIGNATURE)
     if line.phrases > 3 or not (text[0].isupper() or text[0].isdigit() or text[0] == "("):
         return None

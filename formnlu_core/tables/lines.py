@@ -20,10 +20,10 @@ _SAME_LINE = 0.42
 
 MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
 _SHAPES = re.compile(
-    r"(?P<mark>\(\d\)|[^\w$£€/]+|(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?,)"
+    r"(?P<mark>\(\d\)|[^\w$£€/]+|(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?,|\d\d?:\d\d(?::\d\d)?)"
     r"|(?P<currency>[-(]?(?:[a-z]{0,3}[$£€]|aud|usd|nzd|gbp|eur|cad)\)?)"
     rf"|(?P<date>\d{{1,4}}([./-])\d\d?\4\d{{2,4}}\S*|\d\d?\W?{MONTH}\W?\d{{2,4}}\S*|\d\d?/\d{{0,4}}/?|/\d[\d/]*"
-    rf"|{MONTH}\W\d\S+|\d{{4}}-{MONTH}-\d\d?|20[0-3]\d[01]\d[0-3]\d)"
+    rf"|{MONTH}\W\d\S+|\d{{4}}-{MONTH}-\d\d?|20[0-3]\d(?:0[1-9]|1[0-2])(?!00)[0-3]\d)"
     r"|(?P<number>[-+(]{0,2}(?:[a-z]{0,3}[$£€])?[-(]?\.?\d[\d,.']*(?:st|nd|rd|th|c|%)?[-)*^#]*)"
     rf"|(?P<part>{MONTH}[,.]?|/)",
     re.I,

@@ -67,12 +67,13 @@ def name_associate(text: str, listed_id: str | None = None) -> Associate:
 
 
 def read_addresses(table: Table) -> list[Address]:
-    addresses = []
+    addresses: dict[tuple[str, str], Address] = {}  # a table of interests names each many times
     for row in _whole_rows(table):
         name, address = _cell(table, row, *PARTIES), read_text(_cell(table, row, Role.ADDRESS))
         if address and not _says_nothing(name or address):
-            addresses.append(Address(page=row.page, box=row.box, name=read_text(name), address=address))
-    return addresses
+            entry = Address(page=row.page, box=row.box, name=read_text(name), address=address)
+            addresses.setdefault((name, address), entry)
+    return list(addresses.values())
 
 
 def _cell(table: Table, row: TableRow, *roles: Role) -> str:

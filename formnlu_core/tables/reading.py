@@ -1,5 +1,6 @@
 """Reads everything in a notice that comes after its voting power."""
 
+import datetime as dt
 from collections.abc import Iterable
 
 from formnlu_core.documents.page import Page
@@ -12,9 +13,9 @@ from formnlu_core.tables.landmarks import annexures_named
 from formnlu_core.tables.parties import NOTHING, read_addresses, read_associates, read_interests
 from formnlu_core.tables.references import entities_in, follow_holder, follow_voting
 from formnlu_core.tables.roles import settle_roles
-from formnlu_core.tables.rows import TradeKind
+from formnlu_core.tables.rows import Row, TradeKind
 from formnlu_core.tables.scanning import Scan, Table
-from formnlu_core.tables.trades import SURE, Trade, TradeReader
+from formnlu_core.tables.trades import SURE, UNSURE, Trade, TradeReader
 
 _DESCRIBED = (Role.NATURE, Role.CONSIDERATION, Role.PRICE, Role.BOUGHT, Role.SOLD, Role.VOTES)
 
@@ -77,14 +78,18 @@ def _total(trades: list[Trade]) -> float:
 def _add_trades(notice: Notice, trades: list[Trade]) -> None:
     notice.transactions = [trade.transaction for trade in trades]
     for index, trade in enumerate(trades):
-        for name, guess, reason in trade.doubts:
-            if guess is None and name != "date":
-                guess = getattr(trade.transaction, name)
-            setattr(trade.transaction, name, None)
-            notice.review.append(ReviewItem(field=f"transactions.{index}.{name}", guess=guess, reason=reason))
+        for name, reason in trade.doubts:
+            _hold(notice, f"transactions.{index}", trade.transaction, name, reason)
         if trade.period_assumed:
             detail = "the row gives no dates, so its range is the period that the form asks about"
             notice.checks.append(Check(field=f"transactions.{index}.date_from", check="period_assumed", detail=detail))
+
+
+def _hold(notice: Notice, path: str, row: Row, name: str, reason: str) -> None:
+    value = getattr(row, name)
+    guess = value.isoformat() if isinstance(value, dt.date) else value
+    notice.review.append(ReviewItem(field=f"{path}.{name}", guess=guess, reason=reason))
+    setattr(row, name, None)
 
 
 def _add_parties(notice: Notice, scan: Scan) -> None:
@@ -93,13 +98,12 @@ def _add_parties(notice: Notice, scan: Scan) -> None:
             continue
         if table.name == "interests" and notice.form != "605" and _lists_interests(table, scan):
             for interest, row in read_interests(table, notice.form):
-                for name, role in (("number", Role.QUANTITY), ("votes", Role.VOTES)):
-                    column, value = table.column(role), getattr(interest, name)
+                confirmed = interest.number == interest.votes
+                for name, role in () if confirmed else (("number", Role.QUANTITY), ("votes", Role.VOTES)):
+                    column = table.column(role)
                     doubted = row.confidences and column is not None and row.confidences[column] < SURE
-                    if doubted and value is not None and interest.number != interest.votes:
-                        path = f"interests.{len(notice.interests)}.{name}"
-                        notice.review.append(ReviewItem(field=path, guess=value, reason="OCR is unsure of it"))
-                        setattr(interest, name, None)
+                    if doubted and getattr(interest, name) is not None:
+                        _hold(notice, f"interests.{len(notice.interests)}", interest, name, UNSURE)
                 notice.interests.append(interest)
         if Role.ASSOCIATION in table.roles:
             notice.associates += read_associates(table)

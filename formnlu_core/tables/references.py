@@ -14,7 +14,7 @@ from formnlu_core.tables.landmarks import annexures_named
 from formnlu_core.tables.parties import name_associate
 from formnlu_core.tables.rows import Associate
 from formnlu_core.tables.scanning import Scan, Table
-from formnlu_core.tables.trades import SURE
+from formnlu_core.tables.trades import SURE, UNSURE
 
 _FIGURES = ("previous_votes", "previous_pct", "present_votes", "present_pct")
 _LONGEST_NAME = 14  # words
@@ -74,7 +74,7 @@ def follow_voting(notice: Notice, scan: Scan) -> None:
     for name in _FIGURES:
         value = getattr(overall, name)
         if value is not None and row.confidences and min(row.confidences) < SURE:
-            notice.review.append(ReviewItem(field=name, guess=value, reason="OCR is unsure of it"))
+            notice.review.append(ReviewItem(field=name, guess=value, reason=UNSURE))
             setattr(overall, name, None)
         else:
             setattr(notice, name, value)

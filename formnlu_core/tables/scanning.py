@@ -20,6 +20,14 @@ _MOST_NOTES = 600  # lines kept of a section or an annexure: enough for a group'
 _SETTLED = 20  # lines after which a table's roles stand
 
 
+@dataclass(frozen=True, slots=True)
+class Note:
+    """A line outside any table."""
+
+    page: int
+    line: Line
+
+
 @dataclass(slots=True)
 class Table:
     name: str  # the notice's list that its rows join
@@ -33,17 +41,13 @@ class Table:
     lines: int = 0
     roles: Roles = field(default_factory=dict)
     rows: list[TableRow] = field(default_factory=list)
+    captions: list[Note] = field(default_factory=list)  # lines among its rows that are no part of them
+
+    def columns_of(self, *roles: Role) -> list[int]:
+        return [column for role in roles for column in self.roles.get(role, [])]
 
     def column(self, *roles: Role) -> int | None:
         return next((self.roles[role][0] for role in roles if role in self.roles), None)
-
-
-@dataclass(frozen=True, slots=True)
-class Note:
-    """A line outside any table."""
-
-    page: int
-    line: Line
 
 
 class Scan:
@@ -90,11 +94,13 @@ class Scan:
             self._in_agreement, self._trades = True, None
         elif landmark.mark is Mark.SIGNATURE:
             if not self._signed or not self.signature.name:
-                self.signature = read_signature(sheet, lines[max(index - 2, 0) :], self.signature)
+                self.signature = read_signature(sheet, lines, index, self.signature)
             self._section, self._signed, self._annexure = None, True, self._annexure or ""
         elif self._section and not self._signed and index > 2:  # a section's whole answer: "Annexure A"
             self._note(sheet, lines[index : index + 1])
         elif landmark.name != self._annexure and (landmark.name or not self._annexure or index < 2):
+            if landmark.name and self._annexure:
+                self._trades = None
             self._section, self._annexure, self._in_agreement = None, landmark.name, False
 
     def _read_stretch(self, sheet: Sheet, lines: list[Line], start: int, end: int) -> None:
@@ -175,6 +181,8 @@ class Scan:
             table.columns, table.roles, table.gridded = cut.columns, roles, body[0].gridded
             table.lines += len(body)
             table.rows += rows
+            if trades:
+                table.captions += [Note(sheet.number, line) for line in rest if line.top < body[-1].top]
         elif continued:
             self._open = None
             return lines

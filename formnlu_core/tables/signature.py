@@ -38,12 +38,13 @@ class _Piece:
     line: Line
 
 
-def read_signature(sheet: Sheet, lines: list[Line], known: Signature) -> Signature:
-    """Read a signature block from its page's lines, which may start a little above it. What is `known` stands."""
+def read_signature(sheet: Sheet, lines: list[Line], first: int, known: Signature) -> Signature:
+    """Read a signature block from the line of its first label onwards. What is `known` stands."""
+    top = lines[first].top - 1.2 * lines[first].height  # a value may sit a little above its label
     pieces = [
         piece
-        for line in lines[:30]
-        if line.end - line.start < 9 * line.phrases + 3  # no sentence
+        for line in lines[max(first - 2, 0) : first + 30]
+        if line.top > top and line.end - line.start < 9 * line.phrases + 3  # no sentence
         for phrase in sheet.phrases(line)
         for piece in _pieces(phrase, line)
     ]

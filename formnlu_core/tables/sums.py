@@ -22,17 +22,22 @@ def is_summary(cells: list[str]) -> bool:
 
 
 class Sums:
-    """Running sums of a table's counts, to know a total that has no label."""
+    """Running sums of a table's counts, as written and as signed, to know a total that has no label."""
 
     def __init__(self) -> None:
-        self._all = self._recent = 0.0
-        self._count = 0
+        self._written = self._signed = 0.0
+        self._rows = 0
+        self._earlier = 0.0, 0.0  # at the last subtotal
 
-    def add(self, count: float) -> None:
-        self._all, self._recent, self._count = self._all + count, self._recent + count, self._count + 1
+    def add(self, count: float, direction: int | None = None) -> None:
+        self._written += count
+        self._signed += direction * abs(count) if direction else count
+        self._rows += 1
 
     def restart(self) -> None:
-        self._recent = 0
+        self._earlier = self._written, self._signed
 
-    def is_total(self, count: float) -> bool:
-        return self._count > 1 and any(abs(abs(count) - abs(total)) < 1 for total in (self._all, self._recent))
+    def is_total(self, count: float, alone: bool = False) -> bool:
+        """`alone` allows the total of a single row."""
+        totals = self._written, self._signed, self._written - self._earlier[0], self._signed - self._earlier[1]
+        return self._rows > (not alone) and any(abs(abs(count) - abs(total)) < 1 for total in totals)
