@@ -16,6 +16,7 @@ import pyarrow.parquet as pq
 
 from formnlu_core.errors import FormnluError
 from formnlu_core.lake.journal import Journal
+from formnlu_core.lake.lake import Lake
 from formnlu_core.lake.parts import Files, build_part, build_runs
 from formnlu_core.lake.schemas import TABLES
 from formnlu_core.storage.base import Store
@@ -24,6 +25,7 @@ LEDGER = "_lake/published.json"
 PART = "part-"
 EMPTY_PART = "empty"  # gives every table one file, and so a schema, from the start
 RUNS_PART = "runs"
+MOST_ROUNDS = 3  # beside a run that keeps publishing, which will derive the table itself when it ends
 VERSION_KEY, TURN_KEY = b"formnlu.journal_version", b"formnlu.turn"
 
 
@@ -59,10 +61,9 @@ def publish_runs(journal: Journal) -> None:
 def publish_derived(journal: Journal, name: str, build: Callable[[], pa.Table], stamp: str = "") -> None:
     """Keep a table that is computed from the published ones. `stamp` stands for whatever else `build` depends on."""
     store = journal.lake.store
-    while True:
+    for _ in range(MOST_ROUNDS):
         ledger = _read_ledger(store)
-        inputs = sorted((part, claim.fingerprint) for part, claim in ledger.items() if part.startswith(PART))
-        fingerprint = _digest(stamp, inputs)
+        fingerprint = _derived_fingerprint(ledger, stamp)
         if _is_current(name, ledger, fingerprint, _present(store, [name])):
             return
         version, table = journal.version(), build()
@@ -70,10 +71,18 @@ def publish_derived(journal: Journal, name: str, build: Callable[[], pa.Table], 
         if "lodged_year" in table.column_names:
             years = table["lodged_year"].fill_null(0)
             files = {(name, year): table.filter(pc.equal(years, year)) for year in {0, *years.unique().to_pylist()}}
-        if not _replace_part(store, name, version, fingerprint, files, table.schema):
-            continue
-        if all(_read_ledger(store)[part].fingerprint == mark for part, mark in inputs):
-            return
+        _replace_part(store, name, version, fingerprint, files, table.schema)
+        # Round again, in case another run has published while this was being built.
+
+
+def lags(lake: Lake, name: str, stamp: str = "") -> bool:
+    """Whether a derived table is behind the published ones."""
+    ledger = _read_ledger(lake.store)
+    return name not in ledger or ledger[name].fingerprint != _derived_fingerprint(ledger, stamp)
+
+
+def _derived_fingerprint(ledger: Ledger, stamp: str) -> str:
+    return _digest(stamp, sorted((part, claim.fingerprint) for part, claim in ledger.items() if part.startswith(PART)))
 
 
 def _publish_lagging(journal: Journal, full_parts_only: bool) -> bool:

@@ -1,0 +1,35 @@
+"""How a run reads, as opposed to what. These are Prefect parameters, so none may hold a secret."""
+
+from dataclasses import dataclass
+
+from formnlu_core.options import Device, Reader, ReadOptions
+from formnlu_core.workers.limits import MEMORY_LIMIT, Limits
+
+
+@dataclass(frozen=True)
+class Settings:
+    workers: int | None = None  # None for every usable core
+    device: Device = Device.AUTO
+    reader: Reader = Reader.PDFIUM
+    summary_only: bool = False
+    time_limit: float | None = None
+    memory_limit: int = MEMORY_LIMIT
+    ray: str | None = None
+
+    @property
+    def options(self) -> ReadOptions:
+        return ReadOptions(self.reader, self.device, self.summary_only)
+
+    @property
+    def limits(self) -> Limits:
+        return Limits(self.time_limit, self.memory_limit)
+
+    def check_device(self) -> None:
+        """Refuse a GPU that this machine lacks, before any work starts."""
+        if self.device is Device.CUDA and not self.ray:
+            from formnlu_core.inference import resolve_device  # imports torch
+
+            resolve_device(self.device)
+
+
+DEFAULT_SETTINGS = Settings()

@@ -1,0 +1,149 @@
+"""A scraper's CSV of file, ticker, headline and release time, as people really save it."""
+
+import csv
+import io
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+import charset_normalizer
+
+from formnlu_core.errors import UsageError
+from formnlu_core.ingestion.release_times import ReleaseTimeError, parse_release_times, sydney_year
+from formnlu_core.ingestion.years import year_in_key
+from formnlu_core.lake.entries import Lodgement
+from formnlu_core.storage.base import ObjectMissingError
+from formnlu_core.storage.opening import read_uri
+
+# Without case, spaces or punctuation, and the likeliest first.
+HEADINGS = {
+    "file": "file filename key path filepath sourceuri document pdf uri url pdfurl link",
+    "ticker": "ticker asxcode code symbol issuercode companycode asx",
+    "headline": "headline title subject header announcement description",
+    "released": "releasedat releasetime released releasedatetime datetime timestamp publishedat published time",
+    "day": "releasedate lodgementdate lodged date",
+}
+SEPARATORS = ",;\t|"
+MOST_TITLE_ROWS = 30
+NO_VALUE = {"", "-", "n/a", "na", "null", "none", "nan", "nat", "#n/a"}
+
+
+@dataclass(frozen=True, slots=True)
+class ManifestRow:
+    file: str
+    lodgement: Lodgement
+
+
+def read_manifest(uri: str) -> list[ManifestRow]:
+    try:
+        data = read_uri(uri)
+    except ObjectMissingError as error:
+        raise UsageError(str(error)) from None
+    text = charset_normalizer.from_bytes(data, threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    try:
+        return parse_manifest(str(text or ""))
+    except (ValueError, csv.Error) as error:
+        raise UsageError(f"Cannot use the manifest {uri}: {error}") from None
+
+
+def parse_manifest(text: str) -> list[ManifestRow]:
+    rows = list(_rows(text))
+    try:
+        times = parse_release_times([_when(row) for _, row in rows])
+    except ReleaseTimeError as error:
+        raise ValueError(f"line {rows[error.place][0]}: {error}") from None
+    return [
+        ManifestRow(
+            row["file"],
+            Lodgement(sydney_year(time) if time else None, _ticker(row.get("ticker")), row.get("headline"), time),
+        )
+        for (_, row), time in zip(rows, times, strict=True)
+    ]
+
+
+def match_manifest(rows: Sequence[ManifestRow], uris: Iterable[str]) -> tuple[dict[str, Lodgement], int]:
+    """Each object's lodgement, and how many rows fit no one object.
+
+    A scraper writes paths as it saw them, so a row goes to the object whose path ends most like its own.
+    """
+    endings = [list(_endings(_scraped_path(row.file))) for row in rows]
+    wanted = {ending for of_row in endings for ending in of_row}
+    owners: dict[str, list[str]] = defaultdict(list)
+    for uri in uris:
+        for ending in wanted.intersection(_endings(uri)):
+            owners[ending].append(uri)
+
+    best: dict[str, tuple[int, Lodgement]] = {}
+    unmatched = 0
+    for row, of_row in zip(rows, endings, strict=True):
+        ending = next((ending for ending in of_row if ending in owners), "")
+        found = owners.get(ending, [])
+        years = {year_in_key(path) for path in (*found[:1], of_row[0])} - {None}
+        if len(found) != 1 or (ending != of_row[0] and len(years) > 1):
+            unmatched += 1
+        elif len(ending) > best.get(found[0], (0,))[0]:  # ASX lists a notice under each code, and the first stands
+            best[found[0]] = len(ending), row.lodgement
+    return {uri: lodgement for uri, (_, lodgement) in best.items()}, unmatched
+
+
+def _rows(text: str) -> Iterator[tuple[int, dict[str, str]]]:
+    separator, heading_row, places, width = _find_headings(text)
+    reader = _reader(text, separator)
+    for cells in islice(reader, heading_row + 1, None):
+        cells = [cell.strip() for cell in cells]
+        if any(cells[width:]):
+            raise ValueError(
+                f"line {reader.line_num} has more cells than the headings: quote a value with {separator!r}"
+            )
+        values = {name: cells[place] for name, place in places.items() if place < len(cells)}
+        row = {name: " ".join(value.split()) for name, value in values.items() if value.lower() not in NO_VALUE}
+        if "file" in row and _places(cells) != places:  # joined files repeat their headings
+            yield reader.line_num, row | {"file": values["file"]}
+
+
+def _find_headings(text: str) -> tuple[str, int, dict[str, int], int]:
+    """The separator, the row of headings, where each wanted column is, and how many columns there are."""
+    choices = [
+        (separator, number, places, len(cells))
+        for separator in SEPARATORS
+        for number, cells in enumerate(islice(_reader(text[:100_000], separator), MOST_TITLE_ROWS))
+        if "file" in (places := _places(cells)) and len(places) > 1
+    ]
+    if not choices:
+        raise ValueError("it needs a row of headings with `file`, and any of `ticker`, `headline` and `release time`")
+    return max(choices, key=lambda choice: len(choice[2]))
+
+
+def _reader(text: str, separator: str) -> Any:
+    return csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+
+
+def _places(cells: Sequence[str]) -> dict[str, int]:
+    headings = [re.sub(r"\(.*\)|[^a-z]", "", cell.lower()) for cell in cells]
+    found = {column: [name for name in names.split() if name in headings] for column, names in HEADINGS.items()}
+    return {column: headings.index(names[0]) for column, names in found.items() if names}
+
+
+def _when(row: dict[str, str]) -> str:
+    """The day and the time may have a column each."""
+    day, released = row.get("day", ""), row.get("released", "")
+    is_time_of_day = re.fullmatch(r"\d\d?(:\d\d){1,2}\D*", released)
+    return f"{day} {released}".strip() if is_time_of_day else released or day
+
+
+def _ticker(text: str | None) -> str | None:
+    return text.upper().removeprefix("ASX:").removesuffix(".AX").strip() if text else None
+
+
+def _scraped_path(file: str) -> str:
+    return unquote(urlsplit(file).path) if file.lower().startswith(("http://", "https://")) else file.replace("\\", "/")
+
+
+def _endings(path: str) -> Iterator[str]:
+    """`a/b/c.pdf` gives `a/b/c`, `b/c` and `c`."""
+    names = path.casefold().removesuffix(".pdf").removeprefix("./").split("/")
+    return ("/".join(names[start:]) for start in range(len(names)))

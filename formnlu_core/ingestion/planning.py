@@ -1,0 +1,111 @@
+"""Chooses what a run will read."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, fields, replace
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from formnlu_core.ingestion.manifest import ManifestRow, match_manifest
+from formnlu_core.ingestion.years import year_in_key, year_of_source
+from formnlu_core.lake.entries import Lodgement, Source
+from formnlu_core.lake.lake import Lake
+from formnlu_core.lake.reading import read_table
+from formnlu_core.lake.snapshot import Snapshot, rows_where
+from formnlu_core.records import EXTRACTOR_VERSION, Status
+from formnlu_core.storage.base import Store
+
+MOST_TRIES = 3  # for an object that meets a passing fault each time
+
+
+@dataclass(slots=True)
+class Plan:
+    sources: list[Source] = field(default_factory=list)  # to read
+    relabelled: list[Source] = field(default_factory=list)  # already read, but the manifest has news of them
+    undated: list[str] = field(default_factory=list)
+    listed: int = 0
+    unchanged: int = 0
+    unmatched_manifest_rows: int = 0
+
+
+def plan_ingest(
+    source: Store,
+    snapshot: Snapshot,
+    *,
+    ours: Sequence[str],
+    manifest: Sequence[ManifestRow] = (),
+    years: Collection[int] = (),
+    summary_only: bool = False,
+) -> Plan:
+    """All that is new, changed or owed another try. `ours`, the lake and the manifest, may lie in the source."""
+    within = tuple(f"{location}/" for location in ours)
+    listing = {source.uri(found.key): found for found in source.list()}
+    listing = {uri: found for uri, found in listing.items() if uri not in ours and not uri.startswith(within)}
+    lodgements, unmatched = match_manifest(manifest, listing) if manifest else ({}, 0)
+    plan = Plan(listed=len(listing), unmatched_manifest_rows=unmatched)
+
+    # On most nights nearly every object is settled, so the rest are picked out before anything is built for them.
+    settled = _settled_versions(snapshot.documents, summary_only)
+    if not years:
+        listing = {
+            uri: found for uri, found in listing.items() if settled.get(uri) != found.version or uri in lodgements
+        }
+        plan.unchanged = plan.listed - len(listing)
+    known, source_year = known_sources(snapshot, listing), year_of_source(source.location)
+
+    for uri, found in listing.items():
+        last = known.get(uri) or Source(uri, found.size)
+        lodgement = lodgements.get(uri, last.lodgement)
+        lodgement = replace(lodgement, year=lodgement.year or year_in_key(found.key) or source_year)
+        if years and lodgement.year is None:
+            plan.undated.append(uri)
+        elif years and lodgement.year not in years:
+            continue
+        elif settled.get(uri) != found.version:
+            faults = last.faults if last.version == found.version else 0
+            plan.sources.append(Source(uri, found.size, found.version, lodgement, faults, last.document_id))
+        elif lodgement == last.lodgement:
+            plan.unchanged += 1
+        elif last.document_id is None:  # it has no reading that a new entry could point to
+            plan.sources.append(replace(last, lodgement=lodgement))
+        else:
+            plan.unchanged += 1
+            plan.relabelled.append(replace(last, lodgement=lodgement))
+    return plan
+
+
+def plan_reprocess(
+    lake: Lake, snapshot: Snapshot, statuses: Collection[Status], years: Collection[int], versions: Collection[int]
+) -> Plan:
+    """The documents that meet every filter given, as the published table shows them."""
+    documents = read_table(lake, "documents", ["source_uri", "status", "lodged_year", "extractor_version"])
+    listed = len(documents)
+    for column, wanted in (("status", statuses), ("lodged_year", years), ("extractor_version", versions)):
+        if wanted:
+            documents = rows_where(documents, column, wanted)
+    # What a newer extractor has read would stand anyway.
+    documents = documents.filter(pc.field("extractor_version") <= EXTRACTOR_VERSION)
+    known = known_sources(snapshot, documents["source_uri"].to_pylist())
+    return Plan([replace(source, faults=0) for source in known.values()], listed=listed)
+
+
+def known_sources(snapshot: Snapshot, uris: Collection[str]) -> dict[str, Source]:
+    """What the lake holds under these keys, part by part."""
+    found = snapshot.where("source_uri", uris).sort_by([("part", "ascending"), ("source_uri", "ascending")])
+    columns = ["source_uri", "size", "source_version", "faults", "document_id"]
+    columns += [lodged.name for lodged in fields(Lodgement)]
+    return {
+        uri: Source(uri, size, version, Lodgement(*lodgement), faults, document_id)
+        for uri, size, version, faults, document_id, *lodgement in zip(
+            *(found[name].to_pylist() for name in columns), strict=True
+        )
+    }
+
+
+def _settled_versions(documents: pa.Table, summary_only: bool) -> dict[str, str]:
+    """By key, the version of it that needs no further reading."""
+    owed = pc.field("faults") > 0
+    if not summary_only:
+        owed |= pc.field("summary_only") & (pc.field("extractor_version") <= EXTRACTOR_VERSION)
+    settled = documents.filter(~owed | (pc.field("faults") >= MOST_TRIES))
+    return dict(zip(settled["source_uri"].to_numpy(), settled["source_version"].to_numpy(), strict=True))

@@ -1,0 +1,164 @@
+"""One run's dealings with the lake, from its first entry to its report."""
+
+import threading
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+
+from formnlu_core.errors import FormnluError
+from formnlu_core.ingestion.changes import changes
+from formnlu_core.ingestion.planning import Plan
+from formnlu_core.lake import landing
+from formnlu_core.lake.entries import Grade, Reading, Run, RunState, Source, now
+from formnlu_core.lake.journal import Journal
+from formnlu_core.lake.publishing import publish, publish_runs
+from formnlu_core.records import Status
+from formnlu_core.register.publishing import publish_register
+from formnlu_core.storage.base import StorageError
+from formnlu_core.storage.opening import open_store
+from formnlu_core.storage.secrets import redact
+from formnlu_core.workers.batch import Batch
+
+MOST_NAMED = 50  # documents in each of a report's lists
+ENOUGH_TO_JUDGE = 20  # documents, before a run fails for how many of them did
+OUTAGE = 10  # fetches that all fail, before storage is blamed and not the objects
+
+
+@dataclass(slots=True)
+class Report:
+    run: Run
+    lake: str
+    dry_run: bool = False
+    to_read: Counter[int | None] = field(default_factory=Counter)  # by year
+    bytes_to_read: int = 0
+    relabelled: int = 0
+    unmatched_manifest_rows: int = 0
+    changed: int | None = None  # documents whose record altered, where the run compared them
+    undated: list[str] = field(default_factory=list)
+    failures: list[tuple[str, str]] = field(default_factory=list)  # key and reason
+    changes: list[tuple[str, str]] = field(default_factory=list)
+
+    def note(self, plan: Plan) -> None:
+        run = self.run
+        run.listed, run.unchanged, run.undated = plan.listed, plan.unchanged, len(plan.undated)
+        run.list_seconds = (now() - run.started_at).total_seconds()
+        self.to_read = Counter(source.lodgement.year for source in plan.sources)
+        self.bytes_to_read = sum(source.size for source in plan.sources)
+        self.relabelled, self.unmatched_manifest_rows = len(plan.relabelled), plan.unmatched_manifest_rows
+        self.undated = plan.undated[:MOST_NAMED]
+
+
+class RunFailedError(FormnluError):
+    def __init__(self, message: str, report: Report) -> None:
+        super().__init__(message, report)
+        self.report = report
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+class Ingestion:
+    """Lands batches, from any thread, and counts them."""
+
+    def __init__(self, journal: Journal, report: Report) -> None:
+        self.journal = journal
+        self.report = report
+        self._landing = threading.Lock()
+        self._publishing = threading.Lock()
+        self._unfetched = 0
+
+    def begin(self, plan: Plan) -> None:
+        self.report.note(plan)
+        with self._timed():
+            landing.relabel(self.journal, self.report.run.run_id, plan.relabelled)
+            if plan.sources:  # so that a long run, or a killed one, shows in `status`
+                publish(self.journal)
+                self._record()
+
+    def land(self, batch: Batch) -> None:
+        results = [(source, reading) for source, reading in batch.results() if not reading.vanished]
+        _stop_in_an_outage(results)
+        with self._landing, self._timed():
+            if self.report.changed is not None:
+                self._compare(results)
+            filled = landing.land(self.journal, self.report.run.run_id, results, batch.options.summary_only)
+            self._count(batch, results)
+            self.journal.compact()
+        if filled:
+            with self._publishing, self._timed():
+                publish(self.journal, full_parts_only=True)
+
+    def publish(self) -> None:
+        """Also where nothing was read, as that mends what a crash left."""
+        with self._timed():
+            self.journal.compact()
+            publish(self.journal)
+            publish_register(self.journal)
+
+    def complete(self) -> None:
+        run = self.report.run
+        if run.documents >= ENOUGH_TO_JUDGE and 2 * run.failed > run.documents:
+            raise RunFailedError(
+                f"More than half of the documents failed: {run.failed} of {run.documents}", self.report
+            )
+        if run.documents and self._unfetched == run.documents:
+            raise RunFailedError(f"No document could be fetched: {self.report.failures[0][1]}", self.report)
+        self._end(RunState.COMPLETED)
+
+    def fail(self, error: BaseException) -> None:
+        """Leave word of it in the lake, if the lake can still be written."""
+        self.report.run.error = redact(str(error) if isinstance(error, FormnluError) else repr(error))
+        with suppress(FormnluError):
+            self._end(RunState.FAILED)
+
+    def _end(self, state: RunState) -> None:
+        run = self.report.run
+        run.state, run.finished_at = state, now()
+        run.seconds = (run.finished_at - run.started_at).total_seconds()
+        self._record()
+
+    def _record(self) -> None:
+        self.journal.add_run(self.report.run)
+        publish_runs(self.journal)
+
+    def _compare(self, results: Sequence[tuple[Source, Reading]]) -> None:
+        found = [(uri, "; ".join(differences)) for uri, differences in changes(self.journal, results)]
+        self.report.changed = (self.report.changed or 0) + len(found)
+        self.report.changes = (self.report.changes + found)[:MOST_NAMED]
+
+    def _count(self, batch: Batch, results: Sequence[tuple[Source, Reading]]) -> None:
+        run = self.report.run
+        added = {
+            "documents": len(results),
+            "vanished": len(batch.sources) - len(results),
+            "notices": sum(reading.notices for _, reading in results),
+            **Counter(reading.status.value for _, reading in results),
+            **{f"{stage.name.lower()}_seconds": seconds for stage, seconds in batch.seconds.items()},
+        }
+        for name, amount in added.items():
+            setattr(run, name, getattr(run, name) + amount)
+        self._unfetched += sum(reading.grade is Grade.UNREAD for _, reading in results)
+        failures = [
+            (source.uri, reading.reason or "") for source, reading in results if reading.status is Status.FAILED
+        ]
+        self.report.failures = (self.report.failures + failures)[:MOST_NAMED]
+
+    @contextmanager
+    def _timed(self) -> Iterator[None]:
+        started = time.perf_counter()
+        yield
+        self.report.run.land_seconds += time.perf_counter() - started
+
+
+def _stop_in_an_outage(results: Sequence[tuple[Source, Reading]]) -> None:
+    """An outage must not use up the tries of every object that it touches."""
+    unfetched = [(source, reading) for source, reading in results if reading.grade is Grade.UNREAD]
+    if not unfetched:
+        return
+    source, reading = unfetched[0]
+    if len(unfetched) == len(results) >= OUTAGE:
+        raise StorageError("read", f"{source.uri} or the objects after it", reading.reason or "")
+    if source.uri.startswith("s3://"):
+        open_store(source.uri.rpartition("/")[0]).check()

@@ -1,0 +1,172 @@
+"""What runs inside a worker: `python -m formnlu_core.workers.process`, with its channel's descriptor."""
+
+import gc
+import hashlib
+import pickle
+import signal
+import sys
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from multiprocessing.connection import Connection
+
+from formnlu_core import pipeline
+from formnlu_core.documents.limits import check_size
+from formnlu_core.encoding import decode_record
+from formnlu_core.errors import BadDocumentError
+from formnlu_core.lake.entries import Grade, Reading, Source
+from formnlu_core.options import ReadOptions
+from formnlu_core.storage.base import ObjectMissingError, StorageError
+from formnlu_core.storage.opening import read_uri
+from formnlu_core.storage.secrets import redact
+from formnlu_core.workers.batch import Advance, Advanced, Finished, Load, Stage, Working
+from formnlu_core.workers.lifeline import end_with_parent
+
+FETCH_THREADS = 8
+EXTRACT_TOGETHER = 32
+MOST_HELD_BYTES = 96 << 20
+
+Held = tuple[pipeline.Job, str, Stage]  # the job, its document's identifier, and the last stage that it passed
+
+
+class Reader:
+    """Holds one batch's unfinished documents between stages."""
+
+    def __init__(self, load: Load, send: Callable[[object], None]) -> None:
+        self.send = send
+        self.options = load.options
+        self.sources = dict(load.sources)
+        parked: dict[int, Held] = pickle.loads(load.parked) if load.parked else {}
+        self.held = {place: parked[place] for place in self.sources if place in parked}
+        self.seconds: dict[Stage, float] = {}
+
+    def advance(self, order: Advance) -> Advanced:
+        self.seconds = dict.fromkeys(Stage, 0.0)
+        if order.singly:
+            for place in list(self.sources):
+                self._finish(place)
+        for stage in list(Stage)[: order.stage + 1]:
+            if stage is Stage.FETCH:
+                self._fetch([place for place in self.sources if place not in self.held])
+                continue
+            due = [place for place, (_, _, passed) in self.held.items() if passed < stage]
+            if stage is Stage.EXTRACT:
+                for start in range(0, len(due), EXTRACT_TOGETHER):
+                    self._extract_together(due[start : start + EXTRACT_TOGETHER])
+            else:
+                self._run_each(due, stage)
+        return Advanced(self.seconds, pickle.dumps(self.held, protocol=5) if order.park else None)
+
+    def _fetch(self, places: list[int]) -> None:
+        if not places:
+            return
+        remote = self.sources[places[0]].uri.startswith("s3://")
+        with self._working(places, Stage.FETCH), ThreadPoolExecutor(FETCH_THREADS) as threads:
+            sources = [self.sources[place] for place in places]
+            fetched = (threads.map if remote else map)(lambda source: _fetch_one(source, self.options), sources)
+            for place, outcome in zip(places, fetched, strict=True):
+                if isinstance(outcome, Reading):
+                    self._report(place, outcome)
+                else:
+                    self.held[place] = outcome
+
+    def _run_each(self, places: list[int], stage: Stage) -> None:
+        held_bytes = 0
+        for place in places:
+            self._run(place, stage)
+            if place in self.held:
+                # Scans are small as files and large as pixels. Those that do not fit are not kept waiting.
+                size = self.held[place][0].held_bytes
+                if held_bytes + size > MOST_HELD_BYTES:
+                    self._finish(place)
+                else:
+                    held_bytes += size
+
+    def _extract_together(self, places: list[int]) -> None:
+        try:
+            with self._working(places, Stage.EXTRACT):
+                pipeline.extract_batch([self.held[place][0] for place in places])
+        except Exception:
+            self._run_each(places, Stage.EXTRACT)  # to find which one it was
+        else:
+            for place in places:
+                self._passed(place, Stage.EXTRACT)
+
+    def _finish(self, place: int) -> None:
+        if place not in self.held:
+            self._fetch([place])
+        while place in self.held:
+            self._run(place, Stage(self.held[place][2] + 1))
+
+    def _run(self, place: int, stage: Stage) -> None:
+        try:
+            with self._working([place], stage):
+                pipeline.STAGES[stage - 1](self.held[place][0])
+        except Exception as error:
+            self._fault(place, stage, error)
+        else:
+            self._passed(place, stage)
+
+    def _passed(self, place: int, stage: Stage) -> None:
+        job, document_id, _ = self.held[place]
+        if job.record is None:
+            self.held[place] = job, document_id, stage
+            return
+        try:
+            reading = Reading.of(job.record, document_id)
+            decode_record(reading.record)  # the journal must never take what it cannot give back
+        except Exception as error:
+            self._fault(place, stage, error)
+        else:
+            self._report(place, reading)
+
+    def _fault(self, place: int, stage: Stage, error: Exception) -> None:
+        cause = "ran out of memory" if isinstance(error, MemoryError) else f"raised {redact(repr(error))[:300]}"
+        reason = f"the {stage.name.lower()} stage {cause}"
+        self._report(place, Reading.failure(self.sources[place].uri, reason, self.held[place][1], Grade.FAULT))
+
+    def _report(self, place: int, reading: Reading) -> None:
+        del self.sources[place]
+        self.held.pop(place, None)
+        self.send(Finished(place, reading))
+
+    @contextmanager
+    def _working(self, places: list[int], stage: Stage) -> Iterator[None]:
+        self.send(Working(places, self.held[places[0]][1] if places[0] in self.held else None))
+        started = time.perf_counter()
+        try:
+            yield
+        finally:
+            self.seconds[stage] += time.perf_counter() - started
+
+
+def _fetch_one(source: Source, options: ReadOptions) -> Held | Reading:
+    try:
+        check_size(source.size)
+        data = read_uri(source.uri)
+    except BadDocumentError as error:
+        return Reading.failure(source.uri, str(error), None, Grade.FINAL)
+    except StorageError as error:
+        reading = Reading.failure(source.uri, f"the file could not be fetched: {error.cause}", None, Grade.UNREAD)
+        return replace(reading, vanished=isinstance(error, ObjectMissingError))
+    return pipeline.Job(source.uri, data, options), hashlib.sha256(data).hexdigest(), Stage.FETCH
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides
+    end_with_parent()
+    gc.freeze()  # or every full collection walks all that was imported
+    channel = Connection(int(sys.argv[1]))
+    with suppress(EOFError, ConnectionError):
+        while True:
+            order = channel.recv()
+            if isinstance(order, Load):
+                reader = Reader(order, channel.send)
+            else:
+                channel.send(reader.advance(order))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,53 @@
+"""A real Ray cluster of two nodes, one of which dies."""
+
+from contextlib import suppress
+
+import psutil
+import pytest
+from ray.cluster_utils import Cluster
+
+from tests.support.lakes import contents, eventually, fill, rows
+
+NODE = {"num_cpus": 1, "object_store_memory": 100 << 20}
+
+
+@pytest.fixture
+def cluster(faults, prefect_api, s3_bucket, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", faults["PYTHONPATH"])
+    monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # which keeps every node on 127.0.0.1
+    quick_to_notice = {"health_check_initial_delay_ms": 0, "health_check_period_ms": 500}
+    cluster = Cluster()
+    # Ray takes a node's word for its GPU, which is enough to see where the inference tasks go.
+    cluster.add_node(**NODE, num_gpus=1, include_dashboard=False, _system_config=quick_to_notice)
+    cluster.add_node(**NODE)
+    yield cluster
+    cluster.shutdown()
+
+
+def readers_on(node):
+    """The GPU that each of the node's reading processes was given."""
+    [raylet] = node.all_processes["raylet"]
+    found = {}
+    for process in psutil.Process(raylet.process.pid).children(recursive=True):
+        with suppress(psutil.Error):
+            if "formnlu_core.workers.process" in process.cmdline():
+                found[process] = process.environ().get("CUDA_VISIBLE_DEVICES")
+    return found
+
+
+def test_a_node_dies_in_mid_run_and_nothing_is_lost(formnlu, cluster, s3_bucket, tmp_path):
+    files = {f"2008/{seed}-slow.pdf": seed for seed in range(16)} | {"2008/segfault.pdf": 99}
+    source, [second] = fill(f"{s3_bucket}/in", files), cluster.worker_nodes
+    with formnlu.start("ingest", source, "--lake", tmp_path / "ray", "--ray", cluster.address) as run:
+        eventually(lambda: readers_on(second) or run.poll() is not None)
+        assert not any(readers_on(second).values())
+        cluster.remove_node(second, allow_graceful=False)
+        eventually(lambda: "0" in readers_on(cluster.head_node).values() or run.poll() is not None)
+        assert run.poll() is None, run.communicate()
+        _, errors = run.communicate(timeout=300)
+    assert run.returncode == 0, errors
+    assert "Traceback" not in errors
+
+    formnlu("ingest", source, "--lake", tmp_path / "calm")
+    assert len(rows(tmp_path / "ray", "notices")) == 16
+    assert contents(tmp_path / "ray") == contents(tmp_path / "calm")

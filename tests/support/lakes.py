@@ -1,0 +1,64 @@
+"""Notices to put in a lake, and ways to see what came out."""
+
+import functools
+import time
+
+import pyarrow.parquet as pq
+
+from formnlu_core.lake.lake import Lake
+from formnlu_core.lake.reading import read_table
+from formnlu_core.lake.schemas import TABLES
+from formnlu_core.samples.files import make_sample
+from formnlu_core.storage.opening import open_store
+
+OF_THE_RUN = {"run_id", "read_at"}
+
+
+@functools.cache
+def notice_pdf(seed):
+    return make_sample(seed, plain=True).data
+
+
+def fill(location, files):
+    """Puts files in a folder or under an S3 prefix. A number stands for that seed's notice."""
+    store = open_store(str(location))
+    if not str(location).startswith("s3://"):
+        store.check_writable()
+    for key, content in files.items():
+        store.write(key, notice_pdf(content) if isinstance(content, int) else content)
+    return str(location)
+
+
+def rows(lake, table):
+    return read_table(Lake.open(lake), table).to_pylist()
+
+
+def by_name(lake):
+    """The documents, by the last part of their keys."""
+    return {row["source_uri"].rpartition("/")[2]: row for row in rows(lake, "documents")}
+
+
+def contents(lake):
+    """All that two lakes of the same source must have in common."""
+    return {
+        table: sorted(repr({name: row[name] for name in row if name not in OF_THE_RUN}) for row in rows(lake, table))
+        for table in TABLES
+        if table != "runs"
+    }
+
+
+def assert_only_finished_files(folder):
+    for table in TABLES:
+        for path in (folder / table).rglob("*"):
+            if path.is_file():
+                assert path.suffix == ".parquet"
+                assert pq.ParquetFile(path).read().schema.names == TABLES[table].schema.names
+
+
+def eventually(condition, seconds=120):
+    """The condition's value, once it is true."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.2)
+    return value
