@@ -6,7 +6,7 @@ written straight into an array, and `map` does the looping, which is several tim
 
 import ctypes
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from itertools import repeat
 from typing import Any
 
@@ -17,6 +17,12 @@ from numpy.typing import NDArray
 Call = Callable[..., Any]
 
 _TYPES = {"p": ctypes.c_void_p, "i": ctypes.c_int, "d": ctypes.c_double}
+
+# One scratch area serves the process, as PDFium itself may only be used from one thread.
+_SLOTS, _SLOT_FLOATS = 2048, 6
+_scratch = (ctypes.c_float * (_SLOTS * _SLOT_FLOATS))()
+_slot_pointers = [ctypes.byref(_scratch, 4 * _SLOT_FLOATS * slot) for slot in range(_SLOTS)]
+_slot_values = np.ctypeslib.as_array(_scratch).reshape(_SLOTS, _SLOT_FLOATS)
 
 
 def address(handle: Any) -> int:
@@ -29,17 +35,39 @@ def _bind(name: str, arguments: str, result: str = "i") -> Call:
     return prototype(address(getattr(raw, name)))
 
 
-def gather(call: Call, count: int, *arguments: Iterable[int], width: int, dtype: type = np.float32) -> NDArray[Any]:
-    """Make `count` calls whose last argument points to a structure of `width` numbers."""
-    answers: NDArray[Any] = np.zeros((count, width), dtype)
-    deque(map(call, *arguments, _cells(answers, 0)), maxlen=0)
+def _bind_for_characters(name: str, result: str = "i") -> Call:
+    """Converting arguments is half a call's time, so these take theirs ready made: see `ask` and `ask_structures`."""
+    call: Any = _bind(name, "", result)
+    call.argtypes = None
+    return call  # type: ignore[no-any-return]
+
+
+def ask(call: Call, text_page: int, characters: Iterable[int]) -> Iterator[Any]:
+    return map(call, repeat(ctypes.c_void_p.from_param(text_page)), characters)
+
+
+def ask_structures(call: Call, text_page: int, characters: list[int], width: int) -> NDArray[np.float32]:
+    """For calls that fill in a structure of `width` floats."""
+    answers = np.empty((len(characters), width), np.float32)
+    handle = repeat(ctypes.c_void_p.from_param(text_page))
+    for start in range(0, len(characters), _SLOTS):
+        batch = characters[start : start + _SLOTS]
+        deque(map(call, handle, batch, _slot_pointers), maxlen=0)
+        answers[start : start + _SLOTS] = _slot_values[: len(batch), :width]
     return answers
+
+
+def matrices(objects: list[int]) -> NDArray[np.float32]:
+    answers = np.zeros((len(objects), 6), np.float32)
+    deque(map(object_matrix, objects, _cells(answers, answers.ctypes.data)), maxlen=0)
+    return answers.reshape(-1, 3, 2)
 
 
 def gather_each(call: Call, handles: list[int], *, width: int, dtype: type = np.float32) -> NDArray[Any]:
     """Make a call for each handle, whose other arguments point to one number each."""
     answers: NDArray[Any] = np.zeros((len(handles), width), dtype)
-    deque(map(call, handles, *(_cells(answers, column) for column in range(width))), maxlen=0)
+    first, step = answers.ctypes.data, answers.itemsize
+    deque(map(call, handles, *(_cells(answers, first + column * step) for column in range(width))), maxlen=0)
     return answers
 
 
@@ -47,19 +75,19 @@ def children(call: Call, parent: int, count: int) -> list[int]:
     return list(map(call, repeat(parent), range(count)))
 
 
-def _cells(array: NDArray[Any], column: int) -> range:
-    start, step = array.ctypes.data + column * array.itemsize, array.shape[1] * array.itemsize
+def _cells(array: NDArray[Any], start: int) -> range:
+    step = array.shape[1] * array.itemsize
     return range(start, start + len(array) * step, step)
 
 
 char_count = _bind("FPDFText_CountChars", "p")
 char_text = _bind("FPDFText_GetText", "piip")
-char_code = _bind("FPDFText_GetUnicode", "pi")
-char_box = _bind("FPDFText_GetLooseCharBox", "pip")
-char_matrix = _bind("FPDFText_GetMatrix", "pip")
-char_size = _bind("FPDFText_GetFontSize", "pi", "d")
-char_object = _bind("FPDFText_GetTextObject", "pi", "p")
-char_unmapped = _bind("FPDFText_HasUnicodeMapError", "pi")
+char_code = _bind_for_characters("FPDFText_GetUnicode")
+char_box = _bind_for_characters("FPDFText_GetLooseCharBox")
+char_matrix = _bind_for_characters("FPDFText_GetMatrix")
+char_size = _bind_for_characters("FPDFText_GetFontSize", "d")
+char_object = _bind_for_characters("FPDFText_GetTextObject", "p")
+char_unmapped = _bind_for_characters("FPDFText_HasUnicodeMapError")
 
 page_object_count = _bind("FPDFPage_CountObjects", "p")
 page_object = _bind("FPDFPage_GetObject", "pi", "p")

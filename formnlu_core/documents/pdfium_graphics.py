@@ -57,7 +57,7 @@ def picture_sizes(layers: list[Layer]) -> Iterator[tuple[int, int, float, float]
     for layer in layers:
         pictures = layer.of_type(raw.FPDF_PAGEOBJ_IMAGE)
         pixels = calls.gather_each(calls.image_size, pictures, width=2, dtype=np.uint32).tolist()
-        points = np.linalg.norm(_matrices(pictures)[:, :2] @ layer.matrix[:2], axis=2).tolist()
+        points = np.linalg.norm(calls.matrices(pictures)[:, :2] @ layer.matrix[:2], axis=2).tolist()
         for (columns, rows), (width, height) in zip(pixels, points, strict=True):
             yield columns, rows, width, height
 
@@ -67,11 +67,7 @@ def _layers(objects: list[int], matrix: Matrix) -> Iterator[Layer]:
     yield layer
     for form in layer.of_type(raw.FPDF_PAGEOBJ_FORM):
         inner = calls.children(calls.form_object, form, calls.form_object_count(form))
-        yield from _layers(inner, compose(_matrices([form])[0], matrix))
-
-
-def _matrices(objects: list[int]) -> Floats:
-    return calls.gather(calls.object_matrix, len(objects), objects, width=6).reshape(-1, 3, 2)
+        yield from _layers(inner, compose(calls.matrices([form])[0], matrix))
 
 
 def _curves(path: int, count: int) -> bool:
@@ -94,7 +90,7 @@ def _lines(layer: Layer, paths: list[int]) -> list[Floats]:
         for path, count in zip(wide, counts.tolist(), strict=True)
         for segment in calls.children(calls.path_segment, path, count)
     ]
-    matrices = _matrices(wide).repeat(counts, axis=0)
+    matrices = calls.matrices(wide).repeat(counts, axis=0)
     points = calls.gather_each(calls.segment_point, segments, width=2)
     points = points[:, :1] * matrices[:, 0] + points[:, 1:] * matrices[:, 1] + matrices[:, 2]
     moves = np.fromiter(map(calls.segment_type, segments), np.intp) == raw.FPDF_SEGMENT_MOVETO

@@ -1,5 +1,6 @@
 """A page's characters, from PDFium."""
 
+from collections.abc import Sequence
 from itertools import compress, pairwise, repeat
 
 import numpy as np
@@ -7,13 +8,12 @@ import pypdfium2.raw as raw
 from numpy.typing import NDArray
 
 from formnlu_core.documents import pdfium_calls as calls
-from formnlu_core.documents.content import INVISIBLE_MODES, UNCLIPPED, WHITE, Glyphs, Indices, move_boxes
+from formnlu_core.documents.content import INVISIBLE_MODES, UNCLIPPED, WHITE, Glyphs, Indices
 from formnlu_core.documents.pdfium_graphics import Layer
 from formnlu_core.documents.words import is_space
 from formnlu_core.geometry import Floats, areas
 
 _LINE_END_HYPHENS = (0x2, 0xFFFE)  # PDFium's marks for a hyphen that it takes to break a word
-_MAX_CLIP_SEGMENTS = 16  # a more intricate shape is no table cell
 
 
 def read_text(text_page: int) -> str:
@@ -25,16 +25,16 @@ def read_glyphs(text_page: int, layers: list[Layer]) -> Glyphs:
     spaces = is_space(codes)
     places = np.flatnonzero(~spaces)
     spaced = np.concatenate(([True], spaces))[places]
-    boxes = calls.gather(calls.char_box, len(places), repeat(text_page), places.tolist(), width=4)
+    boxes = calls.ask_structures(calls.char_box, text_page, places.tolist(), 4)
 
     owners = _owners(text_page, places, spaced)
     starts = np.diff(owners, prepend=-1) != 0
     firsts, objects = places[starts].tolist(), owners[starts].tolist()
     if after_space := _after_lone_spaces(layers, objects):
         spaced[starts] |= np.fromiter(map(after_space.__contains__, objects), np.bool_)
-    matrices = calls.gather(calls.char_matrix, len(firsts), repeat(text_page), firsts, width=6).reshape(-1, 3, 2)
+    matrices = calls.ask_structures(calls.char_matrix, text_page, firsts, 6).reshape(-1, 3, 2)
     clips = _clips(objects, matrices)
-    matrices[:, :2] *= np.fromiter(map(calls.char_size, repeat(text_page), firsts), np.float32)[:, None, None]
+    matrices[:, :2] *= np.fromiter(calls.ask(calls.char_size, text_page, firsts), np.float32)[:, None, None]
     modes = np.fromiter(map(calls.text_mode, objects), np.int32)
     colours = calls.gather_each(calls.object_fill, objects, width=4, dtype=np.uint32)
     filled = modes == 0
@@ -47,13 +47,13 @@ def read_glyphs(text_page: int, layers: list[Layer]) -> Glyphs:
         clips=clips,
         invisible=(modes == INVISIBLE_MODES[0]) | (modes == INVISIBLE_MODES[1]) | (filled & (colours[:, 3] == 0)),
         white=filled & (colours[:, :3].min(axis=1) >= WHITE),
-        unmapped=np.fromiter(map(calls.char_unmapped, repeat(text_page), firsts), np.int32) == 1,
+        unmapped=np.fromiter(calls.ask(calls.char_unmapped, text_page, firsts), np.int32) == 1,
     )
 
 
 def owners_of(text_page: int, start: int, end: int) -> set[int]:
     """The text objects that draw a range of characters."""
-    return set(map(calls.char_object, repeat(text_page), range(start, end))) - {None}
+    return set(calls.ask(calls.char_object, text_page, range(start, end))) - {None}
 
 
 def indexed_text(text_page: int) -> str:
@@ -71,7 +71,7 @@ def _utf16(text_page: int) -> NDArray[np.uint16]:
 def _codes(text_page: int) -> NDArray[np.uint32]:
     codes, count = _utf16(text_page).astype(np.uint32), calls.char_count(text_page)
     if len(codes) != count:  # the text leaves out control characters, which would put the boxes out of step
-        codes = np.array(calls.children(calls.char_code, text_page, count), np.int64).clip(0, 0x10FFFF).astype("u4")
+        codes = np.fromiter(calls.ask(calls.char_code, text_page, range(count)), np.int64).clip(0, 0x10FFFF).astype("u4")
     codes[(codes == _LINE_END_HYPHENS[0]) | (codes == _LINE_END_HYPHENS[1])] = ord("-")
     return codes
 
@@ -80,10 +80,10 @@ def _owners(text_page: int, places: Indices, spaced: NDArray[np.bool_]) -> NDArr
     """Each character's text object. Most words have one, so only their ends need asking about."""
 
     def ask(chosen: Indices) -> NDArray[np.int64]:
-        return np.array([owner or 0 for owner in map(calls.char_object, repeat(text_page), chosen.tolist())], np.int64)
+        return np.array([owner or 0 for owner in calls.ask(calls.char_object, text_page, chosen.tolist())], np.int64)
 
     word = spaced.cumsum() - 1
-    first, last = ask(places[spaced]), ask(places[np.roll(spaced, -1)])
+    first, last = ask(places[spaced]), ask(places[np.append(spaced[1:], spaced[:1])])
     owners, mixed = first[word], (first != last)[word]
     owners[mixed] = ask(places[mixed])
     return owners
@@ -101,37 +101,41 @@ def _after_lone_spaces(layers: list[Layer], objects: list[int]) -> set[int]:
 
 
 def _clips(objects: list[int], matrices: Floats) -> Floats:
-    clips = np.tile(np.array(UNCLIPPED, np.float32), (len(objects), 1))
+    clips = np.full((len(objects), 4), UNCLIPPED, np.float32)
     handles = list(map(calls.object_clip, objects))
-    known: dict[int, tuple[float, ...]] = {}  # by first segment, since objects share their paths
-    clipped, boxes = [], []
-    for run, count in enumerate(map(calls.clip_path_count, handles)):
-        if count > 0:
-            lefts, bottoms, rights, tops = zip(*(_clip_box(handles[run], i, known) for i in range(count)), strict=True)
-            clipped.append(run)
-            boxes.append((max(lefts), max(bottoms), min(rights), min(tops)))
-    if not clipped:
+    paths = [
+        (run, handle, path)
+        for run, (handle, count) in enumerate(zip(handles, map(calls.clip_path_count, handles), strict=True))
+        if count > 0
+        for path in range(count)
+    ]
+    if not paths:
         return clips
-    clips[clipped] = boxes
+    runs, owners, numbers = zip(*paths, strict=True)
+    boxes, (clipped, starts) = _clip_boxes(owners, numbers), np.unique(runs, return_index=True)
+    low, high = np.maximum.reduceat(boxes[:, :2], starts), np.minimum.reduceat(boxes[:, 2:], starts)
+
     # Within a form XObject the object and its clip are in the form's space, but its characters are in the page's.
-    own = calls.gather(calls.object_matrix, len(clipped), [objects[run] for run in clipped], width=6).reshape(-1, 3, 2)
-    for index in np.flatnonzero(np.abs(own - matrices[clipped]).max(axis=(1, 2)) > 1e-3).tolist():
-        (a, b), (c, d), origin = own[index].tolist()
-        if determinant := a * d - b * c:
-            run = clipped[index]
-            linear = np.array(((d, -b), (-c, a))) @ matrices[run, :2] / determinant
-            clips[run] = move_boxes(clips[run : run + 1], np.vstack((linear, matrices[run, 2] - origin @ linear)))
+    own, placed = calls.matrices([objects[run] for run in clipped.tolist()]), matrices[clipped]
+    moved = (np.abs(own - placed).max(axis=(1, 2)) > 1e-3) & (np.abs(np.linalg.det(own[:, :2])) > 1e-9)
+    if moved.any():
+        own, placed = own[moved], placed[moved]
+        corners = np.stack((low[moved], high[moved]), axis=1) - own[:, 2:]
+        corners = corners @ np.linalg.solve(own[:, :2], placed[:, :2]) + placed[:, 2:]
+        low[moved], high[moved] = corners.min(axis=1), corners.max(axis=1)
+    clips[clipped] = np.hstack((low, high))
     return clips
 
 
-def _clip_box(clip: int, path: int, known: dict[int, tuple[float, ...]]) -> tuple[float, ...]:
-    key = calls.clip_segment(clip, path, 0)
-    if key not in known:
-        count = calls.clip_segment_count(clip, path)
-        if 0 < count <= _MAX_CLIP_SEGMENTS:
-            segments = [calls.clip_segment(clip, path, index) for index in range(count)]
-            xs, ys = calls.gather_each(calls.segment_point, segments, width=2).T.tolist()
-            known[key] = min(xs), min(ys), max(xs), max(ys)
-        else:
-            known[key] = UNCLIPPED
-    return known[key]
+def _clip_boxes(clips: Sequence[int], paths: Sequence[int]) -> Floats:
+    """The box of each of these paths. Objects share paths, which are known by their first segment."""
+    keys = [key or 0 for key in map(calls.clip_segment, clips, paths, repeat(0))]
+    _, firsts, inverse = np.unique(keys, return_index=True, return_inverse=True)
+    distinct = [(clips[index], paths[index]) for index in firsts.tolist()]
+    # A more intricate shape than a rectangle is no table cell, and is taken to hide nothing.
+    simple = [calls.clip_segment_count(*path) in (4, 5) for path in distinct]
+    segments = [calls.clip_segment(*path, corner) for path in compress(distinct, simple) for corner in range(4)]
+    corners = calls.gather_each(calls.segment_point, segments, width=2).reshape(-1, 4, 2)
+    boxes = np.full((len(distinct), 4), UNCLIPPED, np.float32)
+    boxes[simple] = np.hstack((corners.min(axis=1), corners.max(axis=1)))
+    return boxes[inverse]

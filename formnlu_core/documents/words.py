@@ -139,7 +139,7 @@ def _join(
 
     symbolic = (codes > 0xF020) & (codes < 0xF07F)  # where symbol-encoded fonts put plain ASCII
     text = _decode(np.where(symbolic, codes - 0xF000, codes).astype(np.uint32))
-    words = list(map(text.__getitem__, map(slice, starts.tolist(), ends.tolist())))
+    words = [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
     for piece in np.flatnonzero(joined)[::-1].tolist():
         words[piece] += words.pop(piece + 1)
     if not text.isascii():

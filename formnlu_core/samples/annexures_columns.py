@@ -81,7 +81,7 @@ def invent_columns(trades: Sequence[Transaction], rng: random.Random) -> list[Co
 
     words, figures = rng.choice((LEFT, LEFT, CENTRE)), rng.choice((RIGHT, RIGHT, RIGHT, CENTRE, LEFT))
     day, number = _date_speller(trades, rng), _number_speller(rng)
-    dollar, unpaid = rng.choice(("$", "$", "", "", "A$", "AUD ", "$ ")), rng.choice(("N/A", "n/a", "-", "", "Nil"))
+    dollar, unpaid = rng.choice(("$", "$", "", "", "A$", "AUD ", "$ ")), rng.choice(("N/A", "n/a", "-", ""))
     add("date", rng.choice((LEFT, CENTRE, RIGHT)), lambda t: _dates(t, day))
     if rng.random() < 0.8:
         add("person", words, lambda t: t.person or "")

@@ -3,7 +3,7 @@
 import re
 
 from formnlu_core.tables.banding import Banding, TableRow
-from formnlu_core.tables.cells import breaks_off, has_date, mend_figures, names_class, opens_with_count
+from formnlu_core.tables.cells import breaks_off, has_date, mend_figures, names_class, opens_with_count, read_count
 from formnlu_core.tables.columns import Cut
 from formnlu_core.tables.labels import COUNTS, DATES, PARTIES, Role
 from formnlu_core.tables.lines import Line, Sheet
@@ -29,8 +29,8 @@ def gather_rows(sheet: Sheet, lines: list[Line], cut: Cut, roles: Roles) -> list
             for column in columns(*COUNTS, *DATES, Role.CONSIDERATION, Role.PRICE):
                 texts[column] = mend_figures(texts[column])
     banding, dates = Banding(sheet, lines, cut), columns(Role.DATE)[:1]
-    counts = columns(Role.QUANTITY)[:1] + columns(Role.BOUGHT, Role.SOLD)
-    if not any(texts[column] for texts in cut.texts for column in counts):
+    counts = columns(Role.QUANTITY, Role.BOUGHT, Role.SOLD)
+    if not any(read_count(texts[column]) for texts in cut.texts for column in counts):
         counts = columns(Role.VOTES)[:1] or counts
     if not counts:
         name = (columns(*PARTIES) or dates or [0])[0]

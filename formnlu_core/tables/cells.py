@@ -18,6 +18,7 @@ _DATE = re.compile(
     re.I,
 )
 _WHOLE_MONTH = re.compile(rf"(?<![\w/-]){MONTH}\W{{1,2}}(?:\d{{4}}|\d\d)\b", re.I)
+_YEARLESS = re.compile(rf"\d\d?\w{{0,2}}\W?{MONTH}\.?|{MONTH}\W?\d\d?(?:st|nd|rd|th)", re.I)
 _SETTLEMENT = re.compile(r"\(?\bsettl.*", re.I | re.S)
 _CLASS_WORD = (
     r"(?:ord(?:inary|s)?|fully|paid|f\.?p\.?o\.?s?|ofp|shares?|shs|units?|stapled|securities|common|stock|cdis?|options?"
@@ -30,11 +31,18 @@ _OPENS_WITH_COUNT = re.compile(
     re.I,
 )
 _COUNT = re.compile(r"(?<![\w$.,/])(?:\( ?|[-+] ?)?\d+(?:(?:, ?|\.| (?=\d{3}\b))\d+)*(?: ?\)|-$)?(?![\d%/]|[,.]\d)")
+# Nearly every count is like this, and there may be a hundred thousand of them.
+_USUAL_COUNT = re.compile(
+    r"(?P<minus>-|(\())?(?P<figure>(?:[1-9]\d{0,2}(?:,\d{3}){1,4}|\d{1,12})(?:\.\d\d)?)(?(2)\))"
+    r"(?:\s(?P<words>(?i:ord|fully|fpo)[A-Za-z\s]*))?",
+    re.A,
+)
+_COUNT_OF_CLASS = re.compile(rf"(?<![\w$.,])(\d[\d,]*)\s(?:new\s)?{_CLASS_WORD}\b", re.I)
 _REMARK = re.compile(r"\((?![\d ,.-]+[) ]).*|\b(?:see|refer)\b.*", re.I)
 _BROKEN_FIGURE = re.compile(r"(?:^|[^\d,])(?:\d{1,3}(?:,\d{3})*,\d{0,2}|[-+(])$")
 _MONEY = re.compile(
     r"(?P<before>\b[A-Z]{1,3} ?\$|\b[A-Z]{3}(?= ?[-(]?\d)|[$£€])?[ (-]*"
-    r"(?<![\w.,/])?(?P<figure>\d+(?:[, ]\d{3})*(?:\.\d+)?|\.\d+)\)?"
+    r"(?P<figure>(?:\d{1,3}(?:(?:, ?| (?!\d{3},))\d{3})+(?!\d)|\d+)(?:\.\d+)?|\.\d+)\)?"
     r" ?(?P<scale>(?i:cents?|cps|c|million|m)\b)? ?(?P<after>[A-Z]{3}\b)?"
 )
 _ONLY_FIGURE = re.compile(r"[-(]?\d[\d,]*(?:\.\d+)?\)?")
@@ -78,7 +86,11 @@ def read_span(text: str, month_first: bool = False) -> Span | None:
 
 
 def has_date(text: str) -> bool:
-    return bool(text) and (read_span(text) or read_span(text, True)) is not None
+    return bool(text) and bool(read_span(text) or read_span(text, True) or lacks_year(text))
+
+
+def lacks_year(text: str) -> bool:
+    return _YEARLESS.fullmatch(text) is not None
 
 
 def opens_with_count(text: str) -> bool:
@@ -94,15 +106,25 @@ def read_count(text: str) -> float | None:
     """A signed number of securities."""
     if not text:
         return None
+    if usual := _USUAL_COUNT.fullmatch(text):
+        return (-1 if usual["minus"] else 1) * float(usual["figure"].replace(",", "")) + 0.0
     if (count := parse_quantity(text)) is not None:
         return count
     found = _COUNT.search(_REMARK.sub("", text.replace("\n", " ")))
     return parse_quantity(found[0]) if found and opens_with_count(text) else None
 
 
+def count_in_sentence(text: str) -> float | None:
+    """As in "Purchase of 1,000 shares", if there is only one."""
+    found = _COUNT_OF_CLASS.findall(text)
+    return parse_quantity(found[0]) if len(found) == 1 else None
+
+
 def read_class(text: str) -> str | None:
     """The class in a cell, which may hold the count as well."""
-    return _class_in(" ".join(_COUNT.sub(" ", text).split())) if not text[1:].replace(",", "").isdigit() else None
+    if usual := _USUAL_COUNT.fullmatch(text):
+        return _class_in(usual["words"]) if usual["words"] else None
+    return _class_in(text)
 
 
 def names_class(text: str) -> bool:
@@ -111,6 +133,7 @@ def names_class(text: str) -> bool:
 
 @lru_cache(maxsize=1_000)
 def _class_in(text: str) -> str | None:
+    text = " ".join(_COUNT.sub(" ", text).split())
     text = text[1:-1] if text.startswith("(") and text.endswith(")") else text
     return parse_class(_REMARK.sub("", text))
 
@@ -120,6 +143,8 @@ def read_money(text: str) -> Money | None:
     """The sum in a consideration. Among words, only a figure with a currency or cents is taken for money."""
     if _ONLY_FIGURE.fullmatch(text):
         return Money(float(text.strip("-()").replace(",", "")), None, None)
+    if text.lower().startswith("nil"):
+        return Money(0, None, False)
     for found in _MONEY.finditer(text):
         currency = read_currency(found["before"] or "") or read_currency(found["after"] or "")
         scale = (found["scale"] or "").lower()

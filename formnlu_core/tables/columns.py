@@ -58,7 +58,8 @@ def cut_lines(sheet: Sheet, lines: list[Line], columns: list[Column], *, moved: 
     strips, strip_of = _strips(sheet, lines, words)
     em = lines[len(lines) // 2].height
     score, chosen = _share_out(strips, columns, em)
-    if moved and max(abs(strips[0].left - columns[0].left), abs(strips[-1].right - columns[-1].right)) > 2 * em:
+    inset = strips[0].left - columns[0].left, columns[-1].right - strips[-1].right
+    if moved and (min(inset) < -em or sum(inset) > 0.2 * (columns[-1].right - columns[0].left)):
         for guide in _moved(columns, strips[0].left, strips[-1].right):
             other_score, other = _share_out(strips, guide, em)
             if other_score > score + 0.5:
@@ -112,7 +113,7 @@ def _gaps(sheet: Sheet, words: Indices, strip_of: Indices, gutters: NDArray[np.f
     beside = sheet.line_of[words[1:]] == sheet.line_of[words[:-1]]
     within = gaps[beside & (gaps < PHRASE_GAP) & (sheet.shapes[words[1:]] == TEXT)]
     space = max(float(np.sort(within)[len(within) // 3]), _SPACE) if len(within) else _SPACE
-    across = beside & (strip_of[1:] != strip_of[:-1])
+    across = beside & (strip_of[1:] == strip_of[:-1] + 1)
     strips = strip_of[1:][across]
     totals = np.bincount(strips, gaps[across].clip(max=1.5), len(gutters)) + gutters.clip(max=1.5) / 100
     spaces: NDArray[np.float64] = totals / (np.bincount(strips, minlength=len(gutters)) + 1 / 100) / space

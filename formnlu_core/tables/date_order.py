@@ -1,13 +1,17 @@
 """Settles whether a table's dates put the day or the month first."""
 
 import datetime as dt
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 from formnlu_core.records import Notice
-from formnlu_core.tables.cells import Span, read_span
+from formnlu_core.tables.cells import Span, lacks_year, read_span
 
+_OPEN_ENDED = re.compile(
+    r"(?:various\W+(?:dates\s)?)?(?:(?P<since>since|from|after)|before|prior|up\sto|until|to|on\sor\sbefore)\b", re.I
+)
 _SLACK = dt.timedelta(days=7)
 _FOUR_MONTHS = dt.timedelta(days=122)  # how far back a Form 603 looks
 
@@ -36,6 +40,25 @@ def proven_order(texts: Sequence[str]) -> bool | None:
 
 def read_dates(texts: Sequence[str], notice: Notice, month_first_elsewhere: bool) -> dict[str, Reading]:
     """A reading for each of a table's date cells, which come in the table's order and each once."""
+    readings = _in_one_order(texts, notice, month_first_elsewhere)
+    return {text: _completed(text, reading, notice) for text, reading in readings.items()}
+
+
+def _completed(text: str, reading: Reading, notice: Notice) -> Reading:
+    """The notice's period supplies a year that is left out, and the other end of "since" or "before" a day."""
+    first, last = period_of(notice)
+    if last and not reading.span and lacks_year(text):
+        spans = (read_span(f"{text} {year}") for year in (last.year, last.year - 1))
+        span = next((span for span in spans if span and span[0] <= last + _SLACK), None)
+        return Reading(span, None if first and (last - first).days < 358 else "it has no year")
+    if reading.span and reading.span[0] == reading.span[1] and (end := _OPEN_ENDED.match(text)):
+        day = reading.span[0]
+        span = (day, max(last or day, day)) if end["since"] else (min(first or day, day), day)
+        return Reading(span, reading.doubt or ("it is one end of a period" if span[0] == span[1] else None))
+    return reading
+
+
+def _in_one_order(texts: Sequence[str], notice: Notice, month_first_elsewhere: bool) -> dict[str, Reading]:
     days, months = [read_span(text) for text in texts], [read_span(text, True) for text in texts]
     pairs = list(zip(texts, days, months, strict=True))
     day_only, month_only = sum(bool(d and not m) for _, d, m in pairs), sum(bool(m and not d) for _, d, m in pairs)

@@ -4,13 +4,14 @@ import re
 from typing import NamedTuple
 
 from formnlu_core.tables.banding import TableRow
-from formnlu_core.tables.cells import has_date, points_elsewhere, read_count, read_text
+from formnlu_core.tables.cells import count_in_sentence, has_date, names_class, points_elsewhere, read_count
 from formnlu_core.tables.labels import Role
 from formnlu_core.tables.natures import is_nature, read_nature
 from formnlu_core.tables.scanning import Table
 from formnlu_core.tables.sums import Sums, is_summary
 
 _DITTO = re.compile(r"""["'`]+|ditto|do\.?|as above|same""", re.I)
+_NET = re.compile(r"net (?:change|movement)", re.I)  # which is a trade if it has a day
 _OPEN_RANGE = re.compile(r"(?:\b(?:to|and|until|through)|-)$", re.I)
 
 
@@ -30,6 +31,7 @@ class Entries:
         self._date, self._date_to = table.column(Role.DATE), table.column(Role.DATE_TO)
         self._nature, self._votes = table.column(Role.NATURE), table.column(Role.VOTES)
         self._counts = table.columns_of(Role.QUANTITY)[:1] + table.columns_of(Role.BOUGHT, Role.SOLD)
+        self._spare = table.columns_of(Role.QUANTITY)[1:]  # as where each class has its own
         self._paid = table.columns_of(Role.CONSIDERATION, Role.PRICE, Role.NON_CASH)
         self._sums = Sums()
 
@@ -50,7 +52,7 @@ class Entries:
                     caption = " ".join(filter(None, row.cells))
                 continue
             counts = self._counts_in(row.cells)
-            if is_summary(row.cells):
+            if is_summary(row.cells) and not (has_date(own) and any(map(_NET.match, row.cells))):
                 summaries += [Entry(row, own, caption, *count) for count in counts]
                 self._sums.restart()
                 continue
@@ -73,10 +75,17 @@ class Entries:
         ]
         if len(counts) > 1:
             return [count for count in counts if count[0]] or counts[:1]
-        if not counts and self._votes is not None and not any(read_text(cells[column]) for column in self._counts):
-            blank = not any(cells[column] for column in self._counts)  # and not "N/A", as for a dilution
-            return [(read_count(cells[self._votes]) if blank else None, self._votes)]
-        return counts or [(None, None)]
+        if counts:
+            return counts
+        for column in self._spare:
+            if (count := read_count(cells[column])) is not None:
+                return [(count, column)]
+        # "N/A" securities, as in a dilution, are none. A blank, or only a class, leaves the number to the votes.
+        if any(cells[column] and not names_class(cells[column]) for column in self._counts):
+            return [(None, None)]
+        if self._votes is not None and (count := read_count(cells[self._votes])) is not None:
+            return [(count, self._votes)]
+        return [(None if self._nature is None else count_in_sentence(cells[self._nature]), None)]
 
     def _direction(self, cells: list[str], column: int | None) -> int | None:
         if column in self._table.roles.get(Role.SOLD, ()):

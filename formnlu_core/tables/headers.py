@@ -28,6 +28,7 @@ class Header:
     end: int
     columns: list[Column]
     table: str  # the notice's list that its rows join
+    title: Line | None  # a line above it that may say whose trades these are, or of what kind
 
 
 @dataclass(slots=True)
@@ -37,7 +38,6 @@ class _Stack:
     left: float
     right: float
     parts: list[tuple[int, float, str]] = field(default_factory=list)  # line, left, text
-    own_lines: set[int] = field(default_factory=set)
 
 
 def header_at(sheet: Sheet, lines: list[Line], index: int, first: int, last: int) -> Header | None:
@@ -50,6 +50,8 @@ def header_at(sheet: Sheet, lines: list[Line], index: int, first: int, last: int
         start -= 1
     while end < last and end - index < _MOST_LINES and _continues(sheet, lines[end], lines[end - 1], seed):
         end += 1
+    while index + 1 < end < last and _tops_row(sheet, *lines[end - 2 : end + 1]) and not seed.gridded:
+        end -= 1
     columns = columns_of(sheet, lines[start:end])
     table = table_of(columns)
     if not table:
@@ -58,7 +60,16 @@ def header_at(sheet: Sheet, lines: list[Line], index: int, first: int, last: int
         in_a_row = _shares_row(sheet, lines, start, start - 1) or _shares_row(sheet, lines, end - 1, end)
         if in_a_row or label_share(" ".join(line.text for line in lines[start:end])) < 0.8:
             return None
-    return Header(start, end, columns, table)
+    above = lines[start - 1] if start > first else None
+    titled = above and above.phrases == 1 and not above.gridded and not above.numbers and above.text[0].isupper()
+    return Header(start, end, columns, table, above if titled else None)
+
+
+def _tops_row(sheet: Sheet, above: Line, line: Line, below: Line) -> bool:
+    """Whether the line lies nearer to the first row than to the header, whose words it happens to use."""
+    if is_subheader(line.text) or sheet.ruled_between(line, below, line.left, line.right):
+        return False
+    return line.top - above.bottom > below.top - line.bottom + 0.15 * line.height
 
 
 def _shares_row(sheet: Sheet, lines: list[Line], inner: int, outer: int) -> bool:
@@ -91,25 +102,34 @@ def table_of(columns: list[Column]) -> str | None:
 def columns_of(sheet: Sheet, lines: list[Line]) -> list[Column]:
     cells = [(number, phrase) for number, line in enumerate(lines) for phrase in _cells(sheet, line)]
     stacks: list[_Stack] = []
-    for number, phrase in sorted(cells, key=lambda cell: cell[1].right - cell[1].left):
+
+    def spans(phrase: Phrase) -> bool:
+        """Whether it stands over two phrases that share a line, and so are of different columns."""
+        numbers = [number for number, other in cells if _overlap(phrase, other)]
+        return len(set(numbers)) < len(numbers)
+
+    for spanning, number, phrase in sorted(((spans(p), n, p) for n, p in cells), key=lambda cell: cell[:2]):
         part = number, phrase.left, phrase.text
-        under = [stack for stack in stacks if min(stack.right, phrase.right) - max(stack.left, phrase.left) > 1]
-        if len(under) > 1 and sum(len(s.own_lines) for s in under) > len({n for s in under for n in s.own_lines}):
-            for stack in under:  # it spans columns that share a line, and so are distinct
+        under = [stack for stack in stacks if _overlap(phrase, stack)]
+        if spanning and under:
+            for stack in under:
                 stack.parts.append(part)
             continue
-        joined = _Stack(phrase.left, phrase.right, [part], {number})
+        joined = _Stack(phrase.left, phrase.right, [part])
         for stack in under:
             stacks.remove(stack)
             joined.left, joined.right = min(joined.left, stack.left), max(joined.right, stack.right)
             joined.parts += stack.parts
-            joined.own_lines |= stack.own_lines
         stacks.append(joined)
     columns = []
     for stack in sorted(stacks, key=lambda stack: stack.left):
         label = " ".join(text for _, _, text in sorted(set(stack.parts)))
         columns.append(Column(stack.left, stack.right, label, role_of(label)))
     return columns
+
+
+def _overlap(phrase: Phrase, other: Phrase | _Stack) -> bool:
+    return min(phrase.right, other.right) - max(phrase.left, other.left) > 1
 
 
 def _could_head(sheet: Sheet, line: Line, share: float) -> bool:
@@ -143,7 +163,8 @@ def _cells(sheet: Sheet, line: Line) -> list[Phrase]:
         by_cell.setdefault(bisect(walls, (phrase.left + phrase.right) / 2), []).append(phrase)
     cells = []
     for cell, group in by_cell.items():
-        if any(after.left - before.right > _APART * line.height for before, after in pairwise(group)):
+        apart = any(after.left - before.right > _APART * line.height for before, after in pairwise(group))
+        if apart or len({role_of(phrase.text) for phrase in group} - {Role.UNKNOWN, Role.CLASS}) > 1:
             cells += group
             continue
         left = walls[cell - 1] if cell else group[0].left

@@ -46,10 +46,10 @@ _VOCABULARY = frozenset(
     a abn account acct acn acquired acquisition acquisitions action activity address addresses affected after amount
     amt and applicable arbn arsn as associate associates association aud average avg b balance be before beneficial
     bought broker brokerage buy buyer buys by cash ccy change changed changes class client code commission company
-    consideration cost counterparty cumulative cur curr currency current custodian date dates day deal dealing
+    consideration contract cost counterparty cumulative cur curr currency current custodian date dates day deal dealing
     decrease description details direction disposal disposals disposed effective entitled entity event exchange
     execution for from fund given gross held holder holders holding holdings id if in increase instrument interest
-    interests isin issuer legal local manager market movement name names nature net no nominal nominee non notice
+    interests isin issuer legal local manager market movement name names nature net no nominal nominee non note notice
     number numbers of on or ordinary owner paid party per percentage period person persons portfolio position power
     present previous price principal proceeds product purchase purchased purchases qty quantity rate reason received
     ref reference registered relation relationship relevant running s sale sales securities security sell seller sells
@@ -97,7 +97,7 @@ _ROLES = tuple(
         (Role.VOTES, r"^(?!classandnumber|numberofsecurities).*votes"),
         (Role.PRICE, r"price|per(?:share|unit|security)|vwap"),
         (Role.CONSIDERATION, _MONEY),
-        (Role.BALANCE, r"balance|cumulative|running|holdings?(?:after|before)?$|position$|held(?:after|before)"),
+        (Role.BALANCE, r"balance|cumulative|running|holdings?(?:after|before)?$|position$|(?:held|shares|securities)(?:after|before|prior)"),
         (Role.QUANTITY, rf"{_COUNT_WORD}.*{_IN}.*{_OUT}|{_IN}.*{_OUT}.*{_COUNT_WORD}"),
         (Role.NATURE, rf"{_IN}(?:or)?{_OUT}|{_OUT}(?:or)?{_IN}|^[bp]s$"),
         (Role.BOUGHT, rf"^{_IN}$|{_COUNT_WORD}.*{_IN}|{_IN}.*{_COUNT_WORD}"),

@@ -17,7 +17,8 @@ class Mark(Enum):
     SECTION = auto()
     SIGNATURE = auto()
     ANNEXURE = auto()
-    AGREEMENT = auto()  # the terms of a securities loan, or the form's own directions: dates, but no trades
+    AGREEMENT = auto()  # the terms of a securities loan: dates, but no trades
+    DIRECTIONS = auto()
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,10 +39,7 @@ _LABEL = r"""[ "'(]*(?:no\.? ?)?(?P<label>[A-Z]|\d{1,2}|[IVX]{2,4})(?![\w,/]|\.\
 _ANNEXURE = re.compile(rf"(?P<statement>this (?:\w+ ){{0,8}}?is (?:the )?)?{ATTACHMENT}(?:{_LABEL}|\b)", re.I)
 _MENTION = re.compile(rf"{ATTACHMENT}{_LABEL}", re.I)
 _SIGNATURE = re.compile(r"(?:\d\. ?)?signature\b|print ?name|sign ?here|signed\b(?! by)", re.I)
-_AGREEMENT = re.compile(
-    r"(?:\w{1,2}[.)] )?(?:type of agreement|parties to (?:the )?agreement|holder of voting rights|directions$|guide$)",
-    re.I,
-)
+_AGREEMENT = re.compile(r"(?:\w{1,2}[.)] )?(?:type of agreement|parties to (?:the )?agreement|holder of voting r)", re.I)
 _FURNITURE = re.compile(r"\bpage \d+|^\W*\d{1,4}(?: ?(?:of|/) ?\d{1,4})?\W*$|\b15 july 2001", re.I)
 _MARGIN = 0.1  # of the page's height
 
@@ -57,10 +55,13 @@ def annexures_named(text: str) -> set[str]:
     return {found["label"].upper() for found in _MENTION.finditer(text)}
 
 
-def landmark_of(line: Line, above: Line | None) -> Landmark | None:
+def landmark_of(line: Line, above: Line | None, margin: float) -> Landmark | None:
+    """`margin` is where the page's text begins."""
     text = line.text
     if _AGREEMENT.match(text):
         return Landmark(Mark.AGREEMENT)
+    if text in ("DIRECTIONS", "Directions", "GUIDE"):
+        return Landmark(Mark.DIRECTIONS)
     if _SIGNATURE.match(text) and (not text[0].islower() or text[:4] in ("prin", "sign")):
         return Landmark(Mark.SIGNATURE)
     if line.phrases > 3 or not (text[0].isupper() or text[0].isdigit() or text[0] == "("):
@@ -72,7 +73,7 @@ def landmark_of(line: Line, above: Line | None) -> Landmark | None:
         return None
     if (title := _ANNEXURE.match(text)) and (apart or title["statement"]):
         return Landmark(Mark.ANNEXURE, (title["label"] or "").upper())
-    if numbered or (apart and line.phrases == 1 and len(text) < 60):
+    if numbered or (apart and line.phrases == 1 and len(text) < 60 and (" " in text or line.left < margin + 20)):
         table = _section(squash(text[numbered.end() :] if numbered else text), bool(numbered))
         return Landmark(Mark.SECTION, table) if table else None
     return None

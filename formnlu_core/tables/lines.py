@@ -22,13 +22,14 @@ MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il
 _SHAPES = re.compile(
     r"(?P<mark>\(\d\)|[^\w$£€/]+|(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?,|\d\d?:\d\d(?::\d\d)?)"
     r"|(?P<currency>[-(]?(?:[a-z]{0,3}[$£€]|aud|usd|nzd|gbp|eur|cad)\)?)"
-    rf"|(?P<date>\d{{1,4}}([./-])\d\d?\4\d{{2,4}}\S*|\d\d?\W?{MONTH}\W?\d{{2,4}}\S*|\d\d?/\d{{0,4}}/?|/\d[\d/]*"
+    rf"|(?P<date>\d{{1,4}}([./-])\d\d?\4\d{{2,4}}\S*|\d\d?\W?{MONTH}(?:\W?\d{{2,4}}\S*)?|\d\d?/\d{{0,4}}/?|/\d[\d/]*"
     rf"|{MONTH}\W\d\S+|\d{{4}}-{MONTH}-\d\d?|20[0-3]\d(?:0[1-9]|1[0-2])(?!00)[0-3]\d)"
     r"|(?P<number>[-+(]{0,2}(?:[a-z]{0,3}[$£€])?[-(]?\.?\d[\d,.']*(?:st|nd|rd|th|c|%)?[-)*^#]*)"
     rf"|(?P<part>{MONTH}[,.]?|/)",
     re.I,
 )
 _SHAPE_OF = {"mark": MARK, "currency": CURRENCY, "date": DATE, "number": NUMBER, "part": _DATE_PART}
+_DAYS = frozenset(f"{day:0{width}}" for day in range(1, 32) for width in (1, 2))
 _BLANKS = re.compile(r"_+|\.{4,}|…+")
 
 
@@ -169,14 +170,10 @@ def _shape(word: str) -> int:
 def _shapes(words: list[str], first: NDArray[np.bool_]) -> NDArray[np.int8]:
     shapes = np.fromiter(map(_shape, words), np.int8, len(words))
     for index in np.flatnonzero(shapes == _DATE_PART).tolist():  # "3 May 2008", "May 3, 2008" or "3 / 5 / 08"
-        after = index + 1 < len(words) and not first[index + 1] and shapes[index + 1] in (NUMBER, DATE)
-        if not after:
-            shapes[index] = TEXT
-            continue
-        start, end = index, index + 2
-        if not first[index] and shapes[index - 1] == NUMBER and len(words[index - 1].rstrip("stndrh")) <= 2:
-            start -= 1
-        elif end < len(words) and len(words[index + 1].rstrip("stndrh,")) <= 2 and words[end].isdigit():
-            end += 1
-        shapes[start:end] = DATE
+        before = not first[index] and words[index - 1].rstrip("stndrh") in _DAYS
+        after = index + 1 < len(words) and not first[index + 1] and words[index + 1][0].isdigit()
+        start, end = index - before, index + 1 + after
+        if after and not before and words[index + 1].rstrip("stndrh,") in _DAYS:
+            end += end < len(words) and words[end].isdigit()
+        shapes[start:end] = DATE if before or after else TEXT
     return shapes

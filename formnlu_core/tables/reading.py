@@ -54,17 +54,20 @@ def _trades(notice: Notice, scan: Scan, month_first: bool) -> list[Trade]:
     on_form: list[Trade] = []
     annexed: list[Trade] = []
     tables = [table for table in scan.tables if table.name == "transactions"]
+    pointed = bool(_pointers("transactions", scan))
     for table in sorted(tables, key=lambda table: not table.headed):
         # Loans, options and agreements have tables of dates and numbers too. Trades say what happened, or its price.
         described = sum(role in table.roles for role in _DESCRIBED)
         expected = not (on_form or annexed or table.in_agreement)
         if described < (0 if expected and table.headed else 2 if table.in_agreement else 1):
             continue
+        complete = not pointed and any(trade.transaction.date for trade in on_form)
+        if complete and table.annexure is not None and (described < 2 or Role.NATURE not in table.roles):
+            continue
         trades = TradeReader(table, notice, month_first).read()
         if table.headed or expected or all(trade.transaction.kind not in (None, TradeKind.OTHER) for trade in trades):
             (on_form if table.annexure is None else annexed).extend(trades)
     if annexed:  # the form's own rows may only sum up the annexure
-        pointed = bool(_pointers("transactions", scan))
         on_form = [t for t in on_form if not (t.refers_on or (t.transaction.date is None and pointed))]
         if _total(on_form) == _total(annexed) and len(on_form) <= len(annexed):
             on_form = []
@@ -169,7 +172,7 @@ def _is_unread(name: str, notice: Notice, scan: Scan) -> bool:
 def _reconciles(notice: Notice) -> bool | None:
     """A Form 604 states its change in votes. A Form 603 does so only if it began from nothing."""
     present, previous = notice.present_votes, notice.previous_votes if notice.form == "604" else 0
-    trades = notice.transactions
+    trades = [trade for trade in notice.transactions if trade.sign or trade.kind is not TradeKind.DILUTION]
     if present is None or previous is None or "transactions" in notice.unread_sections:
         return None
     if any(item.field.startswith("transactions") and item.field.endswith("quantity") for item in notice.review):

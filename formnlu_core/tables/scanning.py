@@ -58,6 +58,7 @@ class Scan:
         self.signature = Signature()
         self.unseen_pages: list[int] = []  # those that needed OCR and did not get it
         self._section: str | None = None
+        self._section_page = 0
         self._annexure: str | None = None
         self._in_agreement = False
         self._signed = False
@@ -71,10 +72,11 @@ class Scan:
         lines = [line for line in sheet.lines if not is_furniture(sheet, line)]
         if not lines:
             return
+        margin = min(line.left for line in lines)
         marks = [
             (index, mark)
             for index, line in enumerate(lines)
-            if not is_data(line) and (mark := landmark_of(line, lines[index - 1] if index else None))
+            if not is_data(line) and (mark := landmark_of(line, lines[index - 1] if index else None, margin))
         ]
         start = 0
         for end, mark in [*marks, (len(lines), None)]:
@@ -87,17 +89,20 @@ class Scan:
         self._open = None
         if landmark.mark is Mark.SECTION:
             self._section, self._in_agreement, self._trades = landmark.name, False, None
+            self._section_page = sheet.number
             self.section_notes.setdefault(landmark.name, [])
             if lines[index].end - lines[index].start > 6:
                 self._note(sheet, lines[index : index + 1])
+        elif landmark.mark is Mark.DIRECTIONS:
+            self._section, self._trades = None, None
         elif landmark.mark is Mark.AGREEMENT:
             self._in_agreement, self._trades = True, None
         elif landmark.mark is Mark.SIGNATURE:
             if not self._signed or not self.signature.name:
                 self.signature = read_signature(sheet, lines, index, self.signature)
             self._section, self._signed, self._annexure = None, True, self._annexure or ""
-        elif self._section and not self._signed and index > 2:  # a section's whole answer: "Annexure A"
-            self._note(sheet, lines[index : index + 1])
+        elif self._section and self._section_page == sheet.number and not self._signed:
+            self._note(sheet, lines[index : index + 1])  # a section's whole answer: "Annexure A"
         elif landmark.name != self._annexure and (landmark.name or not self._annexure or index < 2):
             if landmark.name and self._annexure:
                 self._trades = None
@@ -119,6 +124,8 @@ class Scan:
         if header:
             blocks = side_by_side(header.columns)
             table = self._table_for(header.table, blocks[0], sheet.number)
+            if header.title:
+                table.captions.append(Note(sheet.number, header.title))
             rest = self._extend(table, sheet, lines, header.columns, len(blocks))
         elif not lines:
             return

@@ -14,11 +14,11 @@ _SUMMARY = re.compile(
 
 @lru_cache(maxsize=4_000)
 def _labels_sum(text: str) -> bool:
-    return _SUMMARY.match(text) is not None and "$" not in text
+    return not text[1:2].isdigit() and _SUMMARY.match(text) is not None and "$" not in text
 
 
 def is_summary(cells: list[str]) -> bool:
-    return any(_labels_sum(cell) for cell in cells if len(cell) > 2 and not cell[1].isdigit())
+    return any(map(_labels_sum, cells))
 
 
 class Sums:

@@ -18,6 +18,7 @@ SURE = 0.9  # OCR's confidence, below which a figure that nothing confirms is he
 UNSURE = "OCR is unsure of it"
 
 _PERIOD = re.compile(r"various|multiple|numerous|several|during|since|period|prior|ongoing|months|between", re.I)
+_COUNT_AS_ASIDE = re.compile(r"[A-Za-z\s]+\(")  # "Ordinary (1,000)"
 _CLASS_IN_LABEL = re.compile(r"\b(?:fully paid )?ord(?:inary)?\b(?: shares)?|\bstapled securities", re.I)
 
 
@@ -78,6 +79,10 @@ class TradeReader:
         said = transaction.nature or self._said_elsewhere(transaction.consideration or "", counted, entry.caption)
         if said and not points_elsewhere(said):
             transaction.kind, transaction.sign = read_nature(said)
+        if transaction.kind is TradeKind.BUY and _COUNT_AS_ASIDE.match(counted) and entry.count:
+            transaction.quantity = abs(entry.count)
+            if self._votes is not None and cells[self._votes] == counted:
+                transaction.votes_affected = transaction.quantity
         if entry.column in self._directions:
             transaction.sign = self._directions[entry.column]
             transaction.kind = transaction.kind or (TradeKind.BUY if transaction.sign > 0 else TradeKind.SELL)
@@ -138,6 +143,8 @@ def _settle_signs(transactions: list[Transaction], direction: int | None) -> Non
     for transaction in transactions:
         if negative(transaction):
             transaction.sign = -1
+        elif transaction.kind is TradeKind.DILUTION:
+            continue  # its number is the holding that was diluted
         elif negatives and transaction.quantity and (sales_signed or transaction.kind is not TradeKind.SELL):
             transaction.sign = 1
         elif transaction.sign is None and transaction.kind in (None, TradeKind.OTHER) and transaction.quantity:
