@@ -1,5 +1,6 @@
 """PDF files, through PDFium."""
 
+import logging
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache, cached_property
@@ -10,7 +11,8 @@ import pypdfium2.raw as raw
 
 from formnlu_core.documents import pdfium_calls as calls
 from formnlu_core.documents import pdfium_graphics, pdfium_text
-from formnlu_core.documents.content import Frame, Glyphs, Graphics
+from formnlu_core.documents.annotations import flatten
+from formnlu_core.documents.content import Frame, Glyphs, Graphics, move_boxes
 from formnlu_core.documents.document import MAX_SCALE, Document
 from formnlu_core.documents.limits import check_pages, check_pixels
 from formnlu_core.documents.page import Page, Raster
@@ -19,12 +21,14 @@ from formnlu_core.documents.rules import join_rules
 from formnlu_core.documents.words import WATERMARK, build_words, count_unmapped, main_turn, shown
 from formnlu_core.errors import BadDocumentError
 
+logging.getLogger("pypdfium2").setLevel(logging.ERROR)  # it gives build advice on meeting an XFA form
+
 _OPEN_ERRORS = {
     raw.FPDF_ERR_PASSWORD: "the PDF is password-protected",
     raw.FPDF_ERR_SECURITY: "the PDF is protected by a certificate or a rights manager",
 }
-_BLANK_ANNOTATIONS = (raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_POPUP, raw.FPDF_ANNOT_TEXT, raw.FPDF_ANNOT_HIGHLIGHT)
 _BACKDROP_SIDE = 842  # pixels, so that an A4 page has one to a point
+_LONGEST_SIDE = 3400  # pixels: A3 at 200 dpi
 _SCAN_SHARE = 0.5  # of the page, that pictures cover where it is a scan
 
 
@@ -34,11 +38,8 @@ class Sheet:
     def __init__(self, pdf: pdfium.PdfDocument, number: int, flattened: bool) -> None:
         self.number = number
         self.page = pdf[number - 1]
-        self.flattened = flattened
-        if not flattened and self._has_annotations():
-            # Flattening takes a page that inherits its size to be US Letter.
-            self.page.set_mediabox(*self.page.get_bbox())
-            self.flattened = raw.FPDFPage_Flatten(self.page, raw.FLAT_NORMALDISPLAY) == raw.FLATTEN_SUCCESS
+        self.flattened = flattened or flatten(self.page)
+        if self.flattened and not flattened:
             self.page.close()
             self.page = pdf[number - 1]
         left, bottom, right, top = self.page.get_bbox()
@@ -55,7 +56,6 @@ class Sheet:
 
     def picture(self, frame: Frame, scale: float, without: Iterable[int]) -> Raster:
         width, height = frame.size
-        check_pixels(width * height * scale**2, self.number)
         for columns, rows, _, _ in pdfium_graphics.picture_sizes(self.layers):
             check_pixels(columns * rows, self.number)
         pixels = np.full((max(1, round(height * scale)), max(1, round(width * scale))), 255, np.uint8)
@@ -75,26 +75,31 @@ class Sheet:
         texts = (text for layer in self.layers for text in layer.of_type(raw.FPDF_PAGEOBJ_TEXT))
         return self.picture(frame, _BACKDROP_SIDE / max(frame.size), without=texts)
 
+    def hidden_texts(self) -> set[int]:
+        """Old values that were whited out: text objects under a patch, whose removal changes no pixel."""
+        suspects = dict(pdfium_graphics.whited_out(self.layers))
+        if not suspects:
+            return set()
+        scale = _BACKDROP_SIDE / max(self.frame.size)
+        changed = self.picture(self.frame, scale, ()).pixels != self.picture(self.frame, scale, suspects).pixels
+        boxes = (move_boxes(np.array(list(suspects.values())), self.frame.matrix) * scale).clip(min=0).astype(int)
+        return {
+            text
+            for text, (left, top, right, bottom) in zip(suspects, boxes.tolist(), strict=True)
+            if not changed[top : bottom + 1, left : right + 1].any()
+        }
+
     def watermarks(self) -> list[int]:
         matches = WATERMARK.finditer(pdfium_text.indexed_text(self.text_page))
         return [owner for match in matches for owner in pdfium_text.owners_of(self.text_page, *match.span())]
 
     def scan_scale(self) -> float | None:
-        """Pixels to a point of the page's finest large picture, if the page is a scan."""
+        """Pixels to a point of the page's finest picture, if the page is a scan."""
         pictures = [sizes for sizes in pdfium_graphics.picture_sizes(self.layers) if min(sizes) > 0]
         width, height = self.frame.size
         if sum(across * down for _, _, across, down in pictures) < _SCAN_SHARE * width * height:
             return None
         return max(max(columns / across, rows / down) for columns, rows, across, down in pictures)
-
-    def _has_annotations(self) -> bool:
-        for index in range(raw.FPDFPage_GetAnnotCount(self.page)):
-            annotation = raw.FPDFPage_GetAnnot(self.page, index)
-            subtype = raw.FPDFAnnot_GetSubtype(annotation)
-            raw.FPDFPage_CloseAnnot(annotation)
-            if subtype not in _BLANK_ANNOTATIONS:
-                return True
-        return False
 
 
 class PdfDocument(Document):
@@ -129,7 +134,10 @@ class PdfDocument(Document):
         sheet = self._sheet(number)
         page, frame = self._read(sheet, rules=False)
         own = None if page.words else sheet.scan_scale()
-        return sheet.picture(frame, min(own or MAX_SCALE, MAX_SCALE), without=sheet.watermarks())
+        scale, (width, height) = min(own or MAX_SCALE, MAX_SCALE), frame.size
+        check_pixels(width * height * scale**2, number)
+        # Some scanners call each pixel a point, which makes a page a metre long.
+        return sheet.picture(frame, min(scale, _LONGEST_SIDE / max(width, height)), without=sheet.watermarks())
 
     def close(self) -> None:
         self._last = None
@@ -139,7 +147,7 @@ class PdfDocument(Document):
         return pdfium_text.read_text(sheet.text_page)
 
     def _content(self, sheet: Sheet, rules: bool) -> tuple[Glyphs, Graphics]:
-        glyphs = pdfium_text.read_glyphs(sheet.text_page, sheet.layers)
+        glyphs = pdfium_text.read_glyphs(sheet.text_page, sheet.layers, sheet.hidden_texts())
         return glyphs, pdfium_graphics.read_graphics(sheet.layers, rules)
 
     def _sheet(self, number: int) -> Sheet:

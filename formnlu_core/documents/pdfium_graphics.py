@@ -8,9 +8,9 @@ import numpy as np
 import pypdfium2.raw as raw
 
 from formnlu_core.documents import pdfium_calls as calls
-from formnlu_core.documents.content import IDENTITY, Graphics, Indices, Matrix, compose, move_boxes
+from formnlu_core.documents.content import IDENTITY, WHITE, Graphics, Indices, Matrix, compose, move_boxes
 from formnlu_core.documents.rules import THICKEST, edges
-from formnlu_core.geometry import Floats, areas
+from formnlu_core.geometry import Floats, areas, intersections
 
 _RECTANGLE = 5  # segments
 _SAMPLE = 16  # segments to look at, to tell whether a path curves
@@ -23,6 +23,7 @@ class Layer:
     objects: list[int]
     types: Indices
     matrix: Matrix  # to the page's space
+    place: tuple[int, ...]  # in the order of painting
 
     def of_type(self, kind: int) -> list[int]:
         return list(compress(self.objects, (self.types == kind).tolist()))
@@ -32,7 +33,7 @@ class Layer:
 
 
 def read_layers(page: int) -> list[Layer]:
-    return list(_layers(calls.children(calls.page_object, page, calls.page_object_count(page)), IDENTITY))
+    return list(_layers(calls.children(calls.page_object, page, calls.page_object_count(page)), IDENTITY, ()))
 
 
 def read_graphics(layers: list[Layer], rules: bool) -> Graphics:
@@ -52,6 +53,27 @@ def read_graphics(layers: list[Layer], rules: bool) -> Graphics:
     return graphics
 
 
+def whited_out(layers: list[Layer]) -> list[tuple[int, Floats]]:
+    """The text objects, with their boxes, over which something white seems to be painted later."""
+    covered = {}
+    for layer in layers:
+        if not (paths := layer.of_type(raw.FPDF_PAGEOBJ_PATH)):
+            continue
+        colours = calls.gather_each(calls.object_fill, paths, width=4, dtype=np.uint32)
+        whites = list(compress(paths, (colours.min(axis=1) >= WHITE).tolist()))
+        whites = list(compress(whites, calls.gather_each(calls.path_mode, whites, width=2, dtype=np.int32)[:, 0]))
+        if not whites:
+            continue
+        patches, order = layer.bounds(whites), {handle: index for index, handle in enumerate(layer.objects)}
+        for under in layers:
+            places = np.flatnonzero(under.types == raw.FPDF_PAGEOBJ_TEXT).tolist()
+            boxes = under.bounds([under.objects[place] for place in places])
+            for text, patch in np.argwhere(intersections(boxes, patches) > 0.9 * areas(boxes)[:, None] + 1).tolist():
+                if (*under.place, places[text]) < (*layer.place, order[whites[patch]]):
+                    covered[under.objects[places[text]]] = boxes[text]
+    return list(covered.items())
+
+
 def picture_sizes(layers: list[Layer]) -> Iterator[tuple[int, int, float, float]]:
     """Each picture's width and height in pixels, then in points."""
     for layer in layers:
@@ -62,12 +84,12 @@ def picture_sizes(layers: list[Layer]) -> Iterator[tuple[int, int, float, float]
             yield columns, rows, width, height
 
 
-def _layers(objects: list[int], matrix: Matrix) -> Iterator[Layer]:
-    layer = Layer(objects, np.fromiter(map(calls.object_type, objects), np.intp), matrix)
+def _layers(objects: list[int], matrix: Matrix, place: tuple[int, ...]) -> Iterator[Layer]:
+    layer = Layer(objects, np.fromiter(map(calls.object_type, objects), np.intp), matrix, place)
     yield layer
     for form in layer.of_type(raw.FPDF_PAGEOBJ_FORM):
         inner = calls.children(calls.form_object, form, calls.form_object_count(form))
-        yield from _layers(inner, compose(calls.matrices([form])[0], matrix))
+        yield from _layers(inner, compose(calls.matrices([form])[0], matrix), (*place, objects.index(form)))
 
 
 def _curves(path: int, count: int) -> bool:

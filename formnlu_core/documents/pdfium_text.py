@@ -20,7 +20,7 @@ def read_text(text_page: int) -> str:
     return _utf16(text_page).tobytes().decode("utf-16-le", "ignore")
 
 
-def read_glyphs(text_page: int, layers: list[Layer]) -> Glyphs:
+def read_glyphs(text_page: int, layers: list[Layer], hidden: set[int]) -> Glyphs:
     codes = _codes(text_page)
     spaces = is_space(codes)
     places = np.flatnonzero(~spaces)
@@ -38,6 +38,9 @@ def read_glyphs(text_page: int, layers: list[Layer]) -> Glyphs:
     modes = np.fromiter(map(calls.text_mode, objects), np.int32)
     colours = calls.gather_each(calls.object_fill, objects, width=4, dtype=np.uint32)
     filled = modes == 0
+    invisible = (modes == INVISIBLE_MODES[0]) | (modes == INVISIBLE_MODES[1]) | (filled & (colours[:, 3] == 0))
+    if hidden:
+        invisible |= np.fromiter(map(hidden.__contains__, objects), np.bool_)
     return Glyphs(
         codes=codes[places],
         boxes=boxes[:, (0, 3, 2, 1)],
@@ -45,7 +48,7 @@ def read_glyphs(text_page: int, layers: list[Layer]) -> Glyphs:
         runs=starts.cumsum() - 1,
         matrices=matrices,
         clips=clips,
-        invisible=(modes == INVISIBLE_MODES[0]) | (modes == INVISIBLE_MODES[1]) | (filled & (colours[:, 3] == 0)),
+        invisible=invisible,
         white=filled & (colours[:, :3].min(axis=1) >= WHITE),
         unmapped=np.fromiter(calls.ask(calls.char_unmapped, text_page, firsts), np.int32) == 1,
     )
@@ -71,7 +74,9 @@ def _utf16(text_page: int) -> NDArray[np.uint16]:
 def _codes(text_page: int) -> NDArray[np.uint32]:
     codes, count = _utf16(text_page).astype(np.uint32), calls.char_count(text_page)
     if len(codes) != count:  # the text leaves out control characters, which would put the boxes out of step
-        codes = np.fromiter(calls.ask(calls.char_code, text_page, range(count)), np.int64).clip(0, 0x10FFFF).astype("u4")
+        codes = (
+            np.fromiter(calls.ask(calls.char_code, text_page, range(count)), np.int64).clip(0, 0x10FFFF).astype("u4")
+        )
     codes[(codes == _LINE_END_HYPHENS[0]) | (codes == _LINE_END_HYPHENS[1])] = ord("-")
     return codes
 
@@ -84,14 +89,16 @@ def _owners(text_page: int, places: Indices, spaced: NDArray[np.bool_]) -> NDArr
 
     word = spaced.cumsum() - 1
     first, last = ask(places[spaced]), ask(places[np.append(spaced[1:], spaced[:1])])
-    owners, mixed = first[word], (first != last)[word]
+    owners: NDArray[np.int64] = first[word]
+    mixed = (first != last)[word]
     owners[mixed] = ask(places[mixed])
     return owners
 
 
 def _after_lone_spaces(layers: list[Layer], objects: list[int]) -> set[int]:
     """The text objects that follow one that is only a space, since PDFium leaves those out of the text."""
-    used, following = set(objects), set()
+    used = set(objects)
+    following: set[int] = set()
     for layer in layers:
         pairs = [pair for pair in pairwise(layer.of_type(raw.FPDF_PAGEOBJ_TEXT)) if pair[0] not in used]
         if pairs:

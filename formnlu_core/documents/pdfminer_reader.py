@@ -85,7 +85,7 @@ class _Recorder(PDFTextDevice):
         self._style = (*self.clips[-1], textstate.render in INVISIBLE_MODES, white)
         super().render_string(textstate, seq, ncs, graphicstate)
 
-    def render_char(  # type: ignore[override]
+    def render_char(
         self, matrix: Matrix, font: PDFFont, size: float, scaling: float, rise: float, cid: int, *_: object
     ) -> float:
         if self._style:

@@ -30,7 +30,7 @@ def _level_lines(boxes: Floats) -> Floats:
     width, height = (boxes[:, 2:] - boxes[:, :2]).T
     boxes = boxes[(height <= THICKEST) & (width > height)]
     if not len(boxes):
-        return boxes
+        return np.empty((0, 4), np.float32)
     middles = (boxes[:, 1] + boxes[:, 3]) / 2
     order = middles.argsort()
     boxes, middles = boxes[order], middles[order]

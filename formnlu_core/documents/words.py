@@ -80,7 +80,8 @@ def build_words(
     if not len(kept):
         return [], np.empty((0, 4), np.float32)
     kept = kept[_first_prints(glyphs.codes[kept], line[kept], left[kept], (right - left)[kept])]
-    return _join(*(column[kept] for column in (glyphs.codes, glyphs.spaced, line, left, right, baseline, size)))
+    measures = left[kept], right[kept], baseline[kept], size[kept]
+    return _join(glyphs.codes[kept], glyphs.spaced[kept], line[kept], *measures)
 
 
 def _decode(codes: NDArray[np.uint32]) -> str:
@@ -95,9 +96,9 @@ def _sizes(stated: Floats, runs: Indices, heights: Floats) -> Floats:
 
 def _shades(raster: Raster, x: Floats, y: Floats) -> NDArray[np.uint8]:
     rows, columns = raster.pixels.shape
-    return raster.pixels[
-        (y * raster.scale).astype(np.intp).clip(0, rows - 1), (x * raster.scale).astype(np.intp).clip(0, columns - 1)
-    ]
+    row, column = (y * raster.scale).astype(np.intp), (x * raster.scale).astype(np.intp)
+    shades: NDArray[np.uint8] = raster.pixels[row.clip(0, rows - 1), column.clip(0, columns - 1)]
+    return shades
 
 
 def _line_numbers(baselines: Floats) -> Indices:

@@ -17,7 +17,7 @@ ENTITY_ENDING = re.compile(
 _RUNS_ON = re.compile(r"[a-z(&]|(?:A\.?[CB]\.?N|ARSN|ARBN|ATF|AS |AND |OF |PTY|Pty|LTD|Ltd|LIMITED|Limited|Inc|LLC)|\d")
 _OPEN_RANGE = re.compile(r"(?:\b(?:to|and|until|through|between|from)|[-&,])$", re.I)
 _OPEN_ENDING = re.compile(r"(?:\b(?:and|of|for|the|as|its|pty|atf)|[-&,(])$", re.I)
-_GROUPED = re.compile(r"\d,\d{3}")
+_YEAR_OR_DAY = re.compile(r"(?:(?:19|20)?\d\d|\d)(?![\d,]|\.\d)")
 
 
 def gather_rows(sheet: Sheet, lines: list[Line], cut: Cut, roles: Roles) -> list[TableRow]:
@@ -90,7 +90,7 @@ class _CountAnchors:
             return True
         count = " ".join(texts[column] for column in self._counts).strip()
         above = self._texts[index - 1][self._counts[0]]
-        return bool(_GROUPED.search(count)) or names_class(count) or not above or opens_with_count(above)
+        return not (_YEAR_OR_DAY.match(count) and above and not names_class(count)) or above[-1].isdigit()
 
     def _mend_broken_figures(self, band: range) -> None:
         """A narrow cell wraps a number below its sign, or in its middle."""

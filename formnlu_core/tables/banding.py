@@ -77,10 +77,9 @@ class Banding:
             lines = self._lines[group.start : group.stop]
             cells = ["\n".join(filter(None, column)) for column in zip(*texts[group.start : group.stop], strict=True)]
             box = Box(min(line.left for line in lines), first.top, max(line.right for line in lines), lines[-1].bottom)
-        confidences = self._cut.confidences and [
-            min(column) for column in zip(*self._cut.confidences[group.start : group.stop], strict=True)
-        ]
-        return TableRow(cells, self._sheet.number, box, anchored, confidences or None)
+        read = self._cut.confidences
+        confidences = list(map(min, zip(*read[group.start : group.stop], strict=True))) if read else None
+        return TableRow(cells, self._sheet.number, box, anchored, confidences)
 
     def _share(self, column: int, bands: set[range], groups: list[range], rows: list[TableRow]) -> None:
         """Give one text, in a cell that spans several rows, to each of them."""

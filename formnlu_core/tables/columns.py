@@ -208,8 +208,8 @@ def _moved(columns: list[Column], left: float, right: float) -> list[list[Column
 
 def _widened(columns: list[Column], strips: list[_Strip], chosen: list[int]) -> list[Column]:
     spans: dict[int, tuple[float, float]] = {}
-    for strip, column in zip(strips, chosen, strict=True):
-        spans[column] = spans.get(column, (strip.left,))[0], strip.right
+    for strip, index in zip(strips, chosen, strict=True):
+        spans[index] = spans.get(index, (strip.left,))[0], strip.right
     widened = []
     for index, column in enumerate(columns):
         left, right = spans.get(index, (column.left, column.right))

@@ -21,8 +21,8 @@ class Entry(NamedTuple):
     row: TableRow
     date: str  # as written, in this row or the last that had one
     caption: str  # what stands over this group of rows
-    count: float | None
-    column: int | None  # of the count
+    quantity: float | None
+    column: int | None  # of the quantity
 
 
 class Entries:

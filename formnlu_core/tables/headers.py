@@ -58,7 +58,8 @@ def header_at(sheet: Sheet, lines: list[Line], index: int, first: int, last: int
         return None
     if table != "transactions":  # wrapped cells speak of holders and securities too, but seldom of dates
         in_a_row = _shares_row(sheet, lines, start, start - 1) or _shares_row(sheet, lines, end - 1, end)
-        if in_a_row or label_share(" ".join(line.text for line in lines[start:end])) < 0.8:
+        in_a_row |= start > first and _butts_on_row(sheet, lines[start - 1], lines[start])
+        if in_a_row or seed.numbers or label_share(" ".join(line.text for line in lines[start:end])) < 0.8:
             return None
     above = lines[start - 1] if start > first else None
     titled = above and above.phrases == 1 and not above.gridded and not above.numbers and above.text[0].isupper()
@@ -70,6 +71,15 @@ def _tops_row(sheet: Sheet, above: Line, line: Line, below: Line) -> bool:
     if is_subheader(line.text) or sheet.ruled_between(line, below, line.left, line.right):
         return False
     return line.top - above.bottom > below.top - line.bottom + 0.15 * line.height
+
+
+def _butts_on_row(sheet: Sheet, above: Line, line: Line) -> bool:
+    close = (
+        line.top - above.bottom < 0.3 * line.height
+        and above.phrases > 1
+        and above.end - above.start < 6 * above.phrases
+    )
+    return close and not sheet.ruled_between(above, line, line.left, line.right)
 
 
 def _shares_row(sheet: Sheet, lines: list[Line], inner: int, outer: int) -> bool:

@@ -97,7 +97,10 @@ _ROLES = tuple(
         (Role.VOTES, r"^(?!classandnumber|numberofsecurities).*votes"),
         (Role.PRICE, r"price|per(?:share|unit|security)|vwap"),
         (Role.CONSIDERATION, _MONEY),
-        (Role.BALANCE, r"balance|cumulative|running|holdings?(?:after|before)?$|position$|(?:held|shares|securities)(?:after|before|prior)"),
+        (
+            Role.BALANCE,
+            r"balance|cumulative|running|holdings?(?:after|before)?$|position$|(?:held|shares|securities)(?:after|before|prior)",
+        ),
         (Role.QUANTITY, rf"{_COUNT_WORD}.*{_IN}.*{_OUT}|{_IN}.*{_OUT}.*{_COUNT_WORD}"),
         (Role.NATURE, rf"{_IN}(?:or)?{_OUT}|{_OUT}(?:or)?{_IN}|^[bp]s$"),
         (Role.BOUGHT, rf"^{_IN}$|{_COUNT_WORD}.*{_IN}|{_IN}.*{_COUNT_WORD}"),

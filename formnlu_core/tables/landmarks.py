@@ -39,7 +39,9 @@ _LABEL = r"""[ "'(]*(?:no\.? ?)?(?P<label>[A-Z]|\d{1,2}|[IVX]{2,4})(?![\w,/]|\.\
 _ANNEXURE = re.compile(rf"(?P<statement>this (?:\w+ ){{0,8}}?is (?:the )?)?{ATTACHMENT}(?:{_LABEL}|\b)", re.I)
 _MENTION = re.compile(rf"{ATTACHMENT}{_LABEL}", re.I)
 _SIGNATURE = re.compile(r"(?:\d\. ?)?signature\b|print ?name|sign ?here|signed\b(?! by)", re.I)
-_AGREEMENT = re.compile(r"(?:\w{1,2}[.)] )?(?:type of agreement|parties to (?:the )?agreement|holder of voting r)", re.I)
+_AGREEMENT = re.compile(
+    r"(?:\w{1,2}[.)] )?(?:type of agreement|parties to (?:the )?agreement|holder of voting r)", re.I
+)
 _FURNITURE = re.compile(r"\bpage \d+|^\W*\d{1,4}(?: ?(?:of|/) ?\d{1,4})?\W*$|\b15 july 2001", re.I)
 _MARGIN = 0.1  # of the page's height
 

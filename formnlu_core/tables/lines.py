@@ -99,7 +99,8 @@ class Sheet:
 
     def floors(self, x: float) -> Floats:
         """The heights at which level rules cross this x."""
-        return self._level[(self._level[:, 1] < x) & (self._level[:, 2] > x), 0]
+        heights: Floats = self._level[(self._level[:, 1] < x) & (self._level[:, 2] > x), 0]
+        return heights
 
     def ruled_between(self, upper: Line, lower: Line, left: float, right: float) -> bool:
         """Whether a rule between the lines covers nearly all of this stretch."""

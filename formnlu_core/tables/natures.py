@@ -9,7 +9,10 @@ _BUYING = r"\b(?:buy\w*|bought|purch\w*|acqui\w+|acq|subscri\w+|placement|allot\
 _SELLING = r"\b(?:sell\w*|sold|sales?|dispos\w+|divest\w*|redemption|redeem\w*)\b"
 _OFFER = r"\b(?:entitlement|rights?) (?:offer|issue)|\b(?:share )?purchase plan|\bspp\b|\bunderwrit"
 _LOAN = r"\b(?:borrow\w*|loans?|lend\w*|lent)\b"
-_DOWN = r"\b(?:return\w*|recall\w*|decreas\w+|out|outward|outflow|withdraw\w*|ceas\w+|cessation|reduc\w+|cancel\w*|pledged)\b"
+_DOWN = (
+    r"\b(?:return\w*|recall\w*|decreas\w+|out|outward|outflow|withdraw\w*|ceas\w+|cessation|reduc\w+|cancel\w*"
+    r"|pledged)\b"
+)
 _UP = (
     r"\b(?:receiv\w+|receipt|increas\w+|inward|inflow|deposit\w*|exercise\w*|conversion|vest\w+|issued? to)\b|\bin\W*$"
 )

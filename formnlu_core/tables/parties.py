@@ -11,7 +11,10 @@ from formnlu_core.tables.rows import Address, Associate, Interest
 from formnlu_core.tables.scanning import Table
 from formnlu_core.tables.sums import Sums, is_summary
 
-NOTHING = re.compile(r"\W*(?:nil|none|n\W?a|not applicable|no changes?|unchanged|there (?:is|are|has|have) (?:been )?no)\b.{0,60}$", re.I | re.S)  # fmt: skip
+NOTHING = re.compile(
+    r"\W*(?:nil|none|n\W?a|not applicable|no changes?|unchanged|there (?:is|are|has|have) (?:been )?no)\b.{0,60}$",
+    re.I | re.S,
+)
 _DITTO = re.compile(r"""["']+|ditto|(?:same )?as above|same""", re.I)
 
 

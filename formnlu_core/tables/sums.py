@@ -4,7 +4,8 @@ import re
 from functools import lru_cache
 
 _SUMMARY = re.compile(
-    r"\W*(?:(?:sub\W?|grand |net )?totals?\b(?! return| produce)|balance\b(?! fund| sheet)|net (?:change|movement|position)"
+    r"\W*(?:(?:sub\W?|grand |net )?totals?\b(?! return| produce)|balance\b(?! fund| sheet)"
+    r"|net (?:change|movement|position)"
     r"|(?:opening|closing|previous|current|present|initial|final|start\w*|end\w*) (?:balance|position|holding|total)"
     r"|(?:holding|position|shares held|interest) (?:as )?(?:at|on|per)\b|(?:brought|carried) forward|[bc]/f\b)"
     r"|.{3,80} (?:sub\W?)?total\W*$",

@@ -60,7 +60,7 @@ class TradeReader:
     def _trade(self, entry: Entry, reading: Reading) -> Trade | None:
         row, cells = entry.row, entry.row.cells
         counted = "" if entry.column is None else cells[entry.column]
-        transaction = Transaction(page=row.page, box=row.box, quantity=entry.count)
+        transaction = Transaction(page=row.page, box=row.box, quantity=entry.quantity)
         if self._person is not None:
             transaction.person = read_text(cells[self._person])
         elif entry.caption and entry.caption.count(" ") < 12 and ENTITY_ENDING.search(entry.caption):
@@ -68,19 +68,19 @@ class TradeReader:
         if self._nature is not None:
             transaction.nature = read_text(cells[self._nature])
         if self._votes is not None and "%" not in (votes := cells[self._votes]):
-            transaction.votes_affected = entry.count if votes == counted else read_count(votes)
+            transaction.votes_affected = entry.quantity if votes == counted else read_count(votes)
         transaction.security_class = read_class(counted if self._class is None else cells[self._class])
         transaction.security_class = transaction.security_class or self._headed_class
         self._consideration.fill(transaction, cells)
 
         trade = Trade(transaction, refers_on=self._table.annexure is None and any(map(points_elsewhere, cells)))
-        if not self._read_date(entry.date, reading, trade) or (entry.count is None and not transaction.nature):
+        if not self._read_date(entry.date, reading, trade) or (entry.quantity is None and not transaction.nature):
             return None
         said = transaction.nature or self._said_elsewhere(transaction.consideration or "", counted, entry.caption)
         if said and not points_elsewhere(said):
             transaction.kind, transaction.sign = read_nature(said)
-        if transaction.kind is TradeKind.BUY and _COUNT_AS_ASIDE.match(counted) and entry.count:
-            transaction.quantity = abs(entry.count)
+        if transaction.kind is TradeKind.BUY and _COUNT_AS_ASIDE.match(counted) and entry.quantity:
+            transaction.quantity = abs(entry.quantity)
             if self._votes is not None and cells[self._votes] == counted:
                 transaction.votes_affected = transaction.quantity
         if entry.column in self._directions:
@@ -123,7 +123,7 @@ class TradeReader:
     def _doubt(self, confidences: list[float], counted: int | None, trade: Trade) -> None:
         quantity, votes = trade.transaction.quantity, trade.transaction.votes_affected
         confirmed = counted != self._votes and quantity and votes and abs(quantity) == abs(votes)
-        sources = {"date": [self._date], "amount": self._consideration.columns}
+        sources: dict[str, list[int | None]] = {"date": [self._date], "amount": [*self._consideration.columns]}
         if not confirmed:
             sources |= {"quantity": [counted], "votes_affected": [self._votes]}
         for name, columns in sources.items():

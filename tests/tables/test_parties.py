@@ -34,7 +34,9 @@ def test_interests_that_run_onto_the_next_page():
         | Total       |              |            |                      | 1,500          | 1,500    |
         +-------------+--------------+------------+----------------------+----------------+----------+
     """
-    rows = [(i.holder, i.registered_holder, i.person_entitled, i.nature, i.number) for i in read(first, second).interests]
+    rows = [
+        (i.holder, i.registered_holder, i.person_entitled, i.nature, i.number) for i in read(first, second).interests
+    ]
     assert rows == [
         ("Alder Fund Pty Ltd", "Elm Nominees Pty Ltd", None, "Holder of securities subject to a loan", 1000),
         ("Alder Fund Pty Ltd", "Fir Limited", "Fir Limited", "Power to control the right to vote", 500),
@@ -133,4 +135,9 @@ def test_the_voting_table_is_followed():
     """
     notice = read(SIGNED, annexure)
     assert [holding.security_class for holding in notice.holdings] == ["Options", "Ordinary"]
-    assert (notice.previous_votes, notice.previous_pct, notice.present_votes, notice.present_pct) == (5000, 5.1, 6500, 6.6)
+    assert (notice.previous_votes, notice.previous_pct, notice.present_votes, notice.present_pct) == (
+        5000,
+        5.1,
+        6500,
+        6.6,
+    )

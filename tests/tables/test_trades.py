@@ -336,7 +336,8 @@ def test_sign_and_kind_are_null_where_the_page_does_not_say():
 
 
 @pytest.mark.parametrize(
-    ("row", "unread"), [("See Annexure A", True), ("scrawl; ; that is not; understood", True), ("Nil", False), ("", False)]
+    ("row", "unread"),
+    [("See Annexure A", True), ("scrawl; ; that is not; understood", True), ("Nil", False), ("", False)],
 )
 def test_an_empty_table_never_passes_for_no_trades(row, unread):
     assert ("transactions" in read(form(row)).unread_sections) is unread
