@@ -5,10 +5,10 @@ from typing import Any
 
 import typer
 
-from flows.cli import demo, extract, runs, status
+from flows.cli import analyst, demo, extract, review, runs, status
 from formnlu_core.errors import FormnluError
 
-COMMAND_MODULES = (demo, extract, runs, status)
+COMMAND_MODULES = (demo, extract, runs, status, analyst, review)
 
 
 def build_command() -> Any:

@@ -33,7 +33,7 @@ def test_totals():
 
 def test_the_main_voting_class_ranks_first():
     ordered = ["Fully paid ordinary", "CDIs", "WTL", "Partly paid ordinary", "Preference shares", "Options over ORD"]
-    assert sorted(ordered[::-1], key=voting_rank) == ordered
+    assert [voting_rank(text) for text in ordered] == [0, 1, 2, 3, 5, 6]
     assert voting_rank("Stapled securities") == voting_rank("Ordinary (including those under options)") == 0
 
 

@@ -1,0 +1,1 @@
+"""The share register: who holds what, and since when. Analysts start at `api`."""

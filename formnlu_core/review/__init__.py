@@ -1,0 +1,1 @@
+"""Settling held values, and correcting published ones."""
