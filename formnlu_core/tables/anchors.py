@@ -1,8 +1,9 @@
 """Which lines of a table each stand for a row."""
 
 import re
+from itertools import pairwise
 
-from formnlu_core.tables.banding import Banding, TableRow
+from formnlu_core.tables.banding import Anchor, Banding, TableRow
 from formnlu_core.tables.cells import breaks_off, has_date, mend_figures, names_class, opens_with_count, read_count
 from formnlu_core.tables.columns import Cut
 from formnlu_core.tables.labels import COUNTS, DATES, PARTIES, Role
@@ -17,6 +18,7 @@ ENTITY_ENDING = re.compile(
 _RUNS_ON = re.compile(r"[a-z(&]|(?:A\.?[CB]\.?N|ARSN|ARBN|ATF|AS |AND |OF |PTY|Pty|LTD|Ltd|LIMITED|Limited|Inc|LLC)|\d")
 _OPEN_RANGE = re.compile(r"(?:\b(?:to|and|until|through|between|from)|[-&,])$", re.I)
 _OPEN_ENDING = re.compile(r"(?:\b(?:and|of|for|the|as|its|pty|atf)|[-&,(])$", re.I)
+_BREAKDOWN = re.compile(r"\b(?:being|comprising|including|of|into|over|to|from)\W*$", re.I)
 _YEAR_OR_DAY = re.compile(r"(?:(?:19|20)?\d\d|\d)(?![\d,]|\.\d)")
 
 
@@ -50,28 +52,29 @@ class _CountAnchors:
         self._lines, self._texts, self._counts, self._figures = lines, texts, counts, figures
         self._date = dates[0] if dates else None
 
-    def among(self, band: range) -> list[int]:
-        texts = self._texts
-        if len(band) > 1:
-            self._mend_broken_figures(band)
-        found = [
-            i for i in band if any(texts[i][column] and opens_with_count(texts[i][column]) for column in self._counts)
-        ]
+    def among(self, band: range) -> list[Anchor]:
         if len(band) == 1:
-            return found or [index for index in band if self._stands_alone(index)]
+            return [(band.start, band.start)] if self._counted(band.start) or self._stands_alone(band.start) else []
+        self._mend_broken_figures(band)
+        found = [index for index in band if self._counted(index)]
         found = [index for index in found if index == found[0] or self._is_another(index)]
-        dated = [index for index in band if self._dated(index)]
-        if len(dated) > len(found):
+        dated, gridded = [index for index in band if self._dated(index)], self._lines[band[0]].gridded
+        if len(dated) == len(found):
+            anchors = [(min(pair), max(pair)) for pair in zip(dated, found, strict=True)]
+            if all(above[1] < below[0] for above, below in pairwise(anchors)):
+                return anchors
+            if gridded:
+                self._restack(dated, found)
+        elif len(dated) > len(found):
             aligned = len(set(dated) & set(found)) >= len(found) / 2
-            spare = [index for index in dated if index not in found and self._stands_alone(index)]
-            if not found or (aligned and not self._lines[band[0]].gridded):
-                return sorted(found + spare) or self._undated_by_count(dated)
-        elif len(dated) == len(found) > 1 and dated != found and self._lines[band[0]].gridded:
-            self._restack(dated, found)
-        return found
+            if not found or (aligned and not gridded):
+                spare = [index for index in dated if index not in found and self._stands_alone(index)]
+                found = sorted(found + spare) or (dated[:1] if gridded else [])
+        return [(index, index) for index in found]
 
-    def _undated_by_count(self, dated: list[int]) -> list[int]:
-        return dated[:1] if self._lines[dated[0]].gridded else []
+    def _counted(self, index: int) -> bool:
+        texts = self._texts[index]
+        return any(texts[column] and opens_with_count(texts[column]) for column in self._counts)
 
     def _dated(self, index: int) -> bool:
         return self._date is not None and self._lines[index].dates > 0 and has_date(self._texts[index][self._date])
@@ -86,6 +89,8 @@ class _CountAnchors:
     def _is_another(self, index: int) -> bool:
         """A figure that happens to start a wrapped line, such as an option's year of expiry, is not a new count."""
         line, texts = self._lines[index], self._texts[index]
+        if _BREAKDOWN.search(self._texts[index - 1][self._counts[0]]) and not self._dated(index):
+            return False
         if line.dates or sum(bool(texts[column]) for column in self._figures) > 1:
             return True
         count = " ".join(texts[column] for column in self._counts).strip()
@@ -96,7 +101,7 @@ class _CountAnchors:
         """A narrow cell wraps a number below its sign, or in its middle."""
         for column in self._figures:
             filled = [index for index in band if self._texts[index][column]]
-            for upper, lower in zip(filled, filled[1:], strict=False):  # noqa: RUF007
+            for upper, lower in pairwise(filled):
                 start, rest = self._texts[upper][column], self._texts[lower][column]
                 if start and rest[0].isdigit() and breaks_off(start):
                     near = self._lines[lower].top - self._lines[upper].bottom < 0.5 * self._lines[upper].height
@@ -120,12 +125,12 @@ class _NameAnchors:
         self._lines, self._texts, self._column = lines, cut.texts, column
         self._width = cut.columns[column].right - cut.columns[column].left
 
-    def among(self, band: range) -> list[int]:
+    def among(self, band: range) -> list[Anchor]:
         named = [index for index in band if self._texts[index][self._column]]
         # One ruled cell holds several names only if each of them plainly ends.
         strict = self._lines[band[0]].gridded and (len(band) < len(self._lines) or len(band) <= 6)
-        starts = [low for up, low in zip(named, named[1:], strict=False) if self._parts(up, low, strict)]  # noqa: RUF007
-        return named[:1] + starts
+        starts = named[:1] + [lower for upper, lower in pairwise(named) if self._parts(upper, lower, strict)]
+        return [(index, index) for index in starts]
 
     def _parts(self, upper: int, lower: int, strict: bool) -> bool:
         above, below = self._texts[upper][self._column], self._texts[lower][self._column]

@@ -4,11 +4,13 @@ Rules part the lines into bands. Within a band each row has one anchor, such as 
 other lines are wrapped cells that join the anchor above them, below them or between them.
 """
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from formnlu_core.geometry import Box
+from formnlu_core.tables.cells import has_date
 from formnlu_core.tables.columns import Cut
 from formnlu_core.tables.labels import DATES, Role
 from formnlu_core.tables.lines import Line, Sheet
@@ -18,8 +20,12 @@ from formnlu_core.tables.sums import is_summary
 _STRAY = 1.3  # line heights of clear paper, beyond which a line is no wrapped part of a row
 _CLEAR_GAP = 0.2  # line heights by which the space between rows exceeds that within them, if it does
 _MOST_STACKED = 12  # rows that may share one ruled cell
+_RANGE = re.compile(r"(?:\bto|-)\n|\nto\b")
 
-Anchors = Callable[[range], list[int]]  # those among the lines of a band
+Anchor = tuple[
+    int, int
+]  # the first and last of the lines that are surely one row's, such as its date's and its count's
+Anchors = Callable[[range], list[Anchor]]  # those among the lines of a band
 
 
 @dataclass(slots=True)
@@ -55,8 +61,8 @@ class Banding:
             # Between two rules all belongs together. With none near, a note or a title may lie in the band too.
             boxed = self._lines[band[0]].gridded or len(bands) > 3
             own = [band] if len(anchors) < 2 and boxed else self._split(band, anchors, boxed)
-            for group in own:
-                rows.append(self._row(group, any(anchor in group for anchor in anchors)))
+            firsts = {first for first, _ in anchors}
+            rows += [self._row(group, not firsts.isdisjoint(group)) for group in own]
             groups += own
         if len(rows) > 1 and self._lines[0].gridded:
             for column in shared:
@@ -97,19 +103,22 @@ class Banding:
             wrapped = len(spanned) <= _MOST_STACKED and all(texts[: len(filled)]) and len(filled) < len(texts)
             if len(set(filled)) < len(filled) or any(is_summary(rows[row].cells) for row in spanned):
                 continue
-            if len(filled) > 1 and (role in DATES or (role is Role.NATURE and all(map(is_nature, filled)))):
+            whole = has_date if role in DATES else is_nature if role is Role.NATURE else None
+            ranged = role in DATES and _RANGE.search("\n".join(filled))
+            if len(filled) > 1 and whole and all(map(whole, filled)) and not ranged:
                 continue
-            if merged or (wrapped and role not in DATES):
+            if merged or (len(filled) == 2 and ranged if role in DATES else wrapped):
                 for row in spanned:
                     rows[row].stacked |= not rows[row].cells[column]
                     rows[row].cells[column] = "\n".join(filled)
 
-    def _split(self, band: range, anchors: list[int], boxed: bool) -> list[range]:
+    def _split(self, band: range, anchors: list[Anchor], boxed: bool) -> list[range]:
         if len(anchors) == len(band):
             return [range(index, index + 1) for index in band]
-        strays = [] if boxed else [index for index in band[1:] if self._gap(index) > _STRAY]
+        bound = {index for first, last in anchors for index in range(first + 1, last + 1)}
+        strays = [] if boxed else [index for index in band[1:] if self._gap(index) > _STRAY and index not in bound]
         blocks = [range(start, end) for start, end in pairwise([band.start, *strays, band.stop])]
-        stretches = [(block, [anchor for anchor in anchors if anchor in block]) for block in blocks]
+        stretches = [(block, [anchor for anchor in anchors if anchor[0] in block]) for block in blocks]
         partings = {index: self._parting(index) for index in band[1:]}
         ways = [
             [align(block, own) if own else [] for block, own in stretches]
@@ -124,29 +133,30 @@ class Banding:
             # Clear space between rows overrules the alignment, which need not be the same in every column.
             starts = [
                 max(range(above + 1, below + 1), key=lambda index: self._gap(index) + _CLEAR_GAP * (index == start))
-                for (above, below), start in zip(pairwise(own), aligned, strict=True)
+                for ((_, above), (below, _)), start in zip(pairwise(own), aligned, strict=True)
             ]
             groups += [range(*pair) for pair in pairwise([block.start, *starts, block.stop])]
         return groups
 
-    def _top_aligned(self, block: range, anchors: list[int]) -> list[int]:
-        return anchors[1:]
+    def _top_aligned(self, block: range, anchors: list[Anchor]) -> list[int]:
+        return [first for first, _ in anchors[1:]]
 
-    def _bottom_aligned(self, block: range, anchors: list[int]) -> list[int]:
-        return [anchor + 1 for anchor in anchors[:-1]]
+    def _bottom_aligned(self, block: range, anchors: list[Anchor]) -> list[int]:
+        return [last + 1 for _, last in anchors[:-1]]
 
-    def _centred(self, block: range, anchors: list[int]) -> list[int]:
+    def _centred(self, block: range, anchors: list[Anchor]) -> list[int]:
         """A row reaches as far below its anchor as it began above it."""
         starts = [block.start]
-        for anchor, following in pairwise(anchors):
-            reach = 2 * self._middles[anchor] - self._middles[starts[-1]] + 0.3 * self._lines[anchor].height
-            starts.append(next((i for i in range(anchor + 1, following) if self._middles[i] > reach), following))
+        for (first, last), (following, _) in pairwise(anchors):
+            reach = self._middles[first] + self._middles[last] - self._middles[starts[-1]]
+            reach += 0.3 * self._lines[last].height
+            starts.append(next((i for i in range(last + 1, following) if self._middles[i] > reach), following))
         return starts[1:]
 
-    def _edge_scores(self, stretches: list[tuple[range, list[int]]]) -> list[float]:
+    def _edge_scores(self, stretches: list[tuple[range, list[Anchor]]]) -> list[float]:
         """What the lines before the first anchor and after the last say for top, centre and bottom alignment."""
-        before = sum(own[0] > block.start for block, own in stretches if own)
-        after = sum(own[-1] < block[-1] for block, own in stretches if own)
+        before = sum(own[0][0] > block.start for block, own in stretches if own)
+        after = sum(own[-1][1] < block[-1] for block, own in stretches if own)
         return [-1.5 * before, -0.75 * abs(before - after) - 0.01, -1.5 * after - 0.02]
 
     def _gap(self, index: int) -> float:

@@ -39,7 +39,7 @@ _USUAL_COUNT = re.compile(
 )
 _COUNT_OF_CLASS = re.compile(rf"(?<![\w$.,])(\d[\d,]*)\s(?:new\s)?{_CLASS_WORD}\b", re.I)
 _REMARK = re.compile(r"\((?![\d ,.-]+[) ]).*|\b(?:see|refer)\b.*", re.I)
-_BROKEN_FIGURE = re.compile(r"(?:^|[^\d,])(?:\d{1,3}(?:,\d{3})*,\d{0,2}|[-+(])$")
+_BROKEN_FIGURE = re.compile(r"(?:^|[^\d,])\d{1,3}(?:,\d{3})*(?:,\d{0,2}|\.)$")
 _MONEY = re.compile(
     r"(?P<before>\b[A-Z]{1,3} ?\$|\b[A-Z]{3}(?= ?[-(]?\d)|[$£€])?[ (-]*"
     r"(?P<figure>(?:\d{1,3}(?:(?:, ?| (?!\d{3},))\d{3})+(?!\d)|\d+)(?:\.\d+)?|\.\d+)\)?"
@@ -99,7 +99,7 @@ def opens_with_count(text: str) -> bool:
 
 def breaks_off(text: str) -> bool:
     """Whether a line ends in a sign, or in the middle of a figure, so that the next must finish it."""
-    return text[-1:] in "-+(," or ("," in text[-3:] and _BROKEN_FIGURE.search(text) is not None)
+    return text in ("-", "+", "(", "-$") or _BROKEN_FIGURE.search(text) is not None
 
 
 def read_count(text: str) -> float | None:
@@ -110,8 +110,9 @@ def read_count(text: str) -> float | None:
         return (-1 if usual["minus"] else 1) * float(usual["figure"].replace(",", "")) + 0.0
     if (count := parse_quantity(text)) is not None:
         return count
-    found = _COUNT.search(_REMARK.sub("", text.replace("\n", " ")))
-    return parse_quantity(found[0]) if found and opens_with_count(text) else None
+    first = next(filter(opens_with_count, text.split("\n")), "")
+    found = _COUNT.search(_REMARK.sub("", first))
+    return parse_quantity(found[0]) if found else None
 
 
 def count_in_sentence(text: str) -> float | None:

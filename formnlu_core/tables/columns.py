@@ -102,12 +102,14 @@ def _strips(sheet: Sheet, lines: list[Line], words: Indices) -> tuple[list[_Stri
     shares = tally.reshape(-1, _SHAPE_COUNT) / np.bincount(strip_of)[:, None]
     walled = np.diff(walls.searchsorted((lefts + rights) / 2), prepend=0) > 0
     gaps = _gaps(sheet, words, strip_of, np.concatenate(([0], lefts[1:] - rights[:-1])) / lines[0].height)
+    long_figures = (shares[:, NUMBER] > 0.5) & (rights - lefts > 2.2 * lines[0].height)
+    gaps[1:][long_figures[1:] & long_figures[:-1]] = 2 * _WIDE  # unlike the groups of an ACN, these are two values
     fields = lefts, rights, shares, walled, gaps
     return list(map(_Strip, *(values.tolist() for values in fields))), strip_of
 
 
 def _gaps(sheet: Sheet, words: Indices, strip_of: Indices, gutters: NDArray[np.float64]) -> NDArray[np.float64]:
-    """A ragged column leaves a narrow gutter, but wide gaps in most lines."""
+    """A ragged column leaves a narrow gutter, but wide gaps in most lines. The gutter tells only if they share none."""
     left, top, right, bottom = sheet.boxes[words].T
     gaps = (left[1:] - right[:-1]) / (bottom - top)[1:].clip(min=1)
     beside = sheet.line_of[words[1:]] == sheet.line_of[words[:-1]]
@@ -115,7 +117,7 @@ def _gaps(sheet: Sheet, words: Indices, strip_of: Indices, gutters: NDArray[np.f
     space = max(float(np.sort(within)[len(within) // 3]), _SPACE) if len(within) else _SPACE
     across = beside & (strip_of[1:] == strip_of[:-1] + 1)
     strips = strip_of[1:][across]
-    totals = np.bincount(strips, gaps[across].clip(max=1.5), len(gutters)) + gutters.clip(max=1.5) / 100
+    totals = np.bincount(strips, gaps[across].clip(max=1.5), len(gutters)) + gutters.clip(0.5, 1.5) / 100
     spaces: NDArray[np.float64] = totals / (np.bincount(strips, minlength=len(gutters)) + 1 / 100) / space
     return spaces
 

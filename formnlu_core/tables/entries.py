@@ -106,11 +106,17 @@ class Entries:
         """A row's text may spill into the ruled row below it, or onto the next page."""
         rows: list[TableRow] = []
         for row in self._table.rows:
-            if not row.anchored and rows and rows[-1].anchored and self._spills(rows[-1], row):
+            if rows and rows[-1].anchored and (self._completes if row.anchored else self._spills)(rows[-1], row):
                 rows[-1].absorb(row)
             else:
                 rows.append(row)
         return rows
+
+    def _completes(self, last: TableRow, row: TableRow) -> bool:
+        """Whether it has only the count that the row above lacks."""
+        if self._date is None or row.cells[self._date] or (self._nature is not None and row.cells[self._nature]):
+            return False
+        return self._counts_in(last.cells)[0][0] is None and not is_summary(row.cells)
 
     def _spills(self, last: TableRow, row: TableRow) -> bool:
         if date := self._date_text(row.cells):

@@ -154,7 +154,8 @@ def _continues(sheet: Sheet, line: Line, neighbour: Line, seed: Line) -> bool:
     if line.dates or line.numbers or gap > 2.5 or line.gridded != seed.gridded:
         return False
     if sheet.ruled_between(upper, lower, seed.left, seed.right):
-        return line is lower and line.phrases > 1 and is_subheader(line.text)
+        tier = is_subheader(line.text) or (line.phrases > 2 and label_share(line.text) == 1)
+        return line is lower and line.phrases > 1 and tier
     if line.gridded and len(sheet.floors(seed.left + 1)) > 1:
         return _could_head(sheet, line, 0.3) or gap < 0.4
     if line is lower and line.phrases == 1 and _CLASS_ONLY.fullmatch(line.text):

@@ -106,8 +106,10 @@ def _whole_rows(table: Table) -> list[TableRow]:
 
 
 def _spills(table: Table, last: TableRow, row: TableRow) -> bool:
-    if row.anchored or not last.anchored or is_summary(row.cells):
+    if is_summary(row.cells) or row.anchored == last.anchored:
         return False
+    if row.anchored:  # only the number, below its row
+        return table.name == "interests" and not _cell(table, row, *PARTIES)
     if row.page == last.page and (not table.gridded or row.box.top - last.box.bottom > 2 * last.box.height):
         return False
     filled = sum(map(bool, row.cells))

@@ -74,7 +74,9 @@ class TradeReader:
         self._consideration.fill(transaction, cells)
 
         trade = Trade(transaction, refers_on=self._table.annexure is None and any(map(points_elsewhere, cells)))
-        if not self._read_date(entry.date, reading, trade) or (entry.quantity is None and not transaction.nature):
+        if not self._read_date(entry.date, reading, trade) or (
+            entry.quantity is None and (trade.refers_on or not transaction.nature)
+        ):
             return None
         said = transaction.nature or self._said_elsewhere(transaction.consideration or "", counted, entry.caption)
         if said and not points_elsewhere(said):

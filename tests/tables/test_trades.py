@@ -83,6 +83,9 @@ def test_every_column_of_a_row():
         pytest.param(["13/4/20; Alder; Buy; ; 1,000 (see\n;;;; note 1)"], [("13/04", 1000)], id="a footnote"),
         pytest.param(["13/4/20; Alder; Sale of 1,000\n;; shares; $9; ORD"], [("13/04", -1000)], id="in the nature"),
         pytest.param(["13/4/20; Alder; Net movement; ; -5"], [("13/04", -5)], id="a day's net change"),
+        pytest.param(["13/4/20; Alder; Buy; ; Ordinary", ";;;; 1,000"], [("13/04", 1000)], id="in the next ruled row"),
+        pytest.param(["13/4/20; Alder; Buy; ; 1,000 being\n;;;; 400 and 600"], [("13/04", 1000)], id="a breakdown"),
+        pytest.param(["13/4/20; Alder; See Annexure A; ; See Annexure A"], [], id="only a date"),
         pytest.param(["13 April; Alder; Buy; ; 1,000"], [("13/04", 1000)], id="no year"),
     ],
 )
@@ -110,6 +113,11 @@ def test_stacked_rows_share_a_name_that_is_written_once():
 def test_a_range_has_no_date(rows, first, last):
     (trade,) = read(form(*rows)).transactions
     assert (trade.date, trade.date_from, trade.date_to) == (None, dt.date(2020, *first), dt.date(2020, *last))
+
+
+def test_two_classes_share_one_range():
+    notice = read(form("13/4/20 to; Alder; Buy; ; 1,000 shares\n20/5/20;;;; 500 options"))
+    assert [(trade.date_from.day, trade.date_to.day) for trade in notice.transactions] == [(13, 20), (13, 20)]
 
 
 def test_an_assumed_period_is_named_in_checks():
@@ -260,6 +268,24 @@ def test_a_cell_merged_down_several_rows():
         +------------+-----------+--------+
     """
     assert trades(read(page)) == [("13/04", 100), ("13/04", 200), ("13/04", 300), ("14/04", -50)]
+
+
+def test_a_range_merged_down_several_rows():
+    page = """
+        +---------------+-----------+--------+
+        | Date          | Nature    | Number |
+        +---------------+-----------+--------+
+        | 3 February    | Purchases | 100    |
+                        +-----------+--------+
+        | 2020 to       | Sales     | (20)   |
+        | 22 April 2020 |           |        |
+        +---------------+-----------+--------+
+        | 14/05/2020    | Sales     | (50)   |
+        +---------------+-----------+--------+
+    """
+    spans = [(trade.date_from, trade.date_to, trade.quantity) for trade in read(page).transactions]
+    first, last = dt.date(2020, 2, 3), dt.date(2020, 4, 22)
+    assert spans == [(first, last, 100), (first, last, -20), (None, None, -50)]
 
 
 def test_a_summary_on_the_form_gives_way_to_its_annexure():
