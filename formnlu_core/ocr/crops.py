@@ -3,9 +3,11 @@
 import cv2
 import numpy as np
 
-from formnlu_core.geometry import Box, Pixels
+from formnlu_core.geometry import Box, Floats, Pixels
 
 HEIGHT = 32
+_WIDEST = 6000
+_SAME = np.eye(2, 3, dtype=np.float32)
 _MARGIN_DOWN, _MARGIN_ACROSS = 0.17, 0.3  # in line heights
 
 
@@ -14,14 +16,20 @@ def surround(line: Box) -> Box:
     return Box(line.left - across, line.top - down, line.right + across, line.bottom + down)
 
 
-def crop(pixels: Pixels, area: Box, height: int = HEIGHT, stretch: float = 1.0) -> Pixels:
-    """The area, given in pixels, at the height asked for, with the paper white and the darkest ink black."""
-    down = area.height / height
-    width = max(round(area.width / down * stretch), 8)
+def crop(
+    pixels: Pixels, area: Box, height: int = HEIGHT, stretch: float = 1.0, slope: float = 0, frame: Floats = _SAME
+) -> Pixels:
+    """The area at the height asked for, with the paper white and the darkest ink black.
+
+    `frame` takes the area's coordinates to the picture's, so that a skewed page is resampled only once.
+    """
+    width = min(max(round(area.width / area.height * height * stretch), 8), _WIDEST)
+    down = area.height / height * float(np.hypot(*frame[0, :2]))
     # Sampling alone would skip thin strokes when it shrinks, so sample finer and then average.
     finer = 2 if down > 1.3 else 1
-    step_x, step_y = area.width / width / finer, down / finer
-    matrix = np.array([[step_x, 0, area.left + step_x / 2 - 0.5], [0, step_y, area.top + step_y / 2 - 0.5]])
+    across, top = area.width / width / finer, area.top - slope * area.width / 2
+    matrix = frame @ np.array([[across, 0, area.left], [slope * across, area.height / height / finer, top], [0, 0, 1]])
+    matrix[:, 2] += matrix[:, :2].sum(axis=1) / 2 - 0.5  # OpenCV counts from the middle of a pixel
     flags = (cv2.INTER_CUBIC if down < 0.7 else cv2.INTER_LINEAR) | cv2.WARP_INVERSE_MAP
     cut = cv2.warpAffine(pixels, matrix, (width * finer, height * finer), flags=flags, borderMode=cv2.BORDER_REPLICATE)
     if finer > 1:

@@ -115,7 +115,9 @@ def invent_notice(rng: random.Random, form: str | None = None, trades: int = 3) 
     notice = Notice(form=form, company_name=invent_company(rng), holder_name=invent_holder(rng), event_date=day)
     notice.company_id = invent_id(rng) if rng.random() < 0.93 else None
     notice.holder_id = invent_id(rng) if rng.random() < 0.7 else None
-    notice.company_acn, notice.holder_acn = (acn_of(id_) if id_ else None for id_ in (notice.company_id, notice.holder_id))
+    notice.company_acn, notice.holder_acn = (
+        acn_of(id_) if id_ else None for id_ in (notice.company_id, notice.holder_id)
+    )
     if form != "603":
         notice.previous_given_date = day - dt.timedelta(rng.randint(30, 500))
         notice.previous_notice_date = notice.previous_given_date - dt.timedelta(rng.choice((0, 0, 0, 1, 2, 4)))

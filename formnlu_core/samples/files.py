@@ -13,6 +13,7 @@ from reportlab.pdfgen.canvas import Canvas
 
 from formnlu_core.records import Notice
 from formnlu_core.samples import damage, painting
+from formnlu_core.samples.annexures import draw_annexure
 from formnlu_core.samples.compose import TRADES_ON_FORM, compose_cover_letter, compose_form, vary_facts
 from formnlu_core.samples.facts import invent_notice
 from formnlu_core.samples.house_style import invent_style
@@ -66,8 +67,6 @@ def _as_pdf(sheets: Sequence[Sheet], notice: Notice, rng: random.Random, waterma
     for sheet in sheets:
         draw_sheet(canvas, sheet, watermark)
     if len(notice.transactions) > TRADES_ON_FORM:
-        from formnlu_core.samples.annexures import draw_annexure
-
         draw_annexure(canvas, notice, rng)
     canvas.save()
     return file.getvalue()

@@ -57,7 +57,12 @@ class Grid:
             is_words = not cell.text[:1].isdigit() and self.value_align == 1
             align = self.header_align if cell.heads else 0 if is_words else self.value_align
             margin = min(self.margin, 1.5) if type.by_hand and not style.plain else self.margin
-            y = top + (height - inner) / 2 + (inner - len(lines) * type.pitch) * self.drop + style.waver(1) * type.by_hand
+            y = (
+                top
+                + (height - inner) / 2
+                + (inner - len(lines) * type.pitch) * self.drop
+                + style.waver(1) * type.by_hand
+            )
             setter.place(lines, left + margin, y, type, cell.label, right - left - 2 * margin, align)
             if self.level_rules and not cell.open_below:
                 setter.rule(left, bottom, right, bottom, self.weight)

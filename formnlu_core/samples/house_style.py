@@ -61,6 +61,10 @@ def invent_style(rng: random.Random, by_hand: bool = False, plain: bool = False)
         values = replace(wording, bold=rng.random() < 0.25)
     else:
         value_family = rng.choice((family, family, family, "Helvetica", "Times-Roman", "Courier"))
-        values = Type(value_family, min(size * rng.uniform(0.95, 1.35), 12), rng.random() < 0.3, leading=wording.leading)
+        values = Type(
+            value_family, min(size * rng.uniform(0.95, 1.35), 12), rng.random() < 0.3, leading=wording.leading
+        )
     pattern = rng.choice(NUMERIC_DATES if by_hand else DATES)
-    return HouseStyle(rng, False, wording, values, size * rng.uniform(0.4, 2), pattern, rng.random() < 0.2 + by_hand / 3)
+    return HouseStyle(
+        rng, False, wording, values, size * rng.uniform(0.4, 2), pattern, rng.random() < 0.2 + by_hand / 3
+    )

@@ -110,7 +110,9 @@ def print_text(
     across, down = width / max(starts[-1], 1), size / EM
     shape = (max(round(line.shape[1] * across), 1), max(round(line.shape[0] * down), 1))
     scaled = cv2.resize(line, shape, interpolation=cv2.INTER_AREA if down < 0.6 else cv2.INTER_LINEAR)
-    _paste(canvas, np.asarray(scaled, np.uint8), round(origin[0] - _OVERHANG * across), round(origin[1] - _ASCENT * down))
+    _paste(
+        canvas, np.asarray(scaled, np.uint8), round(origin[0] - _OVERHANG * across), round(origin[1] - _ASCENT * down)
+    )
 
 
 def _choose_strokes(character: str, hand: Hand, luck: float) -> Strokes:

@@ -70,7 +70,9 @@ def set_title(setter: Typesetter, style: HouseStyle, notice: Notice) -> None:
     runs[first:] = [replace(run, entity=runs[first].entity) for run in runs[first:]]
     title = style.word(FORMS[notice.form].titles)
     title = style.rng.choice((title.upper(), title.title())) if style.odd(0.15) else title
-    setter.paragraph(title, replace(large, size=large.size * style.between(1, 0.8, 1)), _TITLE, align, style.spacing * 0.7)
+    setter.paragraph(
+        title, replace(large, size=large.size * style.between(1, 0.8, 1)), _TITLE, align, style.spacing * 0.7
+    )
     if ruled:
         for y in (top, setter.y):
             setter.rule(setter.left, y, setter.right, y, weight)
@@ -98,6 +100,8 @@ class _Pairs:
 
     def add(self, prompt: str, value: str, key: Key | None, aside: str = "") -> None:
         setter, style = self.setter, self.style
+        if prompt.startswith("To ") and style.odd(0.3):
+            prompt = "To" + " " * style.rng.randint(1, 12) + prompt[2:]
         prompt += self.colon * (bool(prompt) and not prompt.endswith(":"))
         type, label = style.value_type(), Label(LayoutClass.FORM_VALUE, key)
         manner = "below" if self.manner == "run_on" and self.type.width(prompt) > setter.measure * 0.7 else self.manner
@@ -170,7 +174,9 @@ def _set_party(pairs: _Pairs, notice: Notice, name_key: Key, id_key: Key) -> Non
             ("Address", facts.invent_address(rng)),
             ("Contact", facts.invent_person(rng)) if is_holder else ("ASX Code", facts.invent_initials(rng)),
             ("Telephone", f"0{rng.randint(2, 8)} {rng.randint(1000, 9999)} {rng.randint(1000, 9999)}"),
-            ("LEI", f"5493{rng.randrange(10**15)}") if is_holder else ("ISIN", f"AU000000{facts.invent_initials(rng)}4"),
+            ("LEI", f"5493{rng.randrange(10**15)}")
+            if is_holder
+            else ("ISIN", f"AU000000{facts.invent_initials(rng)}4"),
         )
         pairs.add(*rng.choice(extras), None)
 
@@ -189,7 +195,9 @@ def _set_dates(setter: Typesetter, style: HouseStyle, notice: Notice, column: fl
         pairs.add(style.word(prompts[key]), text, key)
     other_day = spelling.spell_date((notice.event_date or dt.date(2010, 1, 1)) + dt.timedelta(2), style.date_pattern)
     if style.odd(0.06):
-        pairs.add(rng.choice(("The holder became aware on", "Date of this notice", "Date of awareness")), other_day, None)
+        pairs.add(
+            rng.choice(("The holder became aware on", "Date of this notice", "Date of awareness")), other_day, None
+        )
     if style.odd(0.07):
         setter.paragraph(rng.choice(_REMARKS).format(date=other_day), style.wording)
 

@@ -45,6 +45,8 @@ class Type:
         return ems * self.size * self.squeeze
 
     def wrap(self, text: str, width: float) -> list[str]:
+        if "\n" not in text and self.width(text) <= width:
+            return [text] if text else []  # with its runs of spaces
         lines = []
         for paragraph in text.split("\n"):
             line, used = "", 0.0
@@ -104,6 +106,7 @@ class Sheet:
     def as_page(self, number: int) -> tuple[Page, list[Run]]:
         """What a perfect reader would find, and the run that each word belongs to."""
         placed = [(word, box, run) for run in self.runs for word, box in run.word_boxes()]
+        placed.sort(key=lambda word: (round(word[2].baseline), word[1].left))
         page = Page(number, self.width, self.height, [word for word, _, _ in placed])
         page.boxes, page.rules = box_array(box for _, box, _ in placed), np.array(self.rules, np.float32).reshape(-1, 4)
         return page, [run for _, _, run in placed]

@@ -74,7 +74,9 @@ def _add_rules(line: _Line, rng: np.random.Generator, by_hand: bool) -> None:
         if rng.random() < chance:
             tilt = rng.normal(0, 2.0 if by_hand else 0.6)
             start, end = rng.choice((0, rng.uniform(25, 60))), right + rng.choice((40, rng.uniform(-20, 15)))
-            line.rule((start, _BASELINE + offset - tilt), (end, _BASELINE + offset + tilt), int(rng.choice((1, 1, 2, 3))))
+            line.rule(
+                (start, _BASELINE + offset - tilt), (end, _BASELINE + offset + tilt), int(rng.choice((1, 1, 2, 3)))
+            )
     overrun = 14 if by_hand else -1
     for x in (_LEFT + rng.uniform(-14, overrun / 2), right - rng.uniform(-14, overrun)):
         if rng.random() < 0.2:
@@ -90,7 +92,9 @@ def _scan(canvas: Pixels, rng: np.random.Generator, em: float, by_hand: bool) ->
         blurred = np.asarray(cv2.GaussianBlur(canvas, (0, 0), rng.uniform(0.4, 1.1)), np.uint8)
         sampling = cv2.INTER_AREA if rng.random() < 0.7 else cv2.INTER_LINEAR
         canvas = damage.resample(blurred, fine, fine / (2 if coarse_rows else 1), sampling)
-        canvas = damage.one_bit(canvas, rng, np.clip(rng.normal(0.42, 0.08), 0.24, 0.58) * canvas.max(), rng.uniform(0, 28))
+        canvas = damage.one_bit(
+            canvas, rng, np.clip(rng.normal(0.42, 0.08), 0.24, 0.58) * canvas.max(), rng.uniform(0, 28)
+        )
         if rng.random() < 0.25:
             damage.speckle(canvas, rng, rng.uniform(0, 0.006))
         if rng.random() < 0.04:

@@ -46,8 +46,12 @@ def _count(rng: random.Random, by_hand: bool) -> str:
     number = int(10 ** rng.uniform(rng.choice((0, 5, 5)), 9.4))
     if rng.random() < 0.12:
         number = round(number, -rng.randint(2, 4))
-    text = spelling.spell_votes(number, rng.choice((",", ",", ",", "", " ") if by_hand else (",",) * 9 + ("", " ", ", ")))
-    return rng.choice(("{}",) * 16 + ("({})", "-{}", "${}", "${}.%02d" % rng.randrange(100), "{} Ord", "{}*")).format(text)  # noqa: UP031
+    text = spelling.spell_votes(
+        number, rng.choice((",", ",", ",", "", " ") if by_hand else (",",) * 9 + ("", " ", ", "))
+    )
+    return rng.choice(("{}",) * 16 + ("({})", "-{}", "${}", "${}.%02d" % rng.randrange(100), "{} Ord", "{}*")).format(
+        text
+    )  # noqa: UP031
 
 
 def _percentage(rng: random.Random) -> str:

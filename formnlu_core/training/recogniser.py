@@ -29,7 +29,9 @@ class RealLine(NamedTuple):
     text: str
 
 
-def _draw_line(case: Typecase, real: Sequence[RealLine], rng: np.random.Generator, chooser: random.Random) -> tuple[Pixels, str]:
+def _draw_line(
+    case: Typecase, real: Sequence[RealLine], rng: np.random.Generator, chooser: random.Random
+) -> tuple[Pixels, str]:
     luck = chooser.random()
     if real and luck > 1 - _REAL:
         line = chooser.choice(real)

@@ -1,0 +1,58 @@
+"""How likely a reading is to be right, and why it is held if that is not likely enough."""
+
+import json
+import math
+from functools import cache
+
+from formnlu_core.assemble.grammars import CLASS, NAME
+from formnlu_core.assemble.readings import Reading
+from formnlu_core.inference import weights_file
+
+PUBLISH_AT = 0.9
+CALIBRATION_FILE = "calibration.json"
+
+
+def _log_odds(chance: float) -> float:
+    chance = min(max(chance, 1e-4), 1 - 1e-4)
+    return math.log(chance / (1 - chance))
+
+
+def signs(reading: Reading) -> list[float]:
+    """What calibration has to go on: the best candidate's share of the weight, and its support by the pixels."""
+    best = reading.best
+    assert best is not None
+    share = best.weight / (sum(candidate.weight for candidate in reading.candidates) + reading.unexplained + 1e-12)
+    is_words = reading.grammar in (NAME, CLASS)
+    return [1, _log_odds(share), _log_odds(best.support), reading.by_hand, is_words, reading.by_hand * _log_odds(share)]
+
+
+@cache
+def _coefficients() -> list[float]:
+    coefficients: list[float] = json.loads(weights_file(CALIBRATION_FILE).read_text())
+    return coefficients
+
+
+def confidence(reading: Reading) -> float:
+    if not reading.pieces:
+        return reading.found
+    if not reading.candidates:
+        return 0.0
+    terms = signs(reading)
+    log_odds = sum(a * b for a, b in zip(_coefficients(), terms, strict=True)) if reading.scanned else terms[1]
+    return reading.found / (1 + math.exp(-log_odds))
+
+
+def reason_to_hold(reading: Reading) -> str | None:
+    if reading.doubt or confidence(reading) >= PUBLISH_AT:
+        return reading.doubt
+    if not reading.pieces:
+        return "the box may not be blank"
+    if not reading.candidates:
+        return f"the text is no {reading.grammar.noun}"
+    if reading.found**2 < confidence(reading):
+        return "the value may stand in another box"
+    rivals = sorted(reading.candidates, key=lambda candidate: -candidate.weight)
+    if len(rivals) > 1 and rivals[1].weight > 0.02 * rivals[0].weight and rivals[1].value is not None:
+        value = rivals[1].value
+        return f"it could also be {f'{value:.15g}' if isinstance(value, float) else value}"
+    return f"the {'handwriting' if reading.by_hand else 'print'} is unclear"

@@ -1,0 +1,131 @@
+"""Publishes a form's readings as a notice, holding back those in doubt."""
+
+import datetime as dt
+
+from formnlu_core.assemble.confidence import confidence, reason_to_hold
+from formnlu_core.assemble.form_reading import FormReading
+from formnlu_core.assemble.readings import Reading, says_nothing
+from formnlu_core.forms import FIGURE_KEYS, Key
+from formnlu_core.geometry import enclosing
+from formnlu_core.layout.entities import Entities
+from formnlu_core.layout.form_start import FormStart
+from formnlu_core.normalise.classes import voting_rank
+from formnlu_core.normalise.dates import parse_date_range
+from formnlu_core.normalise.ids import acn_of, is_valid
+from formnlu_core.records import Check, FieldEvidence, Holding, Notice, Position, ReviewItem, Value
+
+_REQUIRED = (Key.COMPANY_NAME, Key.HOLDER_NAME, Key.EVENT_DATE, Key.PRESENT_VOTES, Key.PRESENT_PCT)
+_NOT_FOUND = "no value was found"
+
+Row = dict[Key, Reading]
+
+
+class _Publisher:
+    def __init__(self, notice: Notice, entities: Entities, doubt: str | None) -> None:
+        self.notice, self.entities, self.doubt = notice, entities, doubt
+
+    def _check(self, path: str, check: str, detail: str) -> None:
+        self.notice.checks.append(Check(field=path, check=check, detail=detail))
+
+    def _evidence(self, path: str, reading: Reading) -> FieldEvidence:
+        page, box = self.notice.page, None
+        if reading.pieces:
+            page = int(self.entities.origins[reading.pieces[0], 0])
+            box = enclosing(self.entities.box_on_page(p) for p in reading.pieces if self.entities.origins[p, 0] == page)
+        return FieldEvidence(
+            field=path, text=reading.text, page=page, box=box, confidence=round(confidence(reading), 4)
+        )
+
+    def _value(self, path: str, key: Key, reading: Reading) -> Value | None:
+        value = reading.value
+        if key.endswith("_votes") and isinstance(value, float):
+            if not value.is_integer():
+                self._check(path, "fractional_votes", f"{value} was rounded")
+            return round(value)
+        return value
+
+    def publish(self, target: Position, key: Key, reading: Reading, prefix: str = "", doubt: str | None = None) -> None:
+        path = prefix + key
+        self.notice.fields.append(self._evidence(path, reading))
+        value = self._value(path, key, reading)
+        reason = reason_to_hold(reading) or ((doubt or self.doubt) if value is not None else None)
+        if not reading.pieces and (key in _REQUIRED or (reading.grammar.noun == "date" and self._is_scan)):
+            reason = _NOT_FOUND
+        elif not reading.candidates and key.endswith("_date") and parse_date_range(reading.text or ""):
+            reason = "the filer gives a range of dates"
+        if reason:
+            guess = value.isoformat() if isinstance(value, dt.date) else value
+            self.notice.review.append(ReviewItem(field=path, guess=guess, reason=reason))
+            return
+        setattr(target, key, value)
+        if key.endswith("_id") and isinstance(value, str):
+            setattr(target, key.replace("_id", "_acn"), acn_of(value))
+            if not is_valid(value):
+                self._check(path, "bad_check_digit", f"{value} is no valid ACN, ARSN, ARBN or ABN")
+
+    @property
+    def _is_scan(self) -> bool:
+        return bool(self.entities.looks.any())
+
+    def check_dates(self) -> None:
+        notice = self.notice
+        pairs = ((Key.PREVIOUS_NOTICE_DATE, Key.PREVIOUS_GIVEN_DATE), (Key.PREVIOUS_NOTICE_DATE, Key.EVENT_DATE))
+        for earlier, later in pairs:
+            first, second = getattr(notice, earlier), getattr(notice, later)
+            if first and second and first > second:
+                self._check(earlier, "dates_out_of_order", f"{first} is after {later}, {second}")
+
+
+def _sums_the_others(row: Row, others: list[Row]) -> bool:
+    votes = [other[Key.PRESENT_VOTES].value for other in others]
+    parts = [count for count in votes if isinstance(count, float)]
+    return len(parts) > 1 and sum(map(bool, parts)) > 1 and row[Key.PRESENT_VOTES].value == sum(parts)
+
+
+def _overall(rows: list[Row], total: Row | None) -> tuple[Row, str | None]:
+    """The row that gives the holder's position, and any doubt that it does."""
+    if total is not None:
+        return total, None
+    ranks = [voting_rank(str(row[Key.SECURITY_CLASS].value or "")) for row in rows]
+    leading = [row for row, rank in zip(rows, ranks, strict=True) if rank == min(ranks)]
+    rivals = {row[Key.PRESENT_VOTES].value for row in leading} - {None, 0}
+    main = next((row for row in leading if row[Key.PRESENT_VOTES].value), leading[0])
+    return main, "several rows give votes, and none is their total" if len(rivals) > 1 else None
+
+
+def _publish_voting(publisher: _Publisher, form: FormReading) -> None:
+    notice = publisher.notice
+    figured = [
+        (layout, row)
+        for layout, row in form.rows
+        if any(row[key].text and not says_nothing(row[key].text or "") for key in FIGURE_KEYS if key in row)
+    ]
+    if not figured:
+        for key in _REQUIRED[-2:]:
+            notice.review.append(ReviewItem(field=key, guess=None, reason=_NOT_FOUND))
+        return
+    rows = [row for _, row in figured]
+    totals = [row for layout, row in figured if layout.is_total] or rows[-1:] * _sums_the_others(rows[-1], rows[:-1])
+    for layout, row in figured:
+        shares_table = sum(other.table == layout.table for other, _ in figured) > 1
+        if not (shares_table and any(row is total for total in totals)):  # a total under its parts is no class
+            holding, prefix = Holding(table=layout.table), f"holdings.{len(notice.holdings)}."
+            notice.holdings.append(holding)
+            for key, reading in row.items():
+                publisher.publish(holding, key, reading, prefix)
+    overall, doubt = _overall(rows, totals[-1] if totals else None)
+    for key in FIGURE_KEYS:
+        if key in overall:
+            publisher.publish(notice, key, overall[key], doubt=doubt)
+
+
+def notice_of(start: FormStart, form: FormReading) -> Notice:
+    notice = Notice(form=start.form.number, regime=start.regime, page=start.page)
+    publisher = _Publisher(notice, form.pointing.entities, None if start.firm else "the page is not the usual form")
+    notice.company_text, notice.holder_text = (form.header[key].text for key in (Key.COMPANY_NAME, Key.HOLDER_NAME))
+    for key, reading in form.header.items():
+        publisher.publish(notice, key, reading)
+    publisher.check_dates()
+    if start.form.voting:
+        _publish_voting(publisher, form)
+    return notice

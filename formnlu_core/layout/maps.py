@@ -1,0 +1,70 @@
+"""The detector's output: what each cell of the page says about the line of text that it lies on."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from formnlu_core.chances import sigmoid, softmax
+from formnlu_core.geometry import Floats
+from formnlu_core.layout.classes import LayoutClass
+
+CELL_WIDTH, CELL_HEIGHT = 4, 2  # pixels
+SIDE_MULTIPLE = 32
+REACH = 8.0  # pixels to a unit of the edge channels
+
+CORE = 0  # whether the cell is on the middle band of a line
+EDGES = slice(1, 5)  # how far off the line's left, top, right and bottom are
+CONTINUES = 5  # whether the line goes on from the one above
+BY_HAND = 6
+CLASSES = slice(7, 7 + len(LayoutClass))
+CHANNELS = CLASSES.stop
+
+
+@dataclass(slots=True)
+class Lines:
+    """The lines of text on a page, from the top down."""
+
+    boxes: Floats
+    slopes: Floats
+    scores: Floats
+    continues: Floats
+    by_hand: Floats
+    classes: Floats  # a chance for each class
+
+    def __len__(self) -> int:
+        return len(self.boxes)
+
+    @property
+    def looks(self) -> Floats:
+        """What the pointer sees of each line's appearance."""
+        return np.column_stack([self.classes, self.by_hand, self.continues])
+
+
+def lines_of(maps: Floats) -> Lines:
+    """From (rows, columns, channels). Boxes are in the pixels of the detector's input."""
+    count, owners, stats, _ = cv2.connectedComponentsWithStats((maps[..., CORE] > 0).astype(np.uint8), connectivity=4)
+    rows, columns = np.nonzero(owners)
+    owner, cells, stats = owners[rows, columns] - 1, maps[rows, columns], stats[1:]
+    sureness = sigmoid(cells[:, CORE])
+    x, y = (columns + 0.5) * CELL_WIDTH, (rows + 0.5) * CELL_HEIGHT
+
+    def mean(values: Floats, weights: Floats = sureness) -> Floats:
+        totals = np.bincount(owner, values * weights, count - 1) / np.bincount(owner, weights, count - 1)
+        return totals.astype(np.float32)
+
+    # Only the cells at a line's ends can see where it starts and stops.
+    along = columns - stats[owner, cv2.CC_STAT_LEFT]
+    near_start, near_end = along < 2, along >= stats[owner, cv2.CC_STAT_WIDTH] - 2
+    left, top, right, bottom = (cells[:, EDGES] * REACH).T
+    boxes = np.column_stack(
+        [mean(x - left, sureness * near_start), mean(y - top), mean(x + right, sureness * near_end), mean(y + bottom)]
+    )
+    offsets = x - mean(x)[owner]
+    slopes = mean(offsets * (y + (bottom - top) / 2)) / (mean(offsets**2) + 400)  # a short line's slope is noise
+    classes = softmax(np.column_stack([mean(channel) for channel in cells[:, CLASSES].T]))
+    scores, sides = mean(sureness), boxes[:, 2:] - boxes[:, :2]
+    kept = np.flatnonzero((sides.min(axis=1) > 2) & ((stats[:, cv2.CC_STAT_AREA] > 2) | (scores > 0.8)))
+    kept = kept[np.argsort(boxes[kept, 1] + boxes[kept, 3], kind="stable")]
+    continues, by_hand = (sigmoid(mean(cells[:, channel])) for channel in (CONTINUES, BY_HAND))
+    return Lines(boxes[kept], slopes[kept], scores[kept], continues[kept], by_hand[kept], classes[kept])

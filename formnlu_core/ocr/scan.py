@@ -1,0 +1,145 @@
+"""A page without usable text. Its lines are found at once, and each is read when it is first wanted."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+import cv2
+import numpy as np
+
+from formnlu_core.documents.page import Page, Raster
+from formnlu_core.geometry import Box, Floats, Pixels, box_array, enclosing
+from formnlu_core.layout.classes import LayoutClass
+from formnlu_core.layout.detection import detect
+from formnlu_core.layout.entities import Entities
+from formnlu_core.layout.focus import MOST_ENTITIES, is_closing_heading
+from formnlu_core.layout.maps import Lines
+from formnlu_core.layout.straightening import Straightened, straighten
+from formnlu_core.ocr.crops import HEIGHT, crop, surround
+from formnlu_core.ocr.decoding import best_path
+from formnlu_core.ocr.recognition import SECOND_HEIGHT, recognise, second_opinion
+from formnlu_core.ocr.rules import find_rules
+from formnlu_core.ocr.words import words_of
+from formnlu_core.options import Device
+
+cv2.setNumThreads(1)  # a worker has one core
+
+_LEGIBLE = 0.88  # the mean chance of a character, below which a page may be the wrong way up
+_PROSE = 22  # line heights: a longer line of no special class is a paragraph's
+_PROBES, _PROBE_LENGTH = 4, 9
+
+
+@dataclass(slots=True)
+class Scan:
+    number: int
+    page: Straightened
+    lines: Lines
+    device: Device
+    chances: dict[int, Floats] = field(default_factory=dict)  # of the lines that have been read
+    texts: dict[int, str] = field(default_factory=dict)
+
+    def box(self, line: int) -> Box:
+        return Box(*self.lines.boxes[line].tolist())
+
+    def _crop(self, box: Box, slope: float, height: int = HEIGHT, stretch: float = 1.0) -> Pixels:
+        return crop(self.page.raster.pixels, surround(box), height, stretch, slope, self.page.frame)
+
+    def read(self, lines: Iterable[int]) -> None:
+        unread = [line for line in lines if line not in self.chances]
+        crops = [self._crop(self.box(line), float(self.lines.slopes[line])) for line in unread]
+        for line, chances in zip(unread, recognise(crops, self.device), strict=True):
+            self.chances[line], self.texts[line] = chances, best_path(chances).text.strip()
+
+    def _joined(self, pieces: Sequence[int]) -> tuple[Box, float]:
+        return enclosing(map(self.box, pieces)), float(self.lines.slopes[pieces[0]]) * (len(pieces) == 1)
+
+    def first_look(self, pieces: Sequence[int]) -> Floats:
+        """The chances for pieces of one line, read as a whole."""
+        if len(pieces) > 1:
+            return recognise([self._crop(*self._joined(pieces))], self.device)[0]
+        self.read(pieces)
+        return self.chances[pieces[0]]
+
+    def other_looks(self, pieces: Sequence[int]) -> list[Floats]:
+        """The same, cropped a little otherwise."""
+        box, slope = self._joined(pieces)
+        spare = 0.08 * box.height
+        wider = Box(box.left - 2 * spare, box.top - spare, box.right + 2 * spare, box.bottom + spare)
+        tighter = Box(box.left, box.top + spare / 2, box.right, box.bottom - spare / 2)
+        return recognise(
+            [self._crop(wider, slope, stretch=1.25), self._crop(tighter, slope, stretch=1.05)], self.device
+        )
+
+    def second_opinion(self, pieces: Sequence[int]) -> Floats:
+        return second_opinion(self._crop(*self._joined(pieces), SECOND_HEIGHT), self.device)
+
+    def legibility(self) -> float:
+        """How surely the starts of a few long printed lines are read."""
+        sides = self.lines.boxes[:, 2:] - self.lines.boxes[:, :2]
+        lengths = sides[:, 0] / sides[:, 1] * (1.1 - self.lines.by_hand)
+        longest = np.argsort(-lengths)[: 3 * _PROBES : 3 if len(lengths) > 12 else 1].tolist()
+        boxes = [self.box(line) for line in longest]
+        starts = [box._replace(right=min(box.right, box.left + _PROBE_LENGTH * box.height)) for box in boxes]
+        paths = map(best_path, recognise([self._crop(box, 0) for box in starts], self.device))
+        chances = [chance for path in paths for chance in path.chances.tolist()]
+        return sum(chances) / (len(chances) + 2)
+
+    def of_class(self, *kinds: LayoutClass) -> list[int]:
+        return [int(line) for line in np.flatnonzero(self.lines.classes[:, list(kinds)].sum(axis=1) > 0.25)]
+
+    def read_form(self) -> None:
+        """Reads down to the first row table, and passes over paragraphs."""
+        end = min(len(self.lines), MOST_ENTITIES)
+        for line in self.of_class(LayoutClass.SECTION):
+            self.read([line])
+            if line > 8 and is_closing_heading(self.texts[line]):
+                end = line
+                break
+        sides = self.lines.boxes[:, 2:] - self.lines.boxes[:, :2]
+        prose = (sides[:, 0] > _PROSE * sides[:, 1]) & (self.lines.classes[:, LayoutClass.OTHER] > 0.8)
+        self.read(np.flatnonzero(~prose[:end]).tolist())
+
+    def read_top(self, count: int = MOST_ENTITIES) -> None:
+        self.read(range(min(len(self.lines), count)))
+
+    def looks_like_form(self) -> bool:
+        return len(self.of_class(LayoutClass.FORM_KEY, LayoutClass.TITLE)) >= 3
+
+    def text(self) -> str:
+        return " ".join(text for _, text in sorted(self.texts.items()))
+
+    def entities(self) -> Entities:
+        texts = [self.texts.get(line) for line in range(len(self.lines))]
+        return Entities.of_page(
+            self.number, self.page.width, self.page.height, texts, self.lines.boxes, self.lines.looks
+        )
+
+    def words(self) -> Page:
+        """The whole page."""
+        self.read_top(len(self.lines))
+        words = [word for line in range(len(self.lines)) for word in words_of(self, line)]
+        page = Page(self.number, self.page.width, self.page.height, [word.text for word in words], needs_ocr=True)
+        page.boxes, page.rules = box_array(word.box for word in words), find_rules(self.page, self.lines.boxes)
+        page.confidences = np.array([word.confidence for word in words], np.float32)
+        return page
+
+
+def scan_pages(rasters: Sequence[tuple[int, Raster]], device: Device) -> list[Scan]:
+    """Takes each page's number and picture, and finds the way up in which it can be read."""
+
+    def turned(pages: Sequence[tuple[int, Raster]], quarter_turns: int) -> list[Scan]:
+        upright = [straighten(raster, quarter_turns) for _, raster in pages]
+        found = zip(pages, upright, detect(upright, device), strict=True)
+        return [Scan(number, page, lines, device) for (number, _), page, lines in found]
+
+    scans = turned(rasters, 0)
+    for place, numbered in enumerate(rasters):
+        if (numbered[1].pixels[::4, ::4] < 128).mean() < 0.0005:  # a blank page has no way up
+            continue
+        best = scans[place].legibility() + 0.03  # most pages are upright
+        for quarter_turns in (1, 3, 2):
+            if best > _LEGIBLE:
+                break
+            other = turned([numbered], quarter_turns)[0]
+            if (legibility := other.legibility()) > best:
+                scans[place], best = other, legibility
+    return scans
