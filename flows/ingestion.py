@@ -20,7 +20,7 @@ from formnlu_core.lake.publishing import publish
 from formnlu_core.lake.snapshot import NOTHING, Snapshot
 from formnlu_core.records import Status
 from formnlu_core.storage.opening import open_store, plain_location
-from tasks import stages
+from tasks import landing
 
 
 @flow(name="formnlu-ingest", persist_result=False)
@@ -106,7 +106,7 @@ def _carry_out(journal: Journal, report: Report, plan: Callable[[Snapshot], Plan
         chosen = plan(journal.snapshot())
         ingestion.begin(chosen)
         read_and_land(chosen.sources, ingestion, settings)
-        stages.publish(ingestion)
+        landing.publish(ingestion)
         ingestion.complete()
     except BaseException as error:
         ingestion.fail(error)

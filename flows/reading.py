@@ -14,7 +14,7 @@ from formnlu_core.ingestion.run import Ingestion
 from formnlu_core.lake.entries import Source
 from formnlu_core.workers.batch import Batch, in_batches
 from formnlu_core.workers.pool import Pool, usable_cores
-from tasks import stages
+from tasks import landing, stages
 
 
 class Readers(Protocol):
@@ -59,7 +59,7 @@ def read_and_land(sources: Sequence[Source], ingestion: Ingestion, settings: Set
         def work(chosen: Sequence[Source]) -> None:
             on_progress = OnProgress(progress)
             # The lane lands its own batch while its worker waits, which is how N workers keep to N cores.
-            stages.land(ingestion, readers.read(chosen, on_progress))
+            landing.land(ingestion, readers.read(chosen, on_progress))
             on_progress(len(chosen) - on_progress.shown)
 
         for _ in pool.map(work, in_batches(sources, readers.lanes, readers.batch_size)):

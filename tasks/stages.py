@@ -1,9 +1,10 @@
 """Each task takes a batch through one stage, in its thread's worker process."""
 
+import functools
+
 from prefect import task
 from prefect.cache_policies import NO_CACHE
 
-from formnlu_core.ingestion.run import Ingestion
 from formnlu_core.workers.batch import Batch, Stage
 from formnlu_core.workers.pool import own_worker
 
@@ -11,7 +12,17 @@ from formnlu_core.workers.pool import own_worker
 batch_task = task(cache_policy=NO_CACHE, persist_result=False)
 
 
+@functools.cache
+def _stay_loaded() -> object:
+    """Ray ends a spare process after a second's idleness, and its models with it, unless it owns an object."""
+    import ray
+
+    return ray.put(None)
+
+
 def _advanced(batch: Batch, stage: Stage) -> Batch:
+    if batch.travels:
+        _stay_loaded()
     own_worker().advance(batch, stage)
     return batch
 
@@ -44,18 +55,6 @@ def extract(batch: Batch) -> Batch:
 def normalise(batch: Batch) -> Batch:
     """Parse the values, read the row tables, and hold what is doubtful."""
     return _advanced(batch, Stage.NORMALISE)
-
-
-@batch_task
-def land(ingestion: Ingestion, batch: Batch) -> None:
-    """Append the batch's records to the journal."""
-    ingestion.land(batch)
-
-
-@batch_task
-def publish(ingestion: Ingestion) -> None:
-    """Bring the analysts' tables up to date with the journal."""
-    ingestion.publish()
 
 
 READING_TASKS = (fetch, render, layout, extract, normalise)

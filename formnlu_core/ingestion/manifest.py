@@ -1,21 +1,16 @@
 """A scraper's CSV of file, ticker, headline and release time, as people really save it."""
 
-import csv
-import io
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
-from typing import Any
 from urllib.parse import unquote, urlsplit
-
-import charset_normalizer
 
 from formnlu_core.errors import UsageError
 from formnlu_core.ingestion.release_times import ReleaseTimeError, parse_release_times, sydney_year
 from formnlu_core.ingestion.years import year_in_key
 from formnlu_core.lake.entries import Lodgement
+from formnlu_core.spreadsheets import Row, read_rows
 from formnlu_core.storage.base import ObjectMissingError
 from formnlu_core.storage.opening import read_uri
 
@@ -27,8 +22,6 @@ HEADINGS = {
     "released": "releasedat releasetime released releasedatetime datetime timestamp publishedat published time",
     "day": "releasedate lodgementdate lodged date",
 }
-SEPARATORS = ",;\t|"
-MOST_TITLE_ROWS = 30
 NO_VALUE = {"", "-", "n/a", "na", "null", "none", "nan", "nat", "#n/a"}
 
 
@@ -43,15 +36,14 @@ def read_manifest(uri: str) -> list[ManifestRow]:
         data = read_uri(uri)
     except ObjectMissingError as error:
         raise UsageError(str(error)) from None
-    text = charset_normalizer.from_bytes(data, threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     try:
-        return parse_manifest(str(text or ""))
-    except (ValueError, csv.Error) as error:
+        return parse_manifest(data)
+    except ValueError as error:
         raise UsageError(f"Cannot use the manifest {uri}: {error}") from None
 
 
-def parse_manifest(text: str) -> list[ManifestRow]:
-    rows = list(_rows(text))
+def parse_manifest(data: bytes) -> list[ManifestRow]:
+    rows = list(_rows(data))
     try:
         times = parse_release_times([_when(row) for _, row in rows])
     except ReleaseTimeError as error:
@@ -90,45 +82,14 @@ def match_manifest(rows: Sequence[ManifestRow], uris: Iterable[str]) -> tuple[di
     return {uri: lodgement for uri, (_, lodgement) in best.items()}, unmatched
 
 
-def _rows(text: str) -> Iterator[tuple[int, dict[str, str]]]:
-    separator, heading_row, places, width = _find_headings(text)
-    reader = _reader(text, separator)
-    for cells in islice(reader, heading_row + 1, None):
-        cells = [cell.strip() for cell in cells]
-        if any(cells[width:]):
-            raise ValueError(
-                f"line {reader.line_num} has more cells than the headings: quote a value with {separator!r}"
-            )
-        values = {name: cells[place] for name, place in places.items() if place < len(cells)}
-        row = {name: " ".join(value.split()) for name, value in values.items() if value.lower() not in NO_VALUE}
-        if "file" in row and _places(cells) != places:  # joined files repeat their headings
-            yield reader.line_num, row | {"file": values["file"]}
+def _rows(data: bytes) -> Iterator[tuple[int, Row]]:
+    for line, cells in read_rows(data, HEADINGS, required="file"):
+        row = {name: " ".join(value.split()) for name, value in cells.items() if value.lower() not in NO_VALUE}
+        if "file" in row:
+            yield line, row | {"file": cells["file"]}
 
 
-def _find_headings(text: str) -> tuple[str, int, dict[str, int], int]:
-    """The separator, the row of headings, where each wanted column is, and how many columns there are."""
-    choices = [
-        (separator, number, places, len(cells))
-        for separator in SEPARATORS
-        for number, cells in enumerate(islice(_reader(text[:100_000], separator), MOST_TITLE_ROWS))
-        if "file" in (places := _places(cells)) and len(places) > 1
-    ]
-    if not choices:
-        raise ValueError("it needs a row of headings with `file`, and any of `ticker`, `headline` and `release time`")
-    return max(choices, key=lambda choice: len(choice[2]))
-
-
-def _reader(text: str, separator: str) -> Any:
-    return csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-
-
-def _places(cells: Sequence[str]) -> dict[str, int]:
-    headings = [re.sub(r"\(.*\)|[^a-z]", "", cell.lower()) for cell in cells]
-    found = {column: [name for name in names.split() if name in headings] for column, names in HEADINGS.items()}
-    return {column: headings.index(names[0]) for column, names in found.items() if names}
-
-
-def _when(row: dict[str, str]) -> str:
+def _when(row: Row) -> str:
     """The day and the time may have a column each."""
     day, released = row.get("day", ""), row.get("released", "")
     is_time_of_day = re.fullmatch(r"\d\d?(:\d\d){1,2}\D*", released)

@@ -3,12 +3,13 @@
 import hashlib
 import json
 import os
+import re
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from formnlu_core.errors import FormnluError
+from formnlu_core.errors import FormnluError, UsageError
 from formnlu_core.storage.base import Store, StoredObject
 from formnlu_core.storage.folder import FolderStore
 from formnlu_core.storage.opening import open_store
@@ -33,6 +34,8 @@ class Lake:
     def create(cls, location: str | Path) -> Self:
         """Open a lake for writing, and make it if need be."""
         lake = cls(open_store(str(location)))
+        if unusable := re.search(r"[\[\]|\x00-\x1f]", lake.location):  # deltalake cannot open a table there
+            raise UsageError(f"A lake's path cannot hold {unusable[0]!r}: {lake.location!r}")
         exists = lake.exists()
         lake.store.check_writable()
         if not exists:

@@ -16,8 +16,9 @@ from formnlu_core import pipeline
 from formnlu_core.documents.limits import check_size
 from formnlu_core.encoding import decode_record
 from formnlu_core.errors import BadDocumentError
+from formnlu_core.inference import resolve_device
 from formnlu_core.lake.entries import Grade, Reading, Source
-from formnlu_core.options import ReadOptions
+from formnlu_core.options import Device, ReadOptions
 from formnlu_core.storage.base import ObjectMissingError, StorageError
 from formnlu_core.storage.opening import read_uri
 from formnlu_core.storage.secrets import redact
@@ -25,8 +26,9 @@ from formnlu_core.workers.batch import Advance, Advanced, Finished, Load, Stage,
 from formnlu_core.workers.lifeline import end_with_parent
 
 FETCH_THREADS = 8
-EXTRACT_TOGETHER = 32
+TOGETHER = 32  # documents in one call of a model
 MOST_HELD_BYTES = 96 << 20
+FOR_MANY = {Stage.LAYOUT: pipeline.layout_batch, Stage.EXTRACT: pipeline.extract_batch}
 
 Held = tuple[pipeline.Job, str, Stage]  # the job, its document's identifier, and the last stage that it passed
 
@@ -52,11 +54,7 @@ class Reader:
                 self._fetch([place for place in self.sources if place not in self.held])
                 continue
             due = [place for place, (_, _, passed) in self.held.items() if passed < stage]
-            if stage is Stage.EXTRACT:
-                for start in range(0, len(due), EXTRACT_TOGETHER):
-                    self._extract_together(due[start : start + EXTRACT_TOGETHER])
-            else:
-                self._run_each(due, stage)
+            self._run_all(due, stage)
         return Advanced(self.seconds, pickle.dumps(self.held, protocol=5) if order.park else None)
 
     def _fetch(self, places: list[int]) -> None:
@@ -72,11 +70,13 @@ class Reader:
                 else:
                     self.held[place] = outcome
 
-    def _run_each(self, places: list[int], stage: Stage) -> None:
-        held_bytes = 0
-        for place in places:
-            self._run(place, stage)
-            if place in self.held:
+    def _run_all(self, places: list[int], stage: Stage) -> None:
+        # Layout gains from company only on a GPU. Alone, a long scan has a time limit of its own.
+        on_gpu = stage is Stage.LAYOUT and resolve_device(self.options.device) is Device.CUDA
+        step, held_bytes = TOGETHER if stage is Stage.EXTRACT or on_gpu else 1, 0
+        for start in range(0, len(places), step):
+            self._run(group := places[start : start + step], stage)
+            for place in filter(self.held.__contains__, group):
                 # Scans are small as files and large as pixels. Those that do not fit are not kept waiting.
                 size = self.held[place][0].held_bytes
                 if held_bytes + size > MOST_HELD_BYTES:
@@ -84,30 +84,29 @@ class Reader:
                 else:
                     held_bytes += size
 
-    def _extract_together(self, places: list[int]) -> None:
-        try:
-            with self._working(places, Stage.EXTRACT):
-                pipeline.extract_batch([self.held[place][0] for place in places])
-        except Exception:
-            self._run_each(places, Stage.EXTRACT)  # to find which one it was
-        else:
-            for place in places:
-                self._passed(place, Stage.EXTRACT)
-
     def _finish(self, place: int) -> None:
         if place not in self.held:
             self._fetch([place])
         while place in self.held:
-            self._run(place, Stage(self.held[place][2] + 1))
+            self._run([place], Stage(self.held[place][2] + 1))
 
-    def _run(self, place: int, stage: Stage) -> None:
+    def _run(self, places: list[int], stage: Stage) -> None:
+        jobs = [self.held[place][0] for place in places]
         try:
-            with self._working([place], stage):
-                pipeline.STAGES[stage - 1](self.held[place][0])
+            with self._working(places, stage):
+                if len(jobs) == 1:
+                    pipeline.STAGES[stage - 1](jobs[0])
+                else:
+                    FOR_MANY[stage](jobs)
         except Exception as error:
-            self._fault(place, stage, error)
+            if len(places) == 1:
+                self._fault(places[0], stage, error)
+                return
+            for place in places:  # to find which one it was
+                self._run([place], stage)
         else:
-            self._passed(place, stage)
+            for place in places:
+                self._passed(place, stage)
 
     def _passed(self, place: int, stage: Stage) -> None:
         job, document_id, _ = self.held[place]

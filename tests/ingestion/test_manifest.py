@@ -57,7 +57,7 @@ def test_dates_are_day_first_unless_the_column_proves_otherwise(day):
 
 
 def test_the_year_is_that_in_sydney():
-    assert parse_manifest("file,released\na.pdf,2008-12-31T22:00:00Z")[0].lodgement.year == 2009
+    assert parse_manifest(b"file,released\na.pdf,2008-12-31T22:00:00Z")[0].lodgement.year == 2009
 
 
 @pytest.mark.parametrize(

@@ -220,3 +220,8 @@ def test_a_newer_format_is_refused(journal, tmp_path):
     for opening in (Lake.open, Lake.create):
         with pytest.raises(FormnluError, match=r"format version 99.*upgrade"):
             opening(tmp_path)
+
+
+def test_a_path_that_deltalake_cannot_take_is_refused(tmp_path):
+    with pytest.raises(FormnluError, match="cannot hold '\\['"):
+        Lake.create(tmp_path / "lake [old]")

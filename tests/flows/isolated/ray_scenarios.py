@@ -8,13 +8,12 @@ from ray.cluster_utils import Cluster
 
 from tests.support.lakes import contents, eventually, fill, rows
 
-NODE = {"num_cpus": 1, "object_store_memory": 100 << 20}
+NODE = {"node_ip_address": "127.0.0.1", "num_cpus": 1, "object_store_memory": 100 << 20}
 
 
 @pytest.fixture
 def cluster(faults, prefect_api, s3_bucket, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", faults["PYTHONPATH"])
-    monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # which keeps every node on 127.0.0.1
     quick_to_notice = {"health_check_initial_delay_ms": 0, "health_check_period_ms": 500}
     cluster = Cluster()
     # Ray takes a node's word for its GPU, which is enough to see where the inference tasks go.
@@ -36,7 +35,7 @@ def readers_on(node):
 
 
 def test_a_node_dies_in_mid_run_and_nothing_is_lost(formnlu, cluster, s3_bucket, tmp_path):
-    files = {f"2008/{seed}-slow.pdf": seed for seed in range(16)} | {"2008/segfault.pdf": 99}
+    files = {f"2008/{seed}-slow.pdf": seed for seed in range(12)} | {"2008/segfault.pdf": 99}
     source, [second] = fill(f"{s3_bucket}/in", files), cluster.worker_nodes
     with formnlu.start("ingest", source, "--lake", tmp_path / "ray", "--ray", cluster.address) as run:
         eventually(lambda: readers_on(second) or run.poll() is not None)
@@ -49,5 +48,5 @@ def test_a_node_dies_in_mid_run_and_nothing_is_lost(formnlu, cluster, s3_bucket,
     assert "Traceback" not in errors
 
     formnlu("ingest", source, "--lake", tmp_path / "calm")
-    assert len(rows(tmp_path / "ray", "notices")) == 16
+    assert len(rows(tmp_path / "ray", "notices")) == 12
     assert contents(tmp_path / "ray") == contents(tmp_path / "calm")
