@@ -1,13 +1,14 @@
 """Which lines of a table each stand for a row."""
 
 import re
-from itertools import pairwise
+from itertools import pairwise, product
 
 from formnlu_core.tables.banding import Anchor, Banding, TableRow
-from formnlu_core.tables.cells import breaks_off, has_date, mend_figures, names_class, opens_with_count, read_count
+from formnlu_core.tables.cells import breaks_off, has_date, names_class, opens_with_count, read_count
 from formnlu_core.tables.columns import Cut
 from formnlu_core.tables.labels import COUNTS, DATES, PARTIES, Role
 from formnlu_core.tables.lines import Line, Sheet
+from formnlu_core.tables.misreadings import mend_count, mend_date, mend_money
 from formnlu_core.tables.roles import Roles
 
 ENTITY_ENDING = re.compile(
@@ -27,9 +28,9 @@ def gather_rows(sheet: Sheet, lines: list[Line], cut: Cut, roles: Roles) -> list
         return [column for role in wanted for column in roles.get(role, [])]
 
     if cut.confidences:
-        for texts in cut.texts:
-            for column in columns(*COUNTS, *DATES, Role.CONSIDERATION, Role.PRICE):
-                texts[column] = mend_figures(texts[column])
+        for mend, own in ((mend_count, COUNTS), (mend_date, DATES), (mend_money, (Role.CONSIDERATION, Role.PRICE))):
+            for texts, column in product(cut.texts, columns(*own)):
+                texts[column] = mend(texts[column])
     banding, dates = Banding(sheet, lines, cut), columns(Role.DATE)[:1]
     counts = columns(Role.QUANTITY, Role.BOUGHT, Role.SOLD)
     if not any(read_count(texts[column]) for texts in cut.texts for column in counts):

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from formnlu_core.tables.cells import names_class
 from formnlu_core.tables.headers import Column, columns_of
-from formnlu_core.tables.labels import Role, squash
+from formnlu_core.tables.labels import COUNTS, Role, squash
 from formnlu_core.tables.lines import MONTH, Line, Sheet
 from formnlu_core.tables.natures import is_nature
 
@@ -88,7 +88,7 @@ def _is_caption(line: Line, above: Line | None, columns: list[Column]) -> bool:
     if line.phrases > 1 or (above and line.top - above.bottom < 0.3 * line.height and not is_nature(line.text)):
         return False
     first = next((column for column in columns if column.right > line.left), columns[-1])
-    if first.role not in (Role.DATE, Role.QUANTITY) or not line.text[0].isupper():
+    if first.role not in (Role.DATE, Role.CONSIDERATION, Role.PRICE, *COUNTS) or not line.text[0].isupper():
         return False
     return not _PART_OF_CELL.match(line.text) and not names_class(line.text)
 

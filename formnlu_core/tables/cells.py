@@ -9,7 +9,7 @@ from typing import NamedTuple
 from formnlu_core.normalise.classes import parse_class
 from formnlu_core.normalise.dates import parse_date, parse_date_range
 from formnlu_core.normalise.numbers import parse_quantity
-from formnlu_core.normalise.text import is_blank, is_reference
+from formnlu_core.normalise.text import ATTACHMENT, is_blank, is_reference
 from formnlu_core.tables.lines import MONTH
 
 _DATE = re.compile(
@@ -42,7 +42,7 @@ _REMARK = re.compile(r"\((?![\d ,.-]+[) ]).*|\b(?:see|refer)\b.*", re.I)
 _BROKEN_FIGURE = re.compile(r"(?:^|[^\d,])\d{1,3}(?:,\d{3})*(?:,\d{0,2}|\.)$")
 _MONEY = re.compile(
     r"(?P<before>\b[A-Z]{1,3} ?\$|\b[A-Z]{3}(?= ?[-(]?\d)|[$£€])?[ (-]*"
-    r"(?P<figure>(?:\d{1,3}(?:(?:, ?| (?!\d{3},))\d{3})+(?!\d)|\d+)(?:\.\d+)?|\.\d+)\)?"
+    r"(?<![\d,])(?P<figure>(?:\d{1,3}(?:(?:, ?| (?!\d{3},))\d{3})+(?!\d)|\d+)(?:\.\d+)?|\.\d+)(?![,.]?\d)\)?"
     r" ?(?P<scale>(?i:cents?|cps|c|million|m)\b)? ?(?P<after>[A-Z]{3}\b)?"
 )
 _ONLY_FIGURE = re.compile(r"[-(]?\d[\d,]*(?:\.\d+)?\)?")
@@ -54,8 +54,7 @@ _CURRENCIES = {
     **{"£": "GBP", "€": "EUR"},
 }
 _CURRENCY = re.compile(r"\b[A-Z]{3}\b|\b[A-Z]{1,2}(?=\$)|[£€]|(?<=\$)A\b")
-_MISREAD_DIGITS = str.maketrans("OoDlI|SB", "00011158")
-_MOSTLY_DIGITS = re.compile(r"(?<!\S)(?=\S*\d\S*\d)[\dOoDlI|SB,./()$-]+(?!\S)")
+_ATTACHMENT = re.compile(rf"\b{ATTACHMENT}\b", re.I)
 
 Span = tuple[dt.date, dt.date]
 
@@ -113,6 +112,11 @@ def read_count(text: str) -> float | None:
     first = next(filter(opens_with_count, text.split("\n")), "")
     found = _COUNT.search(_REMARK.sub("", first))
     return parse_quantity(found[0]) if found else None
+
+
+def read_votes(text: str) -> float | None:
+    """Filers also put a percentage or a name in this column."""
+    return read_count(text) if opens_with_count(text) or text.lower().startswith("nil") else None
 
 
 def count_in_sentence(text: str) -> float | None:
@@ -173,9 +177,4 @@ def read_text(text: str) -> str | None:
 
 @lru_cache(maxsize=4_000)
 def points_elsewhere(text: str) -> bool:
-    return bool(text) and is_reference(text)
-
-
-def mend_figures(text: str) -> str:
-    """Undo OCR's letters for digits, within words that are otherwise figures."""
-    return _MOSTLY_DIGITS.sub(lambda word: word[0].translate(_MISREAD_DIGITS), text)
+    return bool(text) and (is_reference(text) or (len(text.split()) <= 3 and _ATTACHMENT.search(text) is not None))

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from formnlu_core.tables.banding import TableRow
-from formnlu_core.tables.cells import count_in_sentence, has_date, names_class, points_elsewhere, read_count
+from formnlu_core.tables.cells import count_in_sentence, has_date, names_class, points_elsewhere, read_count, read_votes
 from formnlu_core.tables.labels import Role
 from formnlu_core.tables.natures import is_nature, read_nature
 from formnlu_core.tables.scanning import Table
@@ -83,7 +83,7 @@ class Entries:
         # "N/A" securities, as in a dilution, are none. A blank, or only a class, leaves the number to the votes.
         if any(cells[column] and not names_class(cells[column]) for column in self._counts):
             return [(None, None)]
-        if self._votes is not None and (count := read_count(cells[self._votes])) is not None:
+        if self._votes is not None and (count := read_votes(cells[self._votes])) is not None:
             return [(count, self._votes)]
         return [(None if self._nature is None else count_in_sentence(cells[self._nature]), None)]
 

@@ -59,7 +59,8 @@ def header_at(sheet: Sheet, lines: list[Line], index: int, first: int, last: int
     if table != "transactions":  # wrapped cells speak of holders and securities too, but seldom of dates
         in_a_row = _shares_row(sheet, lines, start, start - 1) or _shares_row(sheet, lines, end - 1, end)
         in_a_row |= start > first and _butts_on_row(sheet, lines[start - 1], lines[start])
-        if in_a_row or seed.numbers or label_share(" ".join(line.text for line in lines[start:end])) < 0.8:
+        least = 0.65 if len({column.role for column in columns} - {Role.UNKNOWN}) > 3 else 0.8
+        if in_a_row or seed.numbers or label_share(" ".join(line.text for line in lines[start:end])) < least:
             return None
     above = lines[start - 1] if start > first else None
     titled = above and above.phrases == 1 and not above.gridded and not above.numbers and above.text[0].isupper()
@@ -98,7 +99,7 @@ def table_of(columns: list[Column]) -> str | None:
     dated = not roles.isdisjoint(DATES) and "natureofrelevant" not in labels
     if (dated or "natureofchange" in labels) and (counted or (Role.CONSIDERATION in roles and len(roles) > 2)):
         return "transactions"
-    if Role.POWER in roles and not party and (counted or Role.CLASS in roles):
+    if Role.POWER in roles and (columns[0].role is Role.CLASS or (counted and not party)):
         return "holdings"
     if party and (counted or Role.BALANCE in roles):
         return "interests"

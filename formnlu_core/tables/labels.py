@@ -4,8 +4,10 @@ import re
 from enum import Enum, auto
 from functools import lru_cache
 
-from rapidfuzz import process
+from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
+
+from formnlu_core.forms import FORMS
 
 
 class Role(Enum):
@@ -146,8 +148,39 @@ def squash(text: str) -> str:
 @lru_cache(maxsize=2_000)
 def role_of(label: str) -> Role:
     parts = re.findall(r"[a-z]+|[$%#]", label.lower())
-    for letters in ("".join(parts), "".join(_spelled(part) or part for part in parts)):
+    letters = "".join(parts)
+    if not _VOCABULARY.issuperset(filter(str.isalpha, parts)):  # perhaps the form's own wording, misread or mistyped
+        found = process.extractOne(letters, _FORM_HEADERS.keys(), scorer=fuzz.ratio, score_cutoff=82)
+        if found and abs(len(found[0]) - len(letters)) <= 3:
+            return _FORM_HEADERS[found[0]]
+    for spelling in ("".join(_spelled(part) or part for part in parts), letters):
         for role, pattern in _ROLES:
-            if pattern.search(letters):
+            if pattern.search(spelling):
                 return role
     return Role.UNKNOWN
+
+
+_FIELD_ROLES = {
+    "date": Role.DATE,
+    "person": Role.PERSON,
+    "holder": Role.PERSON,
+    "name": Role.PERSON,
+    "registered_holder": Role.REGISTERED,
+    "person_entitled": Role.ENTITLED,
+    "nature": Role.NATURE,
+    "consideration": Role.CONSIDERATION,
+    "quantity": Role.QUANTITY,
+    "number": Role.QUANTITY,
+    "votes_affected": Role.VOTES,
+    "votes": Role.VOTES,
+    "address": Role.ADDRESS,
+}
+_FORM_HEADERS = {
+    squash(column.headers[0]): (
+        Role.ASSOCIATION if (section.table, column.field) == ("associates", "nature") else _FIELD_ROLES[column.field]
+    )
+    for form in FORMS.values()
+    for section in form.sections
+    for column in section.columns
+    if len(column.headers[0]) > 10
+}

@@ -152,10 +152,10 @@ def _reading_order(boxes: Floats, kept: list[int]) -> tuple[NDArray[np.intp], ND
     indices = np.array(kept, np.intp)
     left, top, _, bottom = boxes[indices].T
     middles, examples, inverse = np.unique(((top + bottom) / 2).round(1), return_index=True, return_inverse=True)
-    numbers, line, reach = [], -1, -np.inf
+    numbers, line, first, first_height = [], -1, -np.inf, 0.0
     for middle, height in zip(middles.tolist(), (bottom - top)[examples].tolist(), strict=True):
-        if middle > reach:
-            line, reach = line + 1, middle + _SAME_LINE * height
+        if middle - first > _SAME_LINE * max(height, first_height):  # the larger, for a raised "th" or footnote mark
+            line, first, first_height = line + 1, middle, height
         numbers.append(line)
     line_of = np.array(numbers, np.intp)[inverse]
     order = np.lexsort((left, line_of))

@@ -38,13 +38,14 @@ _NATURES = tuple(
 )
 _DEALS = re.compile(rf"(?P<buy>{_BUYING}|{_OFFER})|(?P<sell>{_SELLING})", re.I)
 _TRANSFER = re.compile(r"\b(?:transfer\w*|tfr|xfer|in[ -]?specie|deposit\w*|withdraw\w*|transition)\b", re.I)
+_RUN_TOGETHER = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])|_")  # "OnMarketSale", "BORROW_RETURN"
 _MOVES = re.compile(rf"(?P<down>{_DOWN})|(?P<up>{_UP})", re.I)
 
 
 @lru_cache(maxsize=2_000)
 def read_nature(text: str) -> tuple[TradeKind, int | None]:
     """Its kind, and 1 for an increase or -1 for a decrease if it says."""
-    text = " ".join(text.split())
+    text = " ".join(_RUN_TOGETHER.sub(" ", text).split())
     moves = {move.lastgroup for move in _MOVES.finditer(text)}
     moved = -1 if "down" in moves else 1 if moves else None  # "Collateral received - returned" is a return
     for pattern, kind, direction in _NATURES:

@@ -5,14 +5,15 @@ import re
 from formnlu_core.normalise.ids import id_in_name, parse_id
 from formnlu_core.normalise.names import first_named
 from formnlu_core.tables.banding import TableRow
-from formnlu_core.tables.cells import points_elsewhere, read_class, read_count, read_text
+from formnlu_core.tables.cells import points_elsewhere, read_class, read_count, read_text, read_votes
 from formnlu_core.tables.labels import PARTIES, Role
 from formnlu_core.tables.rows import Address, Associate, Interest
 from formnlu_core.tables.scanning import Table
 from formnlu_core.tables.sums import Sums, is_summary
 
 NOTHING = re.compile(
-    r"\W*(?:nil|none|n\W?a|not applicable|no changes?|unchanged|there (?:is|are|has|have) (?:been )?no)\b.{0,60}$",
+    r"\W*(?:nil|none|n\W?a|not applicable|unchanged|there (?:is|are|has|have) (?:been )?no"
+    r"|no (?:changes?|transactions|trades|dealings|acquisitions))\b",
     re.I | re.S,
 )
 _DITTO = re.compile(r"""["']+|ditto|(?:same )?as above|same""", re.I)
@@ -25,7 +26,7 @@ def read_interests(table: Table, form: str) -> list[tuple[Interest, TableRow]]:
     sums = Sums()
     for row in _whole_rows(table):
         counted = _cell(table, row, Role.QUANTITY)
-        number, votes = read_count(counted), read_count(_cell(table, row, Role.VOTES))
+        number, votes = read_count(counted), read_votes(_cell(table, row, Role.VOTES))
         holder, registered, entitled, nature = (read_text(_cell(table, row, role)) for role in (*PARTIES, Role.NATURE))
         named = any(text and not _says_nothing(text) for text in (holder, registered, nature))
         count = number if number is not None else votes
@@ -44,7 +45,7 @@ def read_interests(table: Table, form: str) -> list[tuple[Interest, TableRow]]:
             registered_holder=registered,
             person_entitled=entitled,
             nature=nature,
-            security_class=read_class(_cell(table, row, Role.CLASS) or counted),
+            security_class=read_class(_cell(table, row, Role.CLASS) or counted) or table.headed_class(),
             number=number,
             votes=votes,
         )

@@ -8,7 +8,7 @@ from formnlu_core.forms import FORMS
 from formnlu_core.records import Check, Notice, ReviewItem
 from formnlu_core.tables.cells import points_elsewhere, read_text
 from formnlu_core.tables.date_order import proven_order
-from formnlu_core.tables.labels import COUNTS, Role
+from formnlu_core.tables.labels import Role
 from formnlu_core.tables.landmarks import annexures_named
 from formnlu_core.tables.parties import NOTHING, read_addresses, read_associates, read_interests
 from formnlu_core.tables.references import entities_in, follow_holder, follow_voting
@@ -135,6 +135,10 @@ def _add_signature(notice: Notice, scan: Scan, month_first: bool) -> None:
     # A notice is due within two business days, so a signature far from that may be the other way about.
     timely = [day for day in days if event and 0 <= (day - event).days <= 7]
     notice.signature_date = next(iter(timely + days), None)
+    if signature.scanned and days and not timely:
+        reason = "OCR read a day that is not within a week of the event"
+        notice.review.append(ReviewItem(field="signature_date", guess=days[0].isoformat(), reason=reason))
+        notice.signature_date = None
 
 
 def _own_tables(name: str, scan: Scan) -> list[Table]:
@@ -163,10 +167,9 @@ def _is_unread(name: str, notice: Notice, scan: Scan) -> bool:
     tables = _own_tables(name, scan)
     if not tables:
         return not any(NOTHING.match(note.line.text) for note in scan.section_notes.get(name, []))
-    cells = [cell for table in tables for row in table.rows for cell in row.cells if read_text(cell)]
-    counted = any(role in table.roles for table in tables for role in COUNTS)
-    said_nothing = [bool(NOTHING.match(cell)) for cell in cells]
-    return bool(cells) and not (all(said_nothing) if counted else any(said_nothing))
+    said = [" ".join(filter(read_text, row.cells)) for table in tables for row in table.rows]
+    said += [table.remark for table in tables]
+    return any(text and not NOTHING.match(text) for text in said)
 
 
 def _reconciles(notice: Notice) -> bool | None:

@@ -1,5 +1,6 @@
 """Walks a notice's pages once, and collects its tables as rows of text."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 
@@ -17,6 +18,7 @@ from formnlu_core.tables.roles import Roles, settle_roles
 from formnlu_core.tables.signature import Signature, read_signature
 
 _MOST_NOTES = 600  # lines kept of a section or an annexure: enough for a group's list of entities
+_CLASS_IN_LABEL = re.compile(r"\b(?:fully paid )?ord(?:inary)?\b(?: shares)?|\bstapled securities", re.I)
 _SETTLED = 20  # lines after which a table's roles stand
 
 
@@ -41,10 +43,16 @@ class Table:
     lines: int = 0
     roles: Roles = field(default_factory=dict)
     rows: list[TableRow] = field(default_factory=list)
+    remark: str = ""  # a sentence across it, in place of rows
     captions: list[Note] = field(default_factory=list)  # lines among its rows that are no part of them
 
     def columns_of(self, *roles: Role) -> list[int]:
         return [column for role in roles for column in self.roles.get(role, [])]
+
+    def headed_class(self) -> str | None:
+        """As in "Number of securities (Ordinary shares)"."""
+        found = _CLASS_IN_LABEL.search(" ".join(self.columns[index].label for index in self.columns_of(Role.QUANTITY)))
+        return found[0] if found else None
 
     def column(self, *roles: Role) -> int | None:
         return next((self.roles[role][0] for role in roles if role in self.roles), None)
@@ -193,6 +201,8 @@ class Scan:
         elif continued:
             self._open = None
             return lines
+        elif lines:
+            table.remark = lines[0].text
         table.last_page = sheet.number
         self._open = table if trades or len(rest) < 3 else None
         self._trades = table if trades else None

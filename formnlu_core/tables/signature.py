@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from formnlu_core.tables.cells import read_span, read_text
 from formnlu_core.tables.lines import Line, Phrase, Sheet
+from formnlu_core.tables.misreadings import mend_signature_labels
 
 _LABELS = re.compile(
     r"\b(?:(?P<name>print ?name|name(?: of signatory)?(?=:|$))|(?P<capacity>capacity|(?:title|position)(?=:|$))"
@@ -24,6 +25,7 @@ class Signature:
     name: str | None = None
     capacity: str | None = None
     date: str | None = None  # as written, since the order of day and month is settled later
+    scanned: bool = False
 
     def day(self, month_first: bool) -> dt.date | None:
         span = read_span(self.date, month_first) if self.date else None
@@ -46,7 +48,7 @@ def read_signature(sheet: Sheet, lines: list[Line], first: int, known: Signature
         for line in lines[max(first - 2, 0) : first + 30]
         if line.top > top and line.end - line.start < 9 * line.phrases + 3  # no sentence
         for phrase in sheet.phrases(line)
-        for piece in _pieces(phrase, line)
+        for piece in _pieces(phrase, line, misread=sheet.confidences is not None)
     ]
     labels = [piece for piece in pieces if piece.label]
     values: dict[str, str] = {}
@@ -60,11 +62,14 @@ def read_signature(sheet: Sheet, lines: list[Line], first: int, known: Signature
         known.name or values.get("name"),
         known.capacity or values.get("capacity"),
         known.date or (date if date and (read_span(date) or read_span(date, True)) else None),
+        known.scanned if known.date else sheet.confidences is not None,
     )
 
 
-def _pieces(phrase: Phrase, line: Line) -> list[_Piece]:
+def _pieces(phrase: Phrase, line: Line, misread: bool) -> list[_Piece]:
     """A phrase cut into its labels and the text between them."""
+    if misread:
+        phrase = Phrase(mend_signature_labels(phrase.text), phrase.left, phrase.right)
     pieces, start = [], 0
     step = (phrase.right - phrase.left) / len(phrase.text)
     for found in _LABELS.finditer(phrase.text):

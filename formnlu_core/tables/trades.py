@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from formnlu_core.records import Notice
 from formnlu_core.tables.anchors import ENTITY_ENDING
-from formnlu_core.tables.cells import points_elsewhere, read_class, read_count, read_text
+from formnlu_core.tables.cells import names_class, points_elsewhere, read_class, read_text, read_votes
 from formnlu_core.tables.consideration import Consideration, settle_bases
 from formnlu_core.tables.date_order import Reading, period_of, read_dates
 from formnlu_core.tables.entries import Entries, Entry
@@ -19,7 +19,6 @@ UNSURE = "OCR is unsure of it"
 
 _PERIOD = re.compile(r"various|multiple|numerous|several|during|since|period|prior|ongoing|months|between", re.I)
 _COUNT_AS_ASIDE = re.compile(r"[A-Za-z\s]+\(")  # "Ordinary (1,000)"
-_CLASS_IN_LABEL = re.compile(r"\b(?:fully paid )?ord(?:inary)?\b(?: shares)?|\bstapled securities", re.I)
 
 
 @dataclass(slots=True)
@@ -44,8 +43,7 @@ class TradeReader:
         self._directions = dict.fromkeys(table.columns_of(Role.BOUGHT), 1)
         self._directions |= dict.fromkeys(table.columns_of(Role.SOLD), -1)
         self._consideration = Consideration(table)
-        counted = " ".join(table.columns[index].label for index in table.columns_of(Role.QUANTITY))
-        self._headed_class = found[0] if (found := _CLASS_IN_LABEL.search(counted)) else None
+        self._headed_class = table.headed_class()
 
     def read(self) -> list[Trade]:
         entries = Entries(self._table).read()
@@ -67,10 +65,11 @@ class TradeReader:
             transaction.person = entry.caption
         if self._nature is not None:
             transaction.nature = read_text(cells[self._nature])
-        if self._votes is not None and "%" not in (votes := cells[self._votes]):
-            transaction.votes_affected = entry.quantity if votes == counted else read_count(votes)
-        transaction.security_class = read_class(counted if self._class is None else cells[self._class])
-        transaction.security_class = transaction.security_class or self._headed_class
+        if self._votes is not None:
+            votes = cells[self._votes]
+            transaction.votes_affected = entry.quantity if votes == counted else read_votes(votes)
+        named = counted if self._class is None else cells[self._class]
+        transaction.security_class = read_class(named) or self._headed_class or _class_in_caption(entry.caption)
         self._consideration.fill(transaction, cells)
 
         trade = Trade(transaction, refers_on=self._table.annexure is None and any(map(points_elsewhere, cells)))
@@ -125,13 +124,20 @@ class TradeReader:
     def _doubt(self, confidences: list[float], counted: int | None, trade: Trade) -> None:
         quantity, votes = trade.transaction.quantity, trade.transaction.votes_affected
         confirmed = counted != self._votes and quantity and votes and abs(quantity) == abs(votes)
-        sources: dict[str, list[int | None]] = {"date": [self._date], "amount": [*self._consideration.columns]}
+        sources: dict[str, list[int | None]] = {"amount": [*self._consideration.columns]}
+        if trade.transaction.date != self._notice.event_date:
+            sources |= {name: [self._date] for name in ("date", "date_from", "date_to")}
         if not confirmed:
             sources |= {"quantity": [counted], "votes_affected": [self._votes]}
         for name, columns in sources.items():
             unsure = any(column is not None and confidences[column] < SURE for column in columns)
             if unsure and getattr(trade.transaction, name) is not None and all(name != d[0] for d in trade.doubts):
                 trade.doubt(name, UNSURE)
+
+
+def _class_in_caption(caption: str) -> str | None:
+    words = list(dict.fromkeys(caption.split()))  # it may stand over both the number and the votes
+    return " ".join(words) if words and all(map(names_class, words)) else None
 
 
 def _settle_signs(transactions: list[Transaction], direction: int | None) -> None:
