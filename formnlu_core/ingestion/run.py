@@ -95,7 +95,9 @@ class Ingestion:
         with self._timed():
             self.journal.compact()
             publish(self.journal)
-            publish_register(self.journal)
+        started = time.perf_counter()
+        publish_register(self.journal)
+        self.report.run.register_seconds = time.perf_counter() - started
 
     def complete(self) -> None:
         run = self.report.run

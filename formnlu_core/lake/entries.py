@@ -125,3 +125,4 @@ class Run:
     extract_seconds: Annotated[float, "Spent in key-information extraction, summed over workers."] = 0.0
     normalise_seconds: Annotated[float, "Spent in normalising and on row tables, summed over workers."] = 0.0
     land_seconds: Annotated[float, "Spent in writing the journal and the tables."] = 0.0
+    register_seconds: Annotated[float, "Spent in deriving the share register."] = 0.0
