@@ -41,15 +41,16 @@ def read_graphics(layers: list[Layer], rules: bool) -> Graphics:
     for layer in layers:
         if pictures := layer.of_type(raw.FPDF_PAGEOBJ_IMAGE):
             graphics.picture_area += float(areas(layer.bounds(pictures)).sum())
-        paths = []
+        paths, counts = [], []
         for path in layer.of_type(raw.FPDF_PAGEOBJ_PATH):
             count = calls.path_segment_count(path)
             if count > 2 * _RECTANGLE and _curves(path, count):
                 graphics.curves += count
             else:
                 paths.append(path)
+                counts.append(count)
         if rules and paths:
-            graphics.lines += _lines(layer, paths)
+            graphics.lines += _lines(layer, paths, np.array(counts))
     return graphics
 
 
@@ -97,11 +98,11 @@ def _curves(path: int, count: int) -> bool:
     return raw.FPDF_SEGMENT_BEZIERTO in map(calls.segment_type, segments)
 
 
-def _lines(layer: Layer, paths: list[int]) -> list[Floats]:
+def _lines(layer: Layer, paths: list[int], counts: Indices) -> list[Floats]:
     bounds = layer.bounds(paths)
-    thin = (bounds[:, 2:] - bounds[:, :2]).min(axis=1) <= THICKEST
-    wide = list(compress(paths, (~thin).tolist()))
-    counts = np.fromiter(map(calls.path_segment_count, wide), np.intp)
+    # A path of several pieces may have gaps, as where a rule skips a merged cell.
+    thin = ((bounds[:, 2:] - bounds[:, :2]).min(axis=1) <= THICKEST) & (counts <= _RECTANGLE)
+    wide, counts = list(compress(paths, (~thin).tolist())), counts[~thin]
     stroked = calls.gather_each(calls.path_mode, wide, width=2, dtype=np.int32)[:, 1] != 0
     drawn = stroked | (counts > _RECTANGLE)  # one filled rectangle is shading, but several may be a grid
     if not drawn.any():

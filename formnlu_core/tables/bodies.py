@@ -11,6 +11,7 @@ from formnlu_core.tables.natures import is_nature
 
 _FAR = 4  # line heights of clear paper that end a table without rules
 _SAME_WALL = 3  # points
+_BULLET = re.compile(r"(?:\W|\(?\w\w?[.)]|\d|Note:?) ")
 _PART_OF_CELL = re.compile(rf"(?:{MONTH}|\w+day|various|between|from)\b", re.I)
 
 
@@ -77,7 +78,7 @@ def label_columns(sheet: Sheet, above: list[Line], columns: list[Column]) -> lis
 
 def _is_prose(line: Line, columns: list[Column]) -> bool:
     """One phrase that runs across columns."""
-    if line.phrases > 2 or is_data(line) or (line.phrases == 2 and line.text.find(" ") > 3):
+    if line.phrases > 2 or is_data(line) or (line.phrases == 2 and not _BULLET.match(line.text)):
         return False
     covered = sum(line.left < (column.left + column.right) / 2 < line.right for column in columns)
     return covered > 1 and (line.phrases == 1 or line.end - line.start > 12)
@@ -88,9 +89,11 @@ def _is_caption(line: Line, above: Line | None, columns: list[Column]) -> bool:
     if line.phrases > 1 or (above and line.top - above.bottom < 0.3 * line.height and not is_nature(line.text)):
         return False
     first = next((column for column in columns if column.right > line.left), columns[-1])
-    if first.role not in (Role.DATE, Role.CONSIDERATION, Role.PRICE, *COUNTS) or not line.text[0].isupper():
+    if first.role not in (Role.DATE, Role.CONSIDERATION, Role.PRICE, Role.BALANCE, *COUNTS) or not (
+        line.text[0].isupper() or line.text[0] in "*#^"
+    ):
         return False
-    return not _PART_OF_CELL.match(line.text) and not names_class(line.text)
+    return not _PART_OF_CELL.match(line.text) and (first.role is Role.DATE or not names_class(line.text))
 
 
 def _in_first_grid(sheet: Sheet, lines: list[Line], width: int, continued: bool) -> list[bool]:

@@ -177,4 +177,6 @@ def read_text(text: str) -> str | None:
 
 @lru_cache(maxsize=4_000)
 def points_elsewhere(text: str) -> bool:
-    return bool(text) and (is_reference(text) or (len(text.split()) <= 3 and _ATTACHMENT.search(text) is not None))
+    if not text or (text[-1].isdigit() and text[0] in "-$0123456789"):
+        return False
+    return is_reference(text) or (len(text.split()) <= 3 and _ATTACHMENT.search(text) is not None)

@@ -1,5 +1,6 @@
 """Finds a table's header among a page's lines, and cuts it into columns."""
 
+import math
 import re
 from bisect import bisect
 from dataclasses import dataclass, field
@@ -56,15 +57,24 @@ def header_at(sheet: Sheet, lines: list[Line], index: int, first: int, last: int
     table = table_of(columns)
     if not table:
         return None
-    if table != "transactions":  # wrapped cells speak of holders and securities too, but seldom of dates
-        in_a_row = _shares_row(sheet, lines, start, start - 1) or _shares_row(sheet, lines, end - 1, end)
-        in_a_row |= start > first and _butts_on_row(sheet, lines[start - 1], lines[start])
-        least = 0.65 if len({column.role for column in columns} - {Role.UNKNOWN}) > 3 else 0.8
-        if in_a_row or seed.numbers or label_share(" ".join(line.text for line in lines[start:end])) < least:
-            return None
+    # Wrapped cells speak of holders and securities too, but seldom of dates.
+    if table != "transactions" and (seed.numbers or _is_wrapped_row(sheet, lines, range(start, end), first, columns)):
+        return None
     above = lines[start - 1] if start > first else None
     titled = above and above.phrases == 1 and not above.gridded and not above.numbers and above.text[0].isupper()
     return Header(start, end, columns, table, above if titled else None)
+
+
+def _is_wrapped_row(sheet: Sheet, lines: list[Line], own: range, first: int, columns: list[Column]) -> bool:
+    start, end = own.start, own.stop
+    many = len({column.role for column in columns} - {Role.UNKNOWN}) > 3
+    if label_share(" ".join(line.text for line in lines[start:end])) < (0.65 if many else 0.8):
+        return True
+    if not many and end < len(lines) and lines[end].dates and lines[end].numbers and lines[end].phrases > len(columns):
+        return True
+    if start > first and _butts_on_row(sheet, lines[start - 1], lines[start]):
+        return True
+    return _shares_row(sheet, lines, start, start - 1) or _shares_row(sheet, lines, end - 1, end)
 
 
 def _tops_row(sheet: Sheet, above: Line, line: Line, below: Line) -> bool:
@@ -101,7 +111,7 @@ def table_of(columns: list[Column]) -> str | None:
         return "transactions"
     if Role.POWER in roles and (columns[0].role is Role.CLASS or (counted and not party)):
         return "holdings"
-    if party and (counted or Role.BALANCE in roles):
+    if party and not roles.isdisjoint((Role.QUANTITY, Role.VOTES, Role.AMOUNT, Role.BALANCE)):
         return "interests"
     if party and Role.ASSOCIATION in roles:
         return "associates"
@@ -111,7 +121,7 @@ def table_of(columns: list[Column]) -> str | None:
 
 
 def columns_of(sheet: Sheet, lines: list[Line]) -> list[Column]:
-    cells = [(number, phrase) for number, line in enumerate(lines) for phrase in _cells(sheet, line)]
+    cells = _cells(sheet, lines)
     stacks: list[_Stack] = []
 
     def spans(phrase: Phrase) -> bool:
@@ -164,25 +174,31 @@ def _continues(sheet: Sheet, line: Line, neighbour: Line, seed: Line) -> bool:
     return gap < 0.9 and _could_head(sheet, line, 0.66) and not line.text.endswith(":")
 
 
-def _cells(sheet: Sheet, line: Line) -> list[Phrase]:
-    """The line's phrases, each as wide as the ruled cell that it has to itself."""
-    phrases = sheet.phrases(line)
-    if not line.gridded:
-        return [piece for phrase in phrases for piece in _unjoined(sheet, line, phrase)]
-    walls = sheet.walls(line)
-    by_cell: dict[int, list[Phrase]] = {}
-    for phrase in phrases:
-        by_cell.setdefault(bisect(walls, (phrase.left + phrase.right) / 2), []).append(phrase)
-    cells = []
-    for cell, group in by_cell.items():
-        apart = any(after.left - before.right > _APART * line.height for before, after in pairwise(group))
-        if apart or len({role_of(phrase.text) for phrase in group} - {Role.UNKNOWN, Role.CLASS}) > 1:
-            cells += group
-            continue
-        left = walls[cell - 1] if cell else group[0].left
-        right = walls[cell] if cell < len(walls) else group[-1].right
-        cells.append(Phrase(" ".join(phrase.text for phrase in group), left, right))
+def _cells(sheet: Sheet, lines: list[Line]) -> list[tuple[int, Phrase]]:
+    """Each line's phrases. One that has a ruled cell to itself is as wide as the cell."""
+    cells: list[tuple[int, Phrase]] = []
+    ruled: dict[tuple[float, float], dict[int, list[Phrase]]] = {}  # by the cell's walls, and then by line
+    for number, line in enumerate(lines):
+        walls = [-math.inf, *sheet.walls(line), math.inf]
+        for phrase in sheet.phrases(line):
+            if line.gridded:
+                cell = bisect(walls, (phrase.left + phrase.right) / 2)
+                ruled.setdefault((walls[cell - 1], walls[cell]), {}).setdefault(number, []).append(phrase)
+            else:
+                cells += [(number, piece) for piece in _unjoined(sheet, line, phrase)]
+    for (left, right), groups in ruled.items():
+        several = any(_are_several(group, lines[number].height) for number, group in groups.items())
+        for number, group in groups.items():
+            sides = left if left > 0 else group[0].left, right if right < math.inf else group[-1].right
+            whole = Phrase(" ".join(phrase.text for phrase in group), *sides)
+            cells += [(number, phrase) for phrase in (group if several else [whole])]
     return cells
+
+
+def _are_several(phrases: list[Phrase], height: float) -> bool:
+    """Whether phrases in one ruled cell head different columns, as where a rule is missing."""
+    apart = any(after.left - before.right > _APART * height for before, after in pairwise(phrases))
+    return apart or len({role_of(phrase.text) for phrase in phrases} - {Role.UNKNOWN, Role.CLASS}) > 1
 
 
 def _unjoined(sheet: Sheet, line: Line, phrase: Phrase) -> list[Phrase]:

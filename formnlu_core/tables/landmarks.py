@@ -73,7 +73,7 @@ def landmark_of(line: Line, above: Line | None, margin: float) -> Landmark | Non
     numbered = _NUMBERED.match(text)
     if line.gridded and not (numbered and line.phrases <= 2):
         return None
-    if (title := _ANNEXURE.match(text)) and (apart or title["statement"]):
+    if (title := _ANNEXURE.match(text)) and (title["statement"] or (apart and text.count(")") <= text.count("("))):
         return Landmark(Mark.ANNEXURE, (title["label"] or "").upper())
     if numbered or (apart and line.phrases == 1 and len(text) < 60 and (" " in text or line.left < margin + 20)):
         table = _section(squash(text[numbered.end() :] if numbered else text), bool(numbered))

@@ -14,7 +14,8 @@ _DOWN = (
     r"|pledged)\b"
 )
 _UP = (
-    r"\b(?:receiv\w+|receipt|increas\w+|inward|inflow|deposit\w*|exercise\w*|conversion|vest\w+|issued? to)\b|\bin\W*$"
+    r"\b(?:receiv\w+|receipt|increas\w+|inward|inflow|deposit\w*|addition|exercise\w*(?! of put)|conversion|vest\w+"
+    r"|issued? to)\b|\bin\W*$"
 )
 
 # In the order in which they are tried. A direction of 0 is left to the words `_UP` and `_DOWN`.
@@ -39,6 +40,8 @@ _NATURES = tuple(
 _DEALS = re.compile(rf"(?P<buy>{_BUYING}|{_OFFER})|(?P<sell>{_SELLING})", re.I)
 _TRANSFER = re.compile(r"\b(?:transfer\w*|tfr|xfer|in[ -]?specie|deposit\w*|withdraw\w*|transition)\b", re.I)
 _RUN_TOGETHER = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])|_")  # "OnMarketSale", "BORROW_RETURN"
+_TERMS = re.compile(r"\b(?:obligations?|rights?|subject) to (?:return|recall)\b", re.I)  # of a loan, not its end
+_STATED = re.compile(r"(?:net )?(?:(?P<up>increase)|decrease|reduction)\b(?! in (?:the )?(?:issued|voting))", re.I)
 _MOVES = re.compile(rf"(?P<down>{_DOWN})|(?P<up>{_UP})", re.I)
 
 
@@ -46,6 +49,15 @@ _MOVES = re.compile(rf"(?P<down>{_DOWN})|(?P<up>{_UP})", re.I)
 def read_nature(text: str) -> tuple[TradeKind, int | None]:
     """Its kind, and 1 for an increase or -1 for a decrease if it says."""
     text = " ".join(_RUN_TOGETHER.sub(" ", text).split())
+    text = _TERMS.sub("", text)
+    if stated := _STATED.match(text):
+        kind, direction = read_nature(text[stated.end() :])
+        sign = 1 if stated["up"] else -1
+        if kind in (TradeKind.BORROW, TradeKind.RETURN):
+            return TradeKind.BORROW if sign > 0 else TradeKind.RETURN, sign
+        if kind is TradeKind.DILUTION:
+            return kind, None
+        return kind if direction in (None, sign) or kind is TradeKind.COLLATERAL else TradeKind.OTHER, sign
     moves = {move.lastgroup for move in _MOVES.finditer(text)}
     moved = -1 if "down" in moves else 1 if moves else None  # "Collateral received - returned" is a return
     for pattern, kind, direction in _NATURES:

@@ -2,7 +2,7 @@
 
 import re
 
-from formnlu_core.normalise.ids import id_in_name, parse_id
+from formnlu_core.normalise.ids import id_in_name, is_valid, parse_id
 from formnlu_core.normalise.names import first_named
 from formnlu_core.tables.banding import TableRow
 from formnlu_core.tables.cells import points_elsewhere, read_class, read_count, read_text, read_votes
@@ -58,15 +58,17 @@ def read_associates(table: Table) -> list[Associate]:
     for row in _whole_rows(table):
         text, nature = _cell(table, row, *PARTIES), read_text(_cell(table, row, Role.ASSOCIATION))
         if not _says_nothing(text) and not is_summary(row.cells):
-            associate = name_associate(text, parse_id(_cell(table, row, Role.ID)))
+            associate = name_associate(text, _cell(table, row, Role.ID))
             associate.page, associate.box, associate.nature = row.page, row.box, nature
             associates.setdefault((text, nature), associate)
     return list(associates.values())
 
 
-def name_associate(text: str, listed_id: str | None = None) -> Associate:
+def name_associate(text: str, id_cell: str = "") -> Associate:
     """The name less its ID. A cell that names no one entity, such as "each of its subsidiaries", stays whole."""
-    own_id = id_in_name(text)
+    own_id, listed_id = id_in_name(text), parse_id(id_cell)
+    if listed_id and not is_valid(listed_id) and any(map(str.isalpha, id_cell)):  # another country's number
+        listed_id = None
     return Associate(name=(first_named(text) if own_id else None) or read_text(text), id=own_id or listed_id)
 
 

@@ -53,6 +53,7 @@ def _is_month_first(notice: Notice, scan: Scan) -> bool:
 def _trades(notice: Notice, scan: Scan, month_first: bool) -> list[Trade]:
     on_form: list[Trade] = []
     annexed: list[Trade] = []
+    labels: set[str | None] = set()  # of the annexures that hold trades
     tables = [table for table in scan.tables if table.name == "transactions"]
     pointed = bool(_pointers("transactions", scan))
     for table in sorted(tables, key=lambda table: not table.headed):
@@ -67,15 +68,28 @@ def _trades(notice: Notice, scan: Scan, month_first: bool) -> list[Trade]:
         trades = TradeReader(table, notice, month_first).read()
         if table.headed or expected or all(trade.transaction.kind not in (None, TradeKind.OTHER) for trade in trades):
             (on_form if table.annexure is None else annexed).extend(trades)
+            labels.add(table.annexure if trades else None)
     if annexed:  # the form's own rows may only sum up the annexure
-        on_form = [t for t in on_form if not (t.refers_on or (t.transaction.date is None and pointed))]
-        if _total(on_form) == _total(annexed) and len(on_form) <= len(annexed):
+        on_form = [trade for trade in on_form if not _stands_for(trade, labels, pointed)]
+        summed = _total(on_form) == _total(annexed) and len(on_form) <= len(annexed)
+        if summed or (on_form and _keys(on_form) <= _keys(annexed)):
             on_form = []
     return sorted(on_form + annexed, key=lambda trade: trade.transaction.page or 0)
 
 
+def _stands_for(trade: Trade, labels: set[str | None], pointed: bool) -> bool:
+    """Whether a row on the form stands for the trades in these annexures."""
+    row = trade.transaction
+    named = annexures_named(f"{row.nature} {row.consideration}")
+    return trade.refers_on or (row.date is None and pointed) or not labels.isdisjoint(named)
+
+
 def _total(trades: list[Trade]) -> float:
     return abs(sum(trade.transaction.quantity or 0 for trade in trades))
+
+
+def _keys(trades: list[Trade]) -> set[tuple[dt.date | None, float | None]]:
+    return {(trade.transaction.date, trade.transaction.quantity) for trade in trades}
 
 
 def _add_trades(notice: Notice, trades: list[Trade]) -> None:
@@ -96,10 +110,11 @@ def _hold(notice: Notice, path: str, row: Row, name: str, reason: str) -> None:
 
 
 def _add_parties(notice: Notice, scan: Scan) -> None:
+    pointers = _pointers("interests", scan)
     for table in scan.tables:
         if table.in_agreement:
             continue
-        if table.name == "interests" and notice.form != "605" and _lists_interests(table, scan):
+        if table.name == "interests" and notice.form != "605" and _lists_interests(table, pointers):
             for interest, row in read_interests(table, notice.form):
                 confirmed = interest.number == interest.votes
                 for name, role in () if confirmed else (("number", Role.QUANTITY), ("votes", Role.VOTES)):
@@ -116,11 +131,10 @@ def _add_parties(notice: Notice, scan: Scan) -> None:
         notice.associates = entities_in(scan, labels)
 
 
-def _lists_interests(table: Table, scan: Scan) -> bool:
+def _lists_interests(table: Table, pointers: list[str]) -> bool:
     """Any table of names and numbers looks like one, so outside its section it must be asked for or say so."""
     if table.section == "interests" or (Role.REGISTERED in table.roles and Role.PERSON in table.roles):
         return True
-    pointers = _pointers("interests", scan)
     labels = annexures_named(" ".join(pointers))
     if table.annexure is None or not pointers:
         return Role.NATURE in table.roles and table.section is None
@@ -146,16 +160,13 @@ def _own_tables(name: str, scan: Scan) -> list[Table]:
 
 
 def _pointers(name: str, scan: Scan) -> list[str]:
-    """What a section says to send the reader elsewhere."""
+    """What a section says to send the reader elsewhere. In a table that stands first or last."""
     texts = [note.line.text for note in scan.section_notes.get(name, [])]
-    for table in _own_tables(name, scan):
-        for row in table.rows:
-            texts += [*row.cells, " ".join(filter(None, row.cells))]
-    return [text for text in texts if points_elsewhere(text) or (not _has_rows(name, scan) and annexures_named(text))]
-
-
-def _has_rows(name: str, scan: Scan) -> bool:
-    return any(row.anchored and sum(map(bool, row.cells)) > 2 for t in _own_tables(name, scan) for row in t.rows)
+    rows = [row for table in _own_tables(name, scan) for row in table.rows]
+    for row in rows[:10] + rows[10:][-10:]:
+        texts += [*row.cells, " ".join(filter(None, row.cells))]
+    has_rows = any(row.anchored and sum(map(bool, row.cells)) > 2 for row in rows)
+    return [text for text in texts if points_elsewhere(text) or (not has_rows and annexures_named(text))]
 
 
 def _is_unread(name: str, notice: Notice, scan: Scan) -> bool:

@@ -2,7 +2,7 @@
 
 from formnlu_core.geometry import Box
 from formnlu_core.normalise.classes import is_total, parse_class, voting_rank
-from formnlu_core.normalise.ids import acn_of, id_in_name, parse_id
+from formnlu_core.normalise.ids import acn_of, id_in_name
 from formnlu_core.normalise.names import first_named
 from formnlu_core.normalise.numbers import parse_percentage, parse_votes
 from formnlu_core.records import Holding, Notice, ReviewItem
@@ -29,7 +29,7 @@ def entities_in(scan: Scan, labels: set[str]) -> list[Associate]:
             id_column = table.column(Role.ID)
             for row in table.rows:
                 if row.cells[column]:
-                    listed = None if id_column is None else parse_id(row.cells[id_column])
+                    listed = "" if id_column is None else row.cells[id_column]
                     entities.append(name_associate(row.cells[column], listed))
                     entities[-1].page, entities[-1].box = row.page, row.box
     for label, notes in scan.annexure_notes.items():

@@ -96,7 +96,9 @@ class Scan:
     def _pass(self, landmark: Landmark, sheet: Sheet, lines: list[Line], index: int) -> None:
         self._open = None
         if landmark.mark is Mark.SECTION:
-            self._section, self._in_agreement, self._trades = landmark.name, False, None
+            if landmark.name != self._section:  # and not its heading again, on the next page
+                self._trades = None
+            self._section, self._in_agreement = landmark.name, False
             self._section_page = sheet.number
             self.section_notes.setdefault(landmark.name, [])
             if lines[index].end - lines[index].start > 6:
@@ -130,11 +132,10 @@ class Scan:
 
     def _read_body(self, sheet: Sheet, lines: list[Line], header: Header | None) -> None:
         if header:
-            blocks = side_by_side(header.columns)
-            table = self._table_for(header.table, blocks[0], sheet.number)
+            table = self._table_for(header.table, header.columns, sheet.number)
             if header.title:
                 table.captions.append(Note(sheet.number, header.title))
-            rest = self._extend(table, sheet, lines, header.columns, len(blocks))
+            rest = self._extend(table, sheet, lines, header.columns)
         elif not lines:
             return
         elif self._open and self._open.name != "transactions" and self._open.last_page == sheet.number - 1:
@@ -172,21 +173,14 @@ class Scan:
         return lines[:first] + rest
 
     def _extend(
-        self,
-        table: Table,
-        sheet: Sheet,
-        lines: list[Line],
-        guide: list[Column],
-        blocks: int = 1,
-        continued: bool = False,
+        self, table: Table, sheet: Sheet, lines: list[Line], guide: list[Column], continued: bool = False
     ) -> list[Line]:
         """Add the rows in these lines to the table, and return the lines that are not part of it."""
         trades = table.name == "transactions"
         body, rest = body_lines(sheet, lines, guide, trades, table.gridded if continued and table.lines else None)
         if body:
             cut = cut_lines(sheet, body, guide, moved=continued)
-            blocks = len(cut.columns) // len(table.columns) if not continued else len(side_by_side(guide))
-            parts = _blocks(cut, blocks)
+            parts = _blocks(cut, len(side_by_side(guide)))
             roles = table.roles
             if table.lines < _SETTLED:
                 roles = settle_roles(table.name, parts[0].columns, [row.cells for row in table.rows] + parts[0].texts)

@@ -28,7 +28,7 @@ class Trade:
     transaction: Transaction
     doubts: tuple[tuple[str, str], ...] = ()  # field and reason
     period_assumed: bool = False
-    refers_on: bool = False  # its details are said to be elsewhere
+    refers_on: bool = False  # a cell says only that the details are elsewhere
 
     def doubt(self, name: str, reason: str) -> None:
         self.doubts += ((name, reason),)

@@ -185,6 +185,17 @@ def test_rules_are_whole_however_they_are_drawn(page_of):
     assert np.array(rules) == pytest.approx(np.array([*expected, [300, 242, 300, 342]]), abs=1)
 
 
+def test_a_rule_that_skips_a_merged_cell_keeps_its_gap(page_of):
+    def draw(canvas):
+        canvas.drawString(100, 800, "text")
+        path = canvas.beginPath()
+        path.rect(100, 700, 50, 0.5)
+        path.rect(200, 700, 50, 0.5)
+        canvas.drawPath(path, fill=1, stroke=0)
+
+    assert page_of(draw).rules[:, [0, 2]].tolist() == [[100, 150], [200, 250]]
+
+
 def outlines(canvas):
     for index in range(900):
         canvas.circle(60 + index % 60 * 7, 700 - index // 60 * 14, 2.5, fill=1, stroke=0)
