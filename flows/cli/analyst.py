@@ -25,7 +25,8 @@ Known = Annotated[bool, Option("--known", help="With --as-of: only what had been
 
 # What a table for the terminal shows of each position. CSV and JSON have every column.
 _FIGURES = """format('{:,}', votes) AS votes, printf('%.2f', pct) AS "%",
-    format('{:+,}', change_votes) AS change, printf('%+.2f', change_points) AS points, move,
+    if(change_votes > 0, '+', '') || format('{:,}', change_votes) AS change,
+    printf('%+.2f', change_points) AS points, move,
     concat_ws(', ', CASE WHEN gap THEN 'gap before' END, replace(doubt, '_', ' '),
         CASE WHEN name_from_acn THEN 'name from ACN' END) AS note"""
 

@@ -1,17 +1,13 @@
 """The CSV in which users merge and split entities."""
 
-import csv
-import io
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import product
 
 from formnlu_core.errors import FormnluError
 from formnlu_core.normalise.ids import acn_of
 from formnlu_core.register.naming import Role, name_key
+from formnlu_core.spreadsheets import read_rows
 
-COLUMNS = ("role", "name", "acn", "entity")
-_FORMULA_STARTS = ("'=", "'+", "'-", "'@")  # as our own CSV output guards them
+HEADINGS = {"role": "role", "name": "name alias", "acn": "acn abn", "entity": "entity"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +23,11 @@ class Alias:
 def parse_aliases(data: bytes, where: str) -> list[Alias]:
     """Each alias points at its final entity, however many rows lead there."""
     aliases: dict[tuple[Role, str, str], Alias] = {}
-    for line, row in _rows(data, where):
+    try:
+        rows = list(read_rows(data, HEADINGS, "entity")) if data.strip() else []
+    except ValueError as error:
+        raise FormnluError(f"{where}: {error}") from None
+    for line, row in rows:
         try:
             for alias in _aliases_of(row):
                 other = aliases.setdefault((alias.role, alias.name_key, alias.acn), alias)
@@ -50,7 +50,9 @@ def parse_aliases(data: bytes, where: str) -> list[Alias]:
 
 
 def _aliases_of(row: dict[str, str]) -> list[Alias]:
-    role, name, acn, entity = (row.get(column, "") for column in COLUMNS)
+    role, name, acn, entity = (" ".join(row.get(column, "").split()) for column in HEADINGS)
+    if next(iter(row.values())).startswith("#"):
+        return []
     if role.lower() not in {"", *Role}:
         raise ValueError(f"the role is {role!r}, but must be company, holder or empty")
     if not name_key(entity) or not (name_key(name) or acn):
@@ -66,31 +68,3 @@ def _acn(text: str) -> str:
     if acn := acn_of(digits.zfill(9)):
         return acn
     raise ValueError(f"{text!r} is not a valid ACN, nor the ABN of a company")
-
-
-def _rows(data: bytes, where: str) -> Iterator[tuple[int, dict[str, str]]]:
-    """Rows by line number, from the header on: spreadsheets put titles above it, and choose their own separator."""
-    try:
-        lines = io.StringIO(data.decode("utf-8-sig"), newline="").readlines()
-    except UnicodeDecodeError:
-        raise FormnluError(f"{where} is not UTF-8: save it as 'CSV UTF-8'") from None
-    if not "".join(lines).strip():
-        return
-    try:
-        for start, separator in product(range(min(len(lines), 20)), ",;\t|"):
-            reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True)
-            header = [cell.strip().lower() for cell in next(reader)]
-            if "entity" in header and {"name", "acn"} & set(header):
-                break
-        else:
-            raise FormnluError(f"{where} has no header row with the columns {', '.join(COLUMNS)}")
-        for cells in reader:
-            line, cells = start + reader.line_num, [" ".join(cell.split()) for cell in cells]
-            if not any(cells) or cells[0].startswith("#") or [cell.lower() for cell in cells] == header:
-                continue
-            if any(cells[len(header) :]):
-                raise FormnluError(f"{where}, line {line}: more cells than columns; quote a name that has a comma")
-            cells = [cell[1:] if cell.startswith(_FORMULA_STARTS) else cell for cell in cells]
-            yield line, dict(zip(header, cells, strict=False))
-    except csv.Error as error:
-        raise FormnluError(f"{where} cannot be read as CSV: {error}") from None

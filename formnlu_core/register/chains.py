@@ -110,23 +110,36 @@ def end_of(day: Reals) -> Reals:
 
 def in_order(links: Links, events: pa.Table) -> Links:
     """One link for each event, by chain and day. The result does not depend on the order of the notices."""
+
+    def ids_of(links: Links, rows: Ints) -> pa.ChunkedArray:
+        return events["notice_id"].take(links.event[rows])
+
     _place_undated(links, events)
     slot = links.chain * 2**17 + np.nan_to_num(links.day).astype(np.int64)
-    ids = events["notice_id"].take(links.event)
     # Within a day: a 604 or 605 that looks back to an earlier day, then a 603, then those that look back to this day.
     turn = np.where(links.form == 603, 1, np.where(links.previous_day >= links.day, 2, 0))
-    carries_on = _found(slot, links.previous_votes, links.votes) & (links.previous_votes != links.votes)
-    order = _sorted(slot, turn, links.form, carries_on, np.nan_to_num(links.filed), ids)
+    order = np.argsort(slot)
+    places = _in_runs(follows(slot[order]))
+    tied = order[places]
+    previous, present = links.previous_votes[tied], links.votes[tied]
+    carries_on = _found(slot[tied], previous, present) & (previous != present)
+    filed = np.nan_to_num(links.filed[tied])
+    order[places] = tied[_sorted(slot[tied], turn[tied], links.form[tied], carries_on, filed, ids_of(links, tied))]
     links = links.take(order)
 
     repeats = _repeats(links)
-    shared = np.flatnonzero(repeats | np.roll(repeats, -1))
-    confirmed = _found(links.chain, links.votes, links.previous_votes)[shared]
-    standing = _merge(links, shared, np.cumsum((~repeats).astype(np.int64))[shared], confirmed, ids.take(order[shared]))
+    shared = _in_runs(repeats)
+    confirmed = _found(links.chain, links.votes, links.previous_votes, shared)
+    standing = _merge(links, shared, np.cumsum((~repeats).astype(np.int64))[shared], confirmed, ids_of(links, shared))
     kept = np.ones(len(repeats), bool)
     kept[shared] = False
     kept[standing] = True
     return links.take(np.flatnonzero(kept))
+
+
+def _in_runs(joined: Flags) -> Ints:
+    """The rows that are joined to the one before, or that the one after is joined to."""
+    return np.flatnonzero(joined | np.roll(joined, -1))
 
 
 def _place_undated(links: Links, events: pa.Table) -> None:
@@ -187,15 +200,11 @@ def _merge(links: Links, rows: Ints, group: Ints, confirmed: Flags, ids: pa.Chun
     return standing
 
 
-def _found(scope: Ints, figures: Reals, among: Reals) -> Flags:
-    """Whether each figure occurs in the other column, in a row of the same scope."""
-
-    def marks(column: Reals) -> pa.Array:
-        mixed = scope * 6_364_136_223_846_793_005 + np.nan_to_num(column).astype(np.int64)  # it wraps around
-        return pa.array(mixed, mask=np.isnan(column))
-
-    flags: Flags = pc.is_in(marks(figures), marks(among), skip_nulls=True).to_numpy(zero_copy_only=False)
-    return flags
+def _found(scope: Ints, figures: Reals, among: Reals, rows: Ints | slice = slice(None)) -> Flags:
+    """Whether the figure in each of these rows occurs in the other column, in a row of the same scope."""
+    near = np.isin(scope, scope[rows])
+    # A complex number pairs the two, and with a NaN in it equals nothing.
+    return np.isin(scope[rows] + 1j * figures[rows], scope[near] + 1j * among[near])
 
 
 def _sorted(*columns: Any) -> Ints:

@@ -1,7 +1,7 @@
 """The little that the register needs of each notice.
 
-A large lake has hundreds of parts, and a night touches one or two. So the events are kept in a few files of their own,
-each row marked with the versions of the files that it came from. They are only a cache, and safe to delete.
+A large lake has hundreds of parts, and a night touches one or two. So the events are kept in a few Arrow files, each
+row marked with the versions of the files that it came from. They are only a cache, and safe to delete.
 """
 
 import hashlib
@@ -63,7 +63,7 @@ def load_events(store: Store) -> pa.Table:
     starts = range(0, len(ordered), PARTS_IN_A_FILE)
 
     def load(start: int) -> pa.Table:
-        return _refreshed(store, f"{FOLDER}/events-{start:05}.parquet", ordered[start : start + PARTS_IN_A_FILE])
+        return _refreshed(store, f"{FOLDER}/events-{start:05}.arrow", ordered[start : start + PARTS_IN_A_FILE])
 
     with ThreadPoolExecutor(4) as threads:
         return pa.concat_tables([SCHEMA.empty_table(), *threads.map(load, starts)])
@@ -73,7 +73,8 @@ def _refreshed(store: Store, key: str, parts: Iterable[Part]) -> pa.Table:
     stamps = {hashlib.sha256(repr((RULES_VERSION, part)).encode()).hexdigest()[:16]: part for part in parts}
     held, held_stamps = SCHEMA.empty_table(), set()
     with suppress(pa.ArrowException, OSError, KeyError, TypeError):  # absent, damaged or another release's
-        cached = pq.ParquetFile(pa.BufferReader(store.read_if_present(key) or b"")).read(use_threads=False)
+        cached = pa.ipc.open_file(store.read_if_present(key) or b"").read_all()
+        cached.validate(full=True)
         if cached.schema.equals(SCHEMA):
             held, held_stamps = cached, set(cached.schema.metadata[b"stamps"].decode().split())
     if held_stamps == stamps.keys():
@@ -81,9 +82,8 @@ def _refreshed(store: Store, key: str, parts: Iterable[Part]) -> pa.Table:
     fresh = [_events_of(store, part, stamp) for stamp, part in stamps.items() if stamp not in held_stamps]
     events = pa.concat_tables([held.filter(pc.is_in(held["stamp"], pa.array(list(stamps)))), *fresh]).combine_chunks()
     sink = pa.BufferOutputStream()
-    repeated = [name for name, kind in _ADDED.items() if kind == _REPEATED]
-    marked = events.replace_schema_metadata({"stamps": " ".join(stamps)})
-    pq.write_table(marked, sink, compression="lz4", use_dictionary=repeated, write_statistics=False)
+    with pa.ipc.new_file(sink, SCHEMA.with_metadata({"stamps": " ".join(stamps)})) as file:
+        file.write_table(events)
     store.write(key, sink.getvalue().to_pybytes())
     return events
 

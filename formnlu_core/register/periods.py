@@ -35,16 +35,21 @@ def build_register(events: pa.Table, aliases: list[Alias]) -> dict[str, pa.Table
     if (closes_nothing := (links.form == 605) & np.isnan(links.day)).any():  # only a lone notice is left undated
         links = links.take(np.flatnonzero(~closes_nothing))
 
-    company, holder = company[links.event], holder[links.event]
     latest_tickers = pa.array([codes[0] if codes else None for codes in tickers.to_pylist()], pa.string())
-    columns = _periods(links, chains.reals(events["previous_given_date"])[links.event]) | {
+    periods = _periods(links, chains.reals(events["previous_given_date"])[links.event])
+    by_year = np.argsort(
+        events["lodged_year"].to_numpy()[links.event].astype(np.int16), kind="stable"
+    )  # as it is filed
+    event = links.event[by_year]
+    company, holder = company[event], holder[event]
+    columns = {name: column.take(by_year) for name, column in periods.items()} | {
         "company_key": companies.keys.take(company),
         "company": companies.names.take(company),
         "ticker": latest_tickers.take(company),
         "holder_key": holders.keys.take(holder),
         "holder": holders.names.take(holder),
-        "name_from_acn": (companies.name_from_acn | holders.name_from_acn)[links.event],
-        **{name: events[name].take(links.event) for name in ("form", "notice_id", "lodged_year")},
+        "name_from_acn": (companies.name_from_acn | holders.name_from_acn)[event],
+        **{name: events[name].take(event) for name in ("form", "notice_id", "lodged_year")},
     }
     positions = pa.table([_typed(columns[field.name], field.type) for field in POSITIONS.schema], POSITIONS.schema)
     return {POSITIONS.name: positions, NAMES.name: names_table(companies, holders, tickers)}

@@ -74,9 +74,12 @@ def _repeats_of(slot: Slot) -> list[Slot]:
 
     overall = figures(None, 0)
     rows = [row for row in range(len(notice.holdings)) if figures("holdings", row) == overall]
-    if slot.table:
-        return [replace(slot, table=None, row=0)] if slot.row in rows[-1:] else []
-    return [replace(slot, table="holdings", row=row) for row in rows[-1:]]
+    if not rows or (slot.table and slot.row != rows[-1]):
+        return []
+    twin = replace(slot, table=None, row=0) if slot.table else replace(slot, table="holdings", row=rows[-1])
+    # Where there are several rows, to change the overall figure alone may be to say that it is their sum.
+    is_misreading = slot.table or len(notice.holdings) == 1 or twin.is_held
+    return [twin] if is_misreading and twin.is_held == slot.is_held else []
 
 
 def _settle(slot: Slot, correction: Correction) -> None:

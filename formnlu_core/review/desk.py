@@ -141,6 +141,8 @@ class Desk:
         from formnlu_core.pipeline import upright_page
 
         data = self._source(notice_id)
+        if not 1 <= number <= (self._documents(notice_id)[0]["pages"] or 1):
+            raise UsageError(f"The file has no page {number}")
         with self._rendering:
             raster = upright_page(data, number)
         picture = io.BytesIO()

@@ -62,6 +62,10 @@ class Slot:
         return to_plain(getattr(self.owner, self.name))
 
     @property
+    def is_held(self) -> bool:
+        return any(item.field == self.path for item in self.notice.review)
+
+    @property
     def value_or_guess(self) -> Plain:
         return next((to_plain(item.guess) for item in self.notice.review if item.field == self.path), self.value)
 

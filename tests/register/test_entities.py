@@ -107,9 +107,8 @@ def test_aliases_as_spreadsheets_save_them(text):
 @pytest.mark.parametrize(
     ("data", "message"),
     [
-        (b"from,to\nA,B", "no header row"),
-        (HEADER.encode("utf-16"), "not UTF-8"),
-        (b"name,entity\nOsprey, Inc,Wattle", "line 2: more cells"),
+        (b"from,to\nA,B", "needs a row of headings"),
+        (b"name,entity\nOsprey, Inc,Wattle", "line 2 has more cells"),
         (b"name,entity\nOsprey,", "line 2: a row needs an entity"),
         (b"acn,entity\n000000018,Wattle", "line 2: '000000018' is not a valid ACN"),
         (b"role,name,entity\nfund,A,B", "line 2: the role is 'fund'"),

@@ -72,17 +72,20 @@ def test_without_a_manifest_the_time_is_estimated_late_rather_than_early(tmp_pat
 @pytest.mark.parametrize(
     ("second", "expected"),
     [
-        (dict(present=(800, 8.0)), ("2020-03-02", 800, "2020-03-04")),
-        (dict(present=(850, 8.5)), ("2020-03-02", 850, "2020-03-20")),
-        (dict(present=(800, 8.0), day="2020-02-27"), ("2020-02-27", 800, "2020-03-20")),
-        (dict(present=(850, 8.5), day="2020-02-27", headline="Amended notice"), ("2020-02-27", 850, "2020-03-20")),
+        ({"present": (800, 8.0)}, ("2020-03-02", 800, "2020-03-04")),
+        ({"present": (850, 8.5)}, ("2020-03-02", 850, "2020-03-20")),
+        ({"present": (800, 8.0), "day": "2020-02-27"}, ("2020-02-27", 800, "2020-03-20")),
+        ({"present": (850, 8.5), "day": "2020-02-27", "headline": "Amended notice"}, ("2020-02-27", 850, "2020-03-20")),
     ],
     ids=["refiled", "new figures", "new date", "new date and figures"],
 )
 def test_a_notice_filed_twice_or_amended_counts_once(tmp_path, second, expected):
-    details = dict(
-        day="2020-03-02", previous=(600, 6.0), previous_notice_date="2020-01-13", released="2020-03-20T00:00"
-    )
+    details = {
+        "day": "2020-03-02",
+        "previous": (600, 6.0),
+        "previous_notice_date": "2020-01-13",
+        "released": "2020-03-20T00:00",
+    }
     lake = add(tmp_path, [filing("604", **details | second), OPEN, BUY])
     assert rows(lake, "valid_from votes known_at filings gap")[1:] == [(*expected, 2, False)]
 
@@ -114,17 +117,20 @@ def test_a_missing_notice_shows_as_a_gap(tmp_path):
 @pytest.mark.parametrize(
     ("details", "doubt"),
     [
-        (dict(present=(800, None), held={"present_pct": 8.0}), "held_figure"),
-        (dict(day=None, held={"event_date": "2020-03-02"}), "no_date"),
-        (dict(day=None, year=2020), "no_date"),
-        (dict(day=None, previous_notice_date="2020-01-13"), "no_date"),
-        (dict(holder_name=None, held={"holder_name": "Xqzzt"}), "no_name"),
-        (dict(company_name=None, held={"company_name": "Xqzzt"}), "no_name"),
-        (dict(holder_name=None, previous=(None, None), held={"holder_name": "Kcstrel Capita1 Pty Lid"}), "no_name"),
+        ({"present": (800, None), "held": {"present_pct": 8.0}}, "held_figure"),
+        ({"day": None, "held": {"event_date": "2020-03-02"}}, "no_date"),
+        ({"day": None, "year": 2020}, "no_date"),
+        ({"day": None, "previous_notice_date": "2020-01-13"}, "no_date"),
+        ({"holder_name": None, "held": {"holder_name": "Xqzzt"}}, "no_name"),
+        ({"company_name": None, "held": {"company_name": "Xqzzt"}}, "no_name"),
+        (
+            {"holder_name": None, "previous": (None, None), "held": {"holder_name": "Kcstrel Capita1 Pty Lid"}},
+            "no_name",
+        ),
     ],
 )
 def test_a_held_value_never_lets_the_older_figure_pass_as_current(tmp_path, details, doubt):
-    doubtful = filing("604", **dict(day="2020-03-02", previous=(600, 6.0), present=(800, 8.0)) | details)
+    doubtful = filing("604", **{"day": "2020-03-02", "previous": (600, 6.0), "present": (800, 8.0)} | details)
     current = api.holders(WATTLE, add(tmp_path, [OPEN, doubtful]))
     assert (list(current.holder), list(current.pct.isna()), list(current.doubt)) == ([KESTREL], [True], [doubt])
 
@@ -191,7 +197,7 @@ def test_the_cache_can_be_lost_or_damaged(tmp_path):
     lake = add(tmp_path, [OPEN])
     shutil.rmtree(lake / "_register")
     add(lake, [BUY])
-    for file in (lake / "_register").glob("*.parquet"):
+    for file in (lake / "_register").glob("*.arrow"):
         file.write_bytes(b"torn")
     assert rows(add(lake, [DILUTE]), "votes") == [(600,), (800,), (810,)]
 
