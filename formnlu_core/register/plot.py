@@ -9,7 +9,6 @@ from duckdb import DuckDBPyRelation
 from matplotlib import rc_context
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter, date2num
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
 from formnlu_core.errors import FormnluError, UsageError
 from formnlu_core.register.output import printable
@@ -45,7 +44,7 @@ def plot_history(history: DuckDBPyRelation, company: str, file: Path) -> None:
             lines.append(line)
         axes.axhline(THRESHOLD, color="0.7", linestyle=":", zorder=0)
         axes.set(ylim=(0, None), ylabel="Voting power")
-        axes.yaxis.set_major_formatter(PercentFormatter())
+        axes.yaxis.set_major_formatter("{x:g}%")
         locator = AutoDateLocator()  # type: ignore[no-untyped-call]
         axes.xaxis.set(major_locator=locator, major_formatter=ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
         shown = f" (the {MOST_HOLDERS} largest of {len(steps)})" if len(steps) > MOST_HOLDERS else ""

@@ -19,7 +19,6 @@ from formnlu_core.lake.publishing import publish
 from formnlu_core.lake.schemas import ROW_TABLES
 from formnlu_core.records import Notice, ReviewItem
 from formnlu_core.register.database import Database
-from formnlu_core.register.naming import Role
 from formnlu_core.register.publishing import publish_register
 from formnlu_core.review.corrections import apply_corrections, make_correction
 from formnlu_core.review.values import Slot, slot_at, slots_of, to_plain
@@ -47,10 +46,10 @@ class Desk:
     def queue(self) -> Json:
         """The notices with held values, newest first. Until the tables catch up, some may have been settled."""
         held = self._select(
-            """SELECT notice_id, len(held_fields) FROM notices WHERE len(held_fields) > 0
+            """SELECT notice_id FROM notices WHERE len(held_fields) > 0
             ORDER BY lodged_year DESC, event_date DESC NULLS FIRST, notice_id"""
         )
-        return {"author": self.author, "notices": [notice_id for notice_id, _ in held]}
+        return {"author": self.author, "notices": [notice_id for (notice_id,) in held]}
 
     def search(self, text: str) -> list[Json]:
         """Notices in whose names, IDs, date, ticker or file name each of the words occurs."""
@@ -130,7 +129,8 @@ class Desk:
             "form": notice.form,
             "file": document["source_uri"],
             "pages": document["pages"],
-            **{role: getattr(notice, f"{role}_name") for role in Role},
+            "company_name": notice.company_name,
+            "holder_name": notice.holder_name,
             "held": [_held(notice, item) for item in held],
             "values": [_value(slot) for slot in (*slots_of(notice), *holdings)],
             "tables": {name: len(getattr(notice, name)) for name in ROW_TABLES if name != "holdings"},

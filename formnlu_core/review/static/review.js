@@ -58,6 +58,10 @@ function say(text) {
   showOnly("message");
 }
 
+function titleOf({ form, holder_name: holder, company_name: company }) {
+  return `Form ${form}: ${holder ?? "(holder)"} in ${company ?? "(company)"}`;
+}
+
 function labelOf(path) {
   const words = path
     .replace(/s?\.(\d+)\./, (_, row) => ` ${Number(row) + 1}: `)
@@ -151,12 +155,12 @@ function listValues() {
 async function edit(value) {
   current = value;
   showOnly("notice");
-  $("title").textContent = `Form ${notice.form}: ${notice.holder ?? "?"} in ${notice.company ?? "?"}`;
-  $("file").textContent = notice.file;
+  $("title").textContent = titleOf(notice);
+  Object.assign($("file"), { textContent: notice.file.split("/").at(-1), title: notice.file });
   $("label").textContent = labelOf(value.path);
   $("description").textContent = value.description ?? "This doubt is about no one value. Enter dismisses it.";
   const remarks = [value.reason && `Held: ${value.reason}`, ...(value.notes ?? [])];
-  if (value.reason && value.text) remarks.push(`Read as \u201c${value.text}\u201d`);
+  if (value.reason && value.text && value.text !== written(value)) remarks.push(`Read as \u201c${value.text}\u201d`);
   $("reason").textContent = remarks.filter(Boolean).join(". ");
   $("error").textContent = "";
   $("crop").hidden = true;
@@ -202,13 +206,13 @@ async function resume() {
 }
 
 async function save() {
-  const { path, reason } = current;
+  const { path, reason, revisited } = current;
   notice = await json("correct", { id: notice.notice_id, path, typed: $("value").value }, "POST");
   const settled = { ...current, value: notice.saved, reason: null };
   rows = rows.map((value) => (value.path === path ? settled : value));
   trail.push([notice.notice_id, settled]);
   $("status").textContent = `Saved. ${labelOf(path)}: ${written(settled) || "blank"}`;
-  await (reason ? advance() : edit(latest(settled)));
+  await (reason || revisited ? advance() : edit(latest(settled)));
 }
 
 const latest = (value) => [...notice.held, ...notice.values].find(({ path }) => path === value.path) ?? value;
@@ -223,14 +227,14 @@ async function back() {
   if (!trail.length) return;
   const [id, value] = trail.pop();
   await open(id);
-  await edit(latest(value));
+  await edit({ ...latest(value), revisited: true });
 }
 
 async function search() {
   const found = await json("search", { text: $("words").value });
   if (!found.length) return say("No notice has all those words.");
   const items = found.map((hit) => {
-    const title = `${hit.event_date ?? "Undated"} \u00b7 Form ${hit.form} \u00b7 ${hit.holder_name ?? "?"} in ${hit.company_name ?? "?"}`;
+    const title = `${hit.event_date ?? "Undated"} \u00b7 ${titleOf(hit)}`;
     const item = element("li", "");
     item.append(element("button", title, () => open(hit.notice_id).then(() => edit(notice.held[0] ?? notice.values[0]))));
     return item;
