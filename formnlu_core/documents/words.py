@@ -20,6 +20,8 @@ _TOUCHING = 0.07
 _OVERLAP = 0.45
 _SAME_LINE = 0.8  # points
 _PAPER = 235  # white text shows on anything darker
+_ODD = np.array([code < 32 or chr(code) in '!"#;<=>?@[\\]^`{}~' for code in range(128)])
+_ODD_SHARE = 0.1
 _SPELLINGS = str.maketrans(
     {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\xad": "-", "‐": "-", "‑": "-", "−": "-"}
 )
@@ -52,7 +54,10 @@ def count_unmapped(glyphs: Glyphs, visible: Flags) -> int:
     codes = glyphs.codes
     unknown = glyphs.unmapped[glyphs.runs] | (codes < 32) | ((codes >= 0xE000) & (codes < 0xF000)) | (codes == 0xFFFD)
     unknown &= visible
-    return int((unknown[1:] & unknown[:-1] & (codes[1:] != codes[:-1])).sum())
+    varied = codes[1:] != codes[:-1]
+    # A wrong table of characters is as bad as none. It turns spaces into control codes, and letters into marks.
+    odd = np.count_nonzero((_ODD[codes.clip(max=127)] & visible)[1:] & varied)
+    return int((unknown[1:] & unknown[:-1] & varied).sum()) + (odd if odd > _ODD_SHARE * len(codes) > 10 else 0)
 
 
 def build_words(

@@ -44,7 +44,7 @@ class _Stack:
 def header_at(sheet: Sheet, lines: list[Line], index: int, first: int, last: int) -> Header | None:
     """The header that the line at `index` is part of, if any. It lies within `lines[first:last]`."""
     seed = lines[index]
-    if seed.phrases < 2 or not _could_head(sheet, seed, 0.5):
+    if seed.phrases < 2 or not _could_head(seed, 0.5):
         return None
     start, end = index, index + 1
     while start > first and index - start < _MOST_LINES and _continues(sheet, lines[start - 1], lines[start], seed):
@@ -106,8 +106,9 @@ def table_of(columns: list[Column]) -> str | None:
     roles = {column.role for column in columns}
     labels = " ".join(squash(column.label) for column in columns)
     counted, party = not roles.isdisjoint(COUNTS), not roles.isdisjoint(PARTIES)
+    paid = Role.CONSIDERATION in roles or Role.PRICE in roles
     dated = not roles.isdisjoint(DATES) and "natureofrelevant" not in labels
-    if (dated or "natureofchange" in labels) and (counted or (Role.CONSIDERATION in roles and len(roles) > 2)):
+    if (dated or "natureofchange" in labels) and (counted or (paid and len(roles) > 2)):
         return "transactions"
     if Role.POWER in roles and (columns[0].role is Role.CLASS or (counted and not party)):
         return "holdings"
@@ -153,7 +154,7 @@ def _overlap(phrase: Phrase, other: Phrase | _Stack) -> bool:
     return min(phrase.right, other.right) - max(phrase.left, other.left) > 1
 
 
-def _could_head(sheet: Sheet, line: Line, share: float) -> bool:
+def _could_head(line: Line, share: float) -> bool:
     if line.dates or line.numbers > (line.phrases > 3) or line.end - line.start > _LONGEST_PHRASE * line.phrases:
         return False
     return label_share(line.text) >= share
@@ -168,10 +169,10 @@ def _continues(sheet: Sheet, line: Line, neighbour: Line, seed: Line) -> bool:
         tier = is_subheader(line.text) or (line.phrases > 2 and label_share(line.text) == 1)
         return line is lower and line.phrases > 1 and tier
     if line.gridded and len(sheet.floors(seed.left + 1)) > 1:
-        return _could_head(sheet, line, 0.3) or gap < 0.4
+        return _could_head(line, 0.3) or gap < 0.4
     if line is lower and line.phrases == 1 and _CLASS_ONLY.fullmatch(line.text):
         return False  # the top of the first row
-    return gap < 0.9 and _could_head(sheet, line, 0.66) and not line.text.endswith(":")
+    return gap < 0.9 and _could_head(line, 0.66 if gap > 0 else 0) and not line.text.endswith(":")
 
 
 def _cells(sheet: Sheet, lines: list[Line]) -> list[tuple[int, Phrase]]:

@@ -149,7 +149,7 @@ def squash(text: str) -> str:
 def role_of(label: str) -> Role:
     parts = re.findall(r"[a-z]+|[$%#]", label.lower())
     letters = "".join(parts)
-    if not _VOCABULARY.issuperset(filter(str.isalpha, parts)):  # perhaps the form's own wording, misread or mistyped
+    if not _VOCABULARY.issuperset(_LETTERS.findall(label.lower())):  # perhaps the form's own wording, misread
         found = process.extractOne(letters, _FORM_HEADERS.keys(), scorer=fuzz.ratio, score_cutoff=82)
         if found and abs(len(found[0]) - len(letters)) <= 3:
             return _FORM_HEADERS[found[0]]

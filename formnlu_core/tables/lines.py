@@ -2,8 +2,9 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,6 +31,7 @@ _SHAPES = re.compile(
 )
 _SHAPE_OF = {"mark": MARK, "currency": CURRENCY, "date": DATE, "number": NUMBER, "part": _DATE_PART}
 _DAYS = frozenset(f"{day:0{width}}" for day in range(1, 32) for width in (1, 2))
+_GLUED = re.compile(r"/\d\d?/(?:19|20)\d\d(?=[A-Z$]|\d{1,3},\d{3})")
 _BLANKS = re.compile(r"_+|\.{4,}|…+")
 
 
@@ -68,6 +70,7 @@ class Sheet:
 
     def __init__(self, page: Page) -> None:
         self.number, self.height = page.number, page.height
+        page = _unglued(page)
         words = _cleaned(page.words)
         order, line_of = _reading_order(page.boxes, [index for index, word in enumerate(words) if word])
         self.words = [words[index] for index in order.tolist()]
@@ -138,6 +141,21 @@ class Sheet:
         columns = [c.tolist() for c in (starts, starts + counts, tops, bottoms, lefts, rights, *tallies, gridded)]
         texts = [" ".join(self.words[start:end]) for start, end in zip(columns[0], columns[1], strict=True)]
         return list(map(Line, *columns, texts))
+
+
+def _unglued(page: Page) -> Page:
+    """Cells that touch come as one word. Where one is a date, it shows where they part."""
+    if not _GLUED.search(" ".join(page.words)):
+        return page
+    words, boxes, sources = [], [], []
+    for index, (word, (left, top, right, bottom)) in enumerate(zip(page.words, page.boxes.tolist(), strict=True)):
+        glued, step = _GLUED.search(word), (right - left) / max(len(word), 1)
+        for start, end in pairwise([0, glued.end(), len(word)] if glued else [0, len(word)]):
+            words.append(word[start:end])
+            boxes.append((left + start * step + (start > 0) * step / 2, top, left + end * step, bottom))
+            sources.append(index)
+    confidences = None if page.confidences is None else page.confidences[sources]
+    return replace(page, words=words, boxes=np.array(boxes, np.float32), confidences=confidences)
 
 
 def _cleaned(words: list[str]) -> list[str]:

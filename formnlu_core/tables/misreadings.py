@@ -9,6 +9,7 @@ from rapidfuzz.distance import OSA
 _DIGITS = str.maketrans("OoDlI|SB", "00011158")
 _MOSTLY_DIGITS = re.compile(r"(?<!\S)(?=\S*\d\S*\d)[\dOoDlI|SB,./()$-]+(?!\S)")
 _POINT_FOR_COMMA = re.compile(r"(?<=\d)\.(?=\d{3}\b)")
+_COMMA_FOR_POINT = re.compile(r"(?<=\d,\d{3}),(?=00\b)")
 _TO = re.compile(r"(?:(?<=/\d{4})|(?<=/\d\d ))\s?(?:1o|t0|10|lo)(?=\s|$)")
 _MONTHS = [name.lower() for name in calendar.month_name[1:]]
 _LABELS = {"print": 1, "name": 1, "date": 1, "capacity": 2}  # and the slips allowed in each
@@ -19,7 +20,7 @@ def mend_money(text: str) -> str:
 
 
 def mend_count(text: str) -> str:
-    return _POINT_FOR_COMMA.sub(",", mend_money(text))
+    return _COMMA_FOR_POINT.sub(".", _POINT_FOR_COMMA.sub(",", mend_money(text)))
 
 
 def mend_date(text: str) -> str:

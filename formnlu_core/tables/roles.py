@@ -1,10 +1,12 @@
 """Settles which column plays which part, from the headers and from what the cells hold."""
 
+import datetime as dt
 import re
 from collections.abc import Callable
-from itertools import permutations
+from itertools import pairwise, permutations
 
-from formnlu_core.tables.cells import has_date, names_class, read_count, read_currency, read_money
+from formnlu_core.tables.cells import has_date, names_class, read_count, read_currency, read_money, read_span
+from formnlu_core.tables.date_order import proven_order
 from formnlu_core.tables.headers import Column
 from formnlu_core.tables.labels import DATES, Role
 from formnlu_core.tables.natures import is_nature
@@ -20,8 +22,8 @@ _ENTITY = re.compile(r"\b(?:limited|ltd|pty|inc|llc|plc|l\.?p|fund|trust|bank|no
 class _Sample:
     def __init__(self, columns: list[Column], rows: list[list[str]]) -> None:
         self.roles = [column.role for column in columns]
-        self.rows = rows[:: max(1, len(rows) // (3 * _SAMPLE))]
-        self.cells = [[row[index] for row in self.rows if row[index]][:_SAMPLE] for index in range(len(columns))]
+        self.rows = rows[:_SAMPLE] + rows[_SAMPLE :: max(1, len(rows) // (2 * _SAMPLE))]
+        self.cells = [[row[index] for row in self.rows if row[index]][: 2 * _SAMPLE] for index in range(len(columns))]
 
     def of(self, *roles: Role) -> list[int]:
         return [index for role in roles for index, own in enumerate(self.roles) if own is role]
@@ -54,7 +56,10 @@ def settle_roles(table: str, columns: list[Column], rows: list[list[str]]) -> Ro
 
 
 def _settle_trades(sample: _Sample) -> None:
-    sample.find(Role.DATE, (*DATES[1:], Role.UNKNOWN), has_date)
+    dated = [index for index in sample.of(Role.UNKNOWN) if sample.share(index, has_date) >= 0.6]
+    if dated and not sample.of(Role.DATE):  # a trade comes before its settlement
+        sample.roles[min(dated, key=lambda index: _first_day(sample.cells[index]))] = Role.DATE
+    sample.find(Role.DATE, DATES[1:], has_date)
     for index in sample.of(Role.QUANTITY, Role.BOUGHT, Role.SOLD, Role.VOTES):
         if sample.share(index, lambda cell: "$" in cell and read_count(cell) is None) > 0.5:
             sample.roles[index] = Role.CONSIDERATION
@@ -81,12 +86,22 @@ def _settle_trades(sample: _Sample) -> None:
     sample.find(Role.CLASS, (Role.UNKNOWN,), names_class)
 
 
+def _first_day(cells: list[str]) -> dt.date:
+    month_first = proven_order(cells) is True
+    return min((span[0] for cell in cells if (span := read_span(cell, month_first))), default=dt.date.max)
+
+
 def _find_quantity(sample: _Sample) -> None:
     """No header names it: it is the column that a price multiplies into a total, or else that of whole numbers."""
     figures = [index for index in sample.of(Role.AMOUNT, Role.UNKNOWN) if sample.share(index, read_count) > 0.6]
     whole = [index for index in figures if sample.share(index, _MONEY.search) < 0.3 and not _counts_rows(sample, index)]
+    for index in whole.copy():
+        if any(_accumulates(sample.rows, index, other) for other in whole):
+            sample.roles[index] = Role.BALANCE
+            whole.remove(index)
+    whole += [index for index in sample.of(Role.PRICE, Role.CONSIDERATION) if sample.share(index, _is_classed) > 0.6]
     money = sample.of(Role.AMOUNT, Role.UNKNOWN, Role.PRICE, Role.CONSIDERATION)
-    for index in whole:
+    for index in sorted(whole, key=lambda index: -sum(map(len, sample.cells[index]))):  # a price is the shorter
         for price, total in permutations(set(money) - {index}, 2):
             products = sum(_multiplies(row[index], row[price], row[total]) for row in sample.rows[:_SAMPLE])
             if products > min(len(sample.rows), _SAMPLE) / 4:
@@ -100,6 +115,21 @@ def _find_quantity(sample: _Sample) -> None:
             return twins, sample.share(index, names_class) - sample.share(index, lambda cell: "." in cell)
 
         sample.roles[max(whole, key=likelihood)] = Role.QUANTITY
+
+
+def _is_classed(cell: str) -> bool:
+    return names_class(cell) and not _MONEY.search(cell) and read_count(cell) is not None
+
+
+def _accumulates(rows: list[list[str]], balance: int, change: int) -> bool:
+    """Whether one column is the running total of another."""
+    counts = [(read_count(row[balance]), read_count(row[change])) for row in rows[:_SAMPLE]]
+    steps = [
+        abs(abs(now - before) - abs(step)) < 1
+        for (before, _), (now, step) in pairwise(counts)
+        if before and now and step
+    ]
+    return len(steps) > 1 and sum(steps) > len(steps) / 2
 
 
 def _counts_rows(sample: _Sample, index: int) -> bool:

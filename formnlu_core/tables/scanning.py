@@ -114,7 +114,7 @@ class Scan:
         elif self._section and self._section_page == sheet.number and not self._signed:
             self._note(sheet, lines[index : index + 1])  # a section's whole answer: "Annexure A"
         elif landmark.name != self._annexure and (landmark.name or not self._annexure or index < 2):
-            if landmark.name and self._annexure:
+            if self._annexure is None or (landmark.name and self._annexure):
                 self._trades = None
             self._section, self._annexure, self._in_agreement = None, landmark.name, False
 
@@ -132,7 +132,8 @@ class Scan:
 
     def _read_body(self, sheet: Sheet, lines: list[Line], header: Header | None) -> None:
         if header:
-            table = self._table_for(header.table, header.columns, sheet.number)
+            name = "transactions" if self._section != "interests" and _hides_trades(header, lines) else header.table
+            table = self._table_for(name, header.columns, sheet.number)
             if header.title:
                 table.captions.append(Note(sheet.number, header.title))
             rest = self._extend(table, sheet, lines, header.columns)
@@ -208,6 +209,13 @@ class Scan:
             shelves.append(self.annexure_notes[self._annexure])
         for notes in shelves:
             notes += [Note(sheet.number, line) for line in lines[: _MOST_NOTES - len(notes)]]
+
+
+def _hides_trades(header: Header, lines: list[Line]) -> bool:
+    """Whether seeming interests are dated, under a header that was misread or is in the filer's own words."""
+    if header.table != "interests" or all(column.role is not Role.UNKNOWN for column in header.columns):
+        return False
+    return 2 * sum(map(is_data, lines)) > sum(line.numbers > 0 and line.phrases > 2 for line in lines) > 0
 
 
 def _blocks(cut: Cut, count: int) -> list[Cut]:

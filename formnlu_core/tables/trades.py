@@ -18,6 +18,7 @@ SURE = 0.9  # OCR's confidence, below which a figure that nothing confirms is he
 UNSURE = "OCR is unsure of it"
 
 _PERIOD = re.compile(r"various|multiple|numerous|several|during|since|period|prior|ongoing|months|between", re.I)
+_FIGURES = re.compile(r"\d[,.]?\d\d")
 _COUNT_AS_ASIDE = re.compile(r"[A-Za-z\s]+\(")  # "Ordinary (1,000)"
 
 
@@ -73,10 +74,14 @@ class TradeReader:
         self._consideration.fill(transaction, cells)
 
         trade = Trade(transaction, refers_on=self._table.annexure is None and any(map(points_elsewhere, cells)))
-        if not self._read_date(entry.date, reading, trade) or (
-            entry.quantity is None and (trade.refers_on or not transaction.nature)
-        ):
+        if not self._read_date(entry.date, reading, trade):
             return None
+        if entry.quantity is None:
+            written = " ".join(cells[index] for index in self._table.columns_of(Role.QUANTITY, Role.BOUGHT, Role.SOLD))
+            if _FIGURES.search(written) and not trade.refers_on:
+                trade.doubt("quantity", f"no number can be read in {' '.join(written.split())!r}")
+            elif trade.refers_on or not transaction.nature:
+                return None
         said = transaction.nature or self._said_elsewhere(transaction.consideration or "", counted, entry.caption)
         if said and not points_elsewhere(said):
             transaction.kind, transaction.sign = read_nature(said)

@@ -224,6 +224,11 @@ def test_text_with_no_unicode_needs_ocr():
         assert document.page(1).needs_ocr
 
 
+def test_text_mapped_to_the_wrong_characters_needs_ocr(page_of):
+    gibberish = '!"#$%&\' (")*+ ,-".#/ 0123 ;<=>"?@'
+    assert page_of(lambda c: [c.drawString(60, 700 - 12 * line, gibberish) for line in range(9)]).needs_ocr
+
+
 def test_a_scan_keeps_its_own_resolution():
     with open_document(drawn(lambda c: c.drawImage(picture_of(prose), 0, 0, *A4))) as document:
         assert document.raster(1).pixels.shape == pytest.approx((1170, 827), abs=1)

@@ -152,6 +152,27 @@ def test_an_assumed_period_is_named_in_checks():
             """
             Annexure A
 
+            15/04/2020   51,000    13/04/2020   Buy     1,000
+            16/04/2020   53,000    14/04/2020   Buy     2,000
+            17/04/2020   52,500    15/04/2020   Sell    500
+            """,
+            [("13/04", 1000), ("14/04", 2000), ("15/04", -500)],
+            id="no header, with settlement and balance",
+        ),
+        pytest.param(
+            """
+            Annexure A
+
+            Date      Fund          Type     Units
+            13/04/2020Alder Fund    Buy      1,000
+            """,
+            [("13/04", 1000)],
+            id="cells that touch",
+        ),
+        pytest.param(
+            """
+            Annexure A
+
             Dt           Pf       Sens     Cours    Titres   Montant
             13/04/2020   70211    Sell     2        1000     2000
             14/04/2020   70211    Buy      3        2500     7500
@@ -339,6 +360,12 @@ def test_a_date_that_cannot_be_is_held():
     notice = dated("31/4/2020")
     assert trades(notice) == [(None, 100)]
     assert "31/4/2020" in notice.review[0].reason
+
+
+def test_a_count_that_cannot_be_read_is_held():
+    notice = read(form("13/4/20; Alder; ; ; 1,00,0"))
+    assert trades(notice) == [("13/04", None)]
+    assert [item.field for item in notice.review] == ["transactions.0.quantity"]
 
 
 def test_ocr_doubts_are_held_unless_the_row_confirms_them():
