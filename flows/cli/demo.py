@@ -9,8 +9,7 @@ import typer
 from flows.cli import options
 from flows.cli.runs import run_flow
 
-FORMS = ("603", "604", "605")
-SAMPLES = {"digital": 6, "scan": 2, "fax": 1, "handwritten": 1}  # by medium
+NOT_DIGITAL = {0: "handwritten", 2: "fax", 3: "scan", 8: "scan"}  # by place in the story
 SHOWN = ("form", "event_date", "company_name", "holder_name", "present_votes", "present_pct")
 QUERY = "select holder_name, company_name, present_pct from notices order by present_pct desc limit 5"
 
@@ -35,19 +34,21 @@ def demo(
     run_flow("ingest", Settings(workers), source=str(inbox), lake=str(lake))
     notices = read_table(Lake.open(lake), "notices", SHOWN).sort_by("event_date")
     print_table("Notices", SHOWN, (list(row.values()) for row in notices.to_pylist()))
-    print(f'\nTry:\n  formnlu sql "{QUERY}" --lake {shlex.quote(str(lake))}')
+    print("\nTry:")
+    for command in (f'sql "{QUERY}"', "holders Wattlebird", "history Wattlebird"):
+        print(f"  formnlu {command} --lake {shlex.quote(str(lake))}")
 
 
 def _make_samples(inbox: Path) -> None:
     from formnlu_core.samples.files import Medium, make_sample
+    from formnlu_core.samples.story import story
     from formnlu_core.storage.folder import FolderStore
 
     store = FolderStore(inbox)
     store.check_writable()
     held = {Path(found.key).stem for found in store.list()}
-    media = [name for name, count in SAMPLES.items() for _ in range(count)]
-    for seed, medium in enumerate(media):
-        form = FORMS[(seed + 1) % len(FORMS)]
-        if (name := f"{seed:02}-form-{form}-{medium}") not in held:
-            sample = make_sample(seed, form=form, medium=Medium[medium.upper()])
-            store.write(f"{name}.{sample.suffix.lstrip('.')}", sample.data)
+    for seed, notice in enumerate(story()):
+        medium = Medium(NOT_DIGITAL.get(seed, Medium.DIGITAL))
+        if (name := f"{notice.signature_date}_{seed:02}-form-{notice.form}-{medium}") not in held:
+            sample = make_sample(seed, notice=notice, medium=medium)
+            store.write(name + sample.suffix, sample.data)

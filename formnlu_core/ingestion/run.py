@@ -73,8 +73,9 @@ class Ingestion:
         self.report.note(plan)
         with self._timed():
             landing.relabel(self.journal, self.report.run.run_id, plan.relabelled)
-            if plan.sources:  # so that a long run, or a killed one, shows in `status`
+            if not self.journal.snapshot().index:  # a new lake has its empty tables from the start
                 publish(self.journal)
+            if plan.sources:  # so that a long run, or a killed one, shows in `status`
                 self._record()
 
     def land(self, batch: Batch) -> None:

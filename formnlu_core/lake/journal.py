@@ -167,7 +167,13 @@ class Journal:
             return DeltaTable(url, storage_options=options)
         try:
             return DeltaTable.create(
-                url, SCHEMA, partition_by="shelf", configuration=PROPERTIES, storage_options=options
+                url,
+                SCHEMA,
+                partition_by="shelf",
+                configuration=PROPERTIES,
+                storage_options=options,
+                # Retried, the loser of a race would define the table again, and so fail the winner's first append.
+                commit_properties=CommitProperties(max_commit_retries=0),
             )
         except DeltaError:
             if not DeltaTable.is_deltatable(url, options):

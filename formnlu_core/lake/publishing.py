@@ -7,6 +7,7 @@ part that was left half-way lags in the ledger, and the next publisher knows all
 
 import hashlib
 from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import msgspec
@@ -139,20 +140,29 @@ def _replace_part(
 
     if not store.update(LEDGER, take):
         return False
+    encoded = {}
     for table, year in claim.files:
         # A file that has lost its rows is emptied, not deleted, or a slower publisher could bring them back.
         rows = files[table, year] if (table, year) in files else (schema or TABLES[table].schema).empty_table()
-        _replace_file(store, _key(name, table, year), rows, claim)
+        encoded[_key(name, table, year)] = _as_parquet(rows, claim)
+    _replace_files(store, encoded, claim)
     store.update(LEDGER, finish)
     return True
 
 
-def _replace_file(store: Store, key: str, rows: pa.Table, claim: Claim) -> None:
+def _as_parquet(rows: pa.Table, claim: Claim) -> bytes:
     sink = pa.BufferOutputStream()
     marks = {VERSION_KEY: str(claim.version), TURN_KEY: str(claim.turn)}
     pq.write_table(rows.replace_schema_metadata(marks), sink, compression="zstd", compression_level=1)
-    data: bytes = sink.getvalue().to_pybytes()
-    store.update(key, lambda held: None if held and _written_at(held) > (claim.version, claim.turn) else data)
+    return bytes(sink.getvalue())
+
+
+def _replace_files(store: Store, files: dict[str, bytes], claim: Claim) -> None:
+    def write(key: str) -> None:
+        store.update(key, lambda held: None if held and _written_at(held) > (claim.version, claim.turn) else files[key])
+
+    with ThreadPoolExecutor(8) as threads:  # on S3, most of the time is spent waiting
+        list(threads.map(write, files))
 
 
 def _written_at(parquet: bytes) -> tuple[int, int]:

@@ -76,7 +76,7 @@ def test_the_demo_needs_no_server_and_is_a_quiet_prefect_flow(formnlu, tmp_path)
     assert done.stderr == ""
     lake = tmp_path / "formnlu-demo" / "lake"
     assert {row["carrier"] for row in rows(lake, "documents")} == {"digital", "scanned"}
-    assert len(rows(lake, "notices")) == 10
+    assert len(rows(lake, "notices")) == 12
     assert all(row["company_name"] in done.stdout for row in rows(lake, "notices") if row["company_name"])
 
     with closing(sqlite3.connect(tmp_path / "prefect" / "prefect.db")) as database:
@@ -84,7 +84,7 @@ def test_the_demo_needs_no_server_and_is_a_quiet_prefect_flow(formnlu, tmp_path)
         [(artifact,)] = database.execute("select data from artifact").fetchall()
     tasks = {"fetch", "render", "layout", "extract", "normalise", "land", "publish"}
     assert {(name.rpartition("-")[0], state) for name, state in runs} == {(task, "COMPLETED") for task in tasks}
-    assert "Read 10 documents" in artifact
+    assert "Read 12 documents" in artifact
 
 
 def test_a_night_reads_only_what_is_new_or_changed(prefect, formnlu, tmp_path):

@@ -132,10 +132,10 @@ def test_a_crash_before_any_write_is_mended_even_after_further_changes(tmp_path,
     update = FolderStore.update
 
     for writes in count():
-        lake, allowed = shutil.copytree(tmp_path / "start", tmp_path / str(writes)), iter(range(writes))
+        lake, allowed = shutil.copytree(tmp_path / "start", tmp_path / str(writes)), [None] * writes
         journal, finished = Journal(Lake.open(lake)), False
-        with monkeypatch.context() as patch, suppress(StopIteration):
-            patch.setattr(FolderStore, "update", lambda *given, left=allowed: (next(left), update(*given))[1])
+        with monkeypatch.context() as patch, suppress(IndexError):
+            patch.setattr(FolderStore, "update", lambda *given, left=allowed: (left.pop(), update(*given))[1])
             publish(journal)
             finished = True
         assert_only_finished_files(lake)
@@ -148,15 +148,15 @@ def test_a_crash_before_any_write_is_mended_even_after_further_changes(tmp_path,
 
 def test_a_slow_publisher_cannot_bring_back_old_rows(journal, tmp_path, monkeypatch):
     landing.land(journal, "run", [read("a", "A", 2008)])
-    replace_file = publishing._replace_file
+    replace_files = publishing._replace_files
 
-    def overtaken(store, key, *rest):
-        if "part-" in key:
+    def overtaken(store, files, claim):
+        if "notices/year=2008/part-00001.parquet" in files:
             monkeypatch.undo()
             land(Journal(journal.lake), read("a", "B", 2009))
-        replace_file(store, key, *rest)
+        replace_files(store, files, claim)
 
-    monkeypatch.setattr(publishing, "_replace_file", overtaken)
+    monkeypatch.setattr(publishing, "_replace_files", overtaken)
     publish(journal)
     assert notices(tmp_path, "notice_id") == [("B-1",)]
     assert {row["notice_id"] for row in rows(tmp_path, "addresses")} == {"B-1"}
