@@ -1,4 +1,4 @@
-"""Times the analysts' commands on a generated lake, each against DuckDB starting and scanning the same table.
+"""Times the analysts' commands on a generated lake, each against DuckDB alone, from a cold start.
 
 python -m benchmarks.analyst FOLDER [--notices 200000]
 """
@@ -19,7 +19,7 @@ from formnlu_core.register import api
 from formnlu_core.register.publishing import publish_register
 
 TRADES = 350  # in the average real notice
-SCAN = "import duckdb; duckdb.sql(\"SELECT max(COLUMNS(*)) FROM '{lake}/{table}/*/*.parquet'\").fetchall()"
+DUCKDB = "import duckdb, sys; duckdb.execute(sys.argv[1]).fetchall()"
 
 
 def make_lake(lake: Path, notices: int) -> None:
@@ -31,15 +31,19 @@ def make_lake(lake: Path, notices: int) -> None:
 
 
 def commands(lake: Path) -> Iterator[tuple[str, str, list[str]]]:
-    """A label, the table that is read, and the arguments. The company and the holder are the busiest."""
+    """A label, DuckDB's like work, and the arguments. The company and the holder are the busiest."""
+    positions, notices = (f"'{lake}/{table}/*/*.parquet'" for table in ("positions", "notices"))
+    scan = f"SELECT max(COLUMNS(*)) FROM {positions}"
     company, holder = api.sql("SELECT mode(company), mode(holder) FROM positions", lake).iloc[0]
-    yield "holders", "positions", ["holders", company]
-    yield "holders --as-of --known", "positions", ["holders", company, "--as-of", "2015-06-30", "--known"]
-    yield "history", "positions", ["history", company]
-    yield "positions", "positions", ["positions", holder]
-    yield "positions --all --format csv", "positions", ["positions", holder, "--all", "--format", "csv"]
-    yield "sql, totals by form", "notices", ["sql", "SELECT form, count(*), avg(present_pct) FROM notices GROUP BY 1"]
-    yield "sql, every position as CSV", "positions", ["sql", "FROM positions", "--format", "csv"]
+    yield "holders", scan, ["holders", company]
+    yield "holders --as-of --known", scan, ["holders", company, "--as-of", "2015-06-30", "--known"]
+    yield "history", scan, ["history", company]
+    yield "positions", scan, ["positions", holder]
+    yield "positions --all --format csv", scan, ["positions", holder, "--all", "--format", "csv"]
+    totals = "SELECT form, count(*), avg(present_pct) FROM {} GROUP BY form"
+    yield "sql, totals by form", totals.format(notices), ["sql", totals.format("notices")]
+    export = f"COPY (FROM {positions}) TO '/dev/stdout' (FORMAT csv)"
+    yield "sql, every position as CSV", export, ["sql", "FROM positions", "--format", "csv"]
 
 
 def timed(arguments: list[str]) -> tuple[float, float]:
@@ -60,9 +64,9 @@ def main() -> None:
     if not (lake / "positions").exists():
         make_lake(lake, options.notices)
 
-    print("| command | seconds | DuckDB's scan | ratio | ratio of processor time |\n| --- | --- | --- | --- | --- |")
-    for label, table, arguments in commands(lake):
-        pair = ["-m", "flows.cli", *arguments, "--lake", str(lake)], ["-c", SCAN.format(lake=lake, table=table)]
+    print("| command | seconds | DuckDB alone | ratio | ratio of processor time |\n| --- | --- | --- | --- | --- |")
+    for label, query, arguments in commands(lake):
+        pair = ["-m", "flows.cli", *arguments, "--lake", str(lake)], ["-c", DUCKDB, query]
         runs = [[*timed(pair[0]), *timed(pair[1])] for _ in range(options.repeats)]
         ours, our_work, scan, scan_work = map(min, zip(*runs, strict=True))
         print(f"| `{label}` | {ours:.2f} | {scan:.2f} | {ours / scan:.2f} | {our_work / scan_work:.2f} |", flush=True)

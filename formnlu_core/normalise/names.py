@@ -52,7 +52,9 @@ _TAIL = re.compile(
     re.I | re.S,
 )
 _TOKEN = re.compile(r"\([^()]*\)?|\[[^\[\]]*\]?|[,\n]|[^\s,(\[]+")
-_STOP_WITHIN = re.compile(r"(?<=pty\.)(?=l)|(?<=\bco\.)(?=l)", re.I)
+_LOST_SPACE = re.compile(
+    r"(?<=pty\.)(?=l)|(?<=\bco\.)(?=l)|(?:(?<=limited)|(?<=ltd))(?=[a-z&]{2})|(?<=[a-z])(?=a(?:c|b|r[sb])n:? ?\d)", re.I
+)
 _BREAKS = frozenset({",", "\n", "and", "&", "/", "-", "+"})
 _FORMS = words.LEGAL_FORMS | words.SHORT_FORMS
 _COMMON = words.TRADE_WORDS | words.PLACES | _FORMS
@@ -80,7 +82,7 @@ def split_first_named(text: str) -> tuple[str | None, str]:
     if is_blank(text) or is_reference(text):
         return None, ""
     lines = (" ".join(line.split()) for line in plain(text[:_LONGEST]).replace("_", " ").splitlines())
-    text = _STOP_WITHIN.sub(" ", "\n".join(filter(None, lines)))
+    text = _LOST_SPACE.sub(" ", "\n".join(filter(None, lines)))
     lead_in = _LEAD_IN.match(text)
     text = text[lead_in.end() if lead_in else 0 :]
     # A name may start with what would end one: "ACN 000 000 019 Pty Ltd", "Together Group".

@@ -5,8 +5,8 @@ A name with an ACN beside it claims that number. Names are joined only by a clai
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
 
+from msgspec import Struct
 from rapidfuzz.fuzz import ratio
 
 from formnlu_core.register.aliases import Alias
@@ -17,8 +17,7 @@ ALIKE = 90  # of 100: a misspelling, where the ACN agrees
 OLD_NAME_LINGERS = 365  # days for which filers go on using a company's old name
 
 
-@dataclass(slots=True)
-class Sighting:
+class Sighting(Struct, gc=False):  # there are tens of thousands, which the cycle collector need not walk
     """All the notices that name a party in just the same way. What is missing is empty."""
 
     name_key: str
@@ -34,8 +33,7 @@ class Sighting:
     basis: str = "name"
 
 
-@dataclass(slots=True)
-class Claim:
+class Claim(Struct, gc=False):
     """The sightings of one name with one ACN."""
 
     name_key: str
@@ -44,7 +42,7 @@ class Claim:
     notices: int
     first: int
     last: int
-    sightings: list[Sighting] = field(default_factory=list)
+    sightings: list[Sighting]
 
     def overlap(self, other: "Claim") -> int:
         """Days that their notices share; negative where one ends before the other starts."""
@@ -112,17 +110,18 @@ def _plausible_claims(names: Iterable[list[Sighting]], role: Role) -> dict[str, 
     """By ACN, less the slips: a name that is seen with several numbers seldom owns them all."""
     by_acn: dict[str, list[Claim]] = defaultdict(list)
     several: list[list[Claim]] = []
+    barred = Style.FOREIGN if role is Role.HOLDER else None
     for same_name in names:
         claims: dict[str, Claim] = {}
         for seen in same_name:
-            if not seen.acn or (seen.style == Style.FOREIGN and role is Role.HOLDER):
+            if not seen.acn or seen.style == barred:
                 continue
             if claim := claims.get(seen.acn):
                 claim.notices += seen.notices
                 claim.first, claim.last = min(claim.first, seen.first), max(claim.last, seen.last)
                 claim.style = max(claim.style, seen.style)
             else:
-                claim = Claim(seen.name_key, seen.acn, seen.style, seen.notices, seen.first, seen.last)
+                claim = Claim(seen.name_key, seen.acn, seen.style, seen.notices, seen.first, seen.last, [])
                 claims[seen.acn] = claim
                 by_acn[seen.acn].append(claim)
             claim.sightings.append(seen)
@@ -134,7 +133,7 @@ def _plausible_claims(names: Iterable[list[Sighting]], role: Role) -> dict[str, 
         best = max(rivals, key=lambda claim: (claim.notices, claim.acn not in contested, claim.acn))
         for claim in rivals:
             if claim is not best and not _is_namesake(claim, best, claim.acn in contested, role):
-                by_acn[claim.acn].remove(claim)
+                by_acn[claim.acn] = [other for other in by_acn[claim.acn] if other is not claim]
                 if not by_acn[claim.acn]:
                     del by_acn[claim.acn]
     return by_acn
@@ -177,8 +176,8 @@ def _is_renaming(claim: Claim, other: Claim, role: Role) -> bool:
     """Whether one name took over from the other. Names in use together are a group's, or funds with one manager."""
     are_companies = min(claim.style, other.style) >= Style.GROUP
     if role is Role.COMPANY:
-        one_within = (claim.first - other.first) * (claim.last - other.last) <= 0
-        return claim.overlap(other) < (OLD_NAME_LINGERS if are_companies and not one_within else 0)
+        old, new = sorted((claim, other), key=lambda name: (name.first, name.last))
+        return old.last - new.first < (OLD_NAME_LINGERS if are_companies else 0)
     return are_companies and claim.style == other.style and claim.overlap(other) < 0
 
 

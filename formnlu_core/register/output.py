@@ -48,7 +48,9 @@ def printable(text: str) -> str:
 def _cell(column: str, kind: str, output: Format) -> str:
     if output is Format.CSV and kind in {"varchar", "enum"}:
         # A spreadsheet would run such text as a formula. It shows the rest of a cell that starts with an apostrophe.
-        return rf"regexp_replace({column}::VARCHAR, '^(\s*[=+@-]|[\t\r])', '''\1')"
+        text = f"{column}::VARCHAR"
+        guarded = rf"regexp_replace({text}, '^(\s*[=+@-]|[\t\r])', '''\1')"
+        return f"CASE WHEN ascii({text}) < ascii('0') OR {text}[1] IN ('=', '@') THEN {guarded} ELSE {text} END"
     if output is Format.JSON and kind in {"double", "float"}:
         return f"CASE WHEN isfinite({column}) THEN {column} END"  # JSON has no NaN
     return column

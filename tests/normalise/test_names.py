@@ -127,6 +127,8 @@ def test_a_name_is_kept_whole_and_cut_from_whatever_follows(name):
         ("Wattle Office Trust   WOT", "Wattle Office Trust"),
         ("Wattle Mining Limited CDI", "Wattle Mining Limited"),
         ("WATTLE MININGLIMITED WTL", "WATTLE MININGLIMITED"),
+        ("Wattle Limitedand its subsidiaries", "Wattle Limited"),
+        ("Federal Bank of AustraliaACN000000019(FBA)", "Federal Bank of Australia"),
         ("`WATTLE LIMITED.", "WATTLE LIMITED"),
         ("__Wattle Ltd____", "Wattle Ltd"),
         ("1. Wattle Ltd\n2. Plover Ltd", "Wattle Ltd"),

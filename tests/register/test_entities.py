@@ -63,6 +63,12 @@ def test_a_group_that_gives_now_one_number_and_now_another_stays_whole():
     assert entities(Role.HOLDER, seen(group, A), seen(group, B, (3, 4))) == [("Osprey Limited", [0, 1])]
 
 
+def test_a_companys_old_name_may_linger_but_a_stranger_amid_its_notices_is_no_new_name():
+    old = seen("Wattle Ltd", A, (0, 10), 20)
+    assert len(entities(Role.COMPANY, old, seen("Banksia Ltd", A, (9.5, 9.5), 1))) == 1
+    assert len(entities(Role.COMPANY, old, seen("Banksia Ltd", A, (4, 4), 1))) == 2
+
+
 def test_funds_that_share_their_managers_number_stay_apart():
     assert (
         len(entities(Role.COMPANY, seen("Wattle Office Trust", A, (0, 5)), seen("Banksia Toll Fund", A, (2, 6)))) == 2
