@@ -50,7 +50,7 @@ def _cell(column: str, kind: str, output: Format) -> str:
         # A spreadsheet would run such text as a formula. It shows the rest of a cell that starts with an apostrophe.
         text = f"{column}::VARCHAR"
         guarded = rf"regexp_replace({text}, '^(\s*[=+@-]|[\t\r])', '''\1')"
-        return f"CASE WHEN ascii({text}) < ascii('0') OR {text}[1] IN ('=', '@') THEN {guarded} ELSE {text} END"
+        return f"CASE WHEN ascii({text}) < ascii('0') OR left({text}, 1) IN ('=', '@') THEN {guarded} ELSE {text} END"
     if output is Format.JSON and kind in {"double", "float"}:
         return f"CASE WHEN isfinite({column}) THEN {column} END"  # JSON has no NaN
     return column
