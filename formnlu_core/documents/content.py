@@ -1,6 +1,7 @@
 """What a PDF page draws, as either reader reports it: in the page's own space, where y runs upwards."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,6 +40,13 @@ class Graphics:
     lines: list[Floats] = field(default_factory=list)  # boxes of straight strokes and edges
     picture_area: float = 0
     curves: int = 0  # segments of curved paths: text drawn as outlines has thousands
+
+
+def changes(values: NDArray[Any]) -> Flags:
+    """Where each run of equal values starts. Several times quicker than `np.diff` with `prepend`."""
+    starts = np.ones(len(values), np.bool_)
+    np.not_equal(values[1:], values[:-1], out=starts[1:])
+    return starts
 
 
 def compose(first: Matrix, then: Matrix) -> Matrix:

@@ -1,7 +1,9 @@
 """A page's paths and pictures, from PDFium."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import compress
 
 import numpy as np
@@ -16,17 +18,24 @@ _RECTANGLE = 5  # segments
 _SAMPLE = 16  # segments to look at, to tell whether a path curves
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass
 class Layer:
     """The objects of a page, or of a form XObject within it."""
 
     objects: list[int]
-    types: Indices
     matrix: Matrix  # to the page's space
     place: tuple[int, ...]  # in the order of painting
+    by_type: dict[int, list[int]]
 
     def of_type(self, kind: int) -> list[int]:
-        return list(compress(self.objects, (self.types == kind).tolist()))
+        return self.by_type.get(kind, [])
+
+    @cached_property
+    def _order(self) -> dict[int, int]:
+        return {handle: index for index, handle in enumerate(self.objects)}
+
+    def painted_at(self, handle: int) -> tuple[int, ...]:
+        return (*self.place, self._order[handle])
 
     def bounds(self, objects: list[int]) -> Floats:
         return move_boxes(calls.gather_each(calls.object_bounds, objects, width=4), self.matrix)
@@ -65,13 +74,13 @@ def whited_out(layers: list[Layer]) -> list[tuple[int, Floats]]:
         whites = list(compress(whites, calls.gather_each(calls.path_mode, whites, width=2, dtype=np.int32)[:, 0]))
         if not whites:
             continue
-        patches, order = layer.bounds(whites), {handle: index for index, handle in enumerate(layer.objects)}
+        patches = layer.bounds(whites)
         for under in layers:
-            places = np.flatnonzero(under.types == raw.FPDF_PAGEOBJ_TEXT).tolist()
-            boxes = under.bounds([under.objects[place] for place in places])
+            texts = under.of_type(raw.FPDF_PAGEOBJ_TEXT)
+            boxes = under.bounds(texts)
             for text, patch in np.argwhere(intersections(boxes, patches) > 0.9 * areas(boxes)[:, None] + 1).tolist():
-                if (*under.place, places[text]) < (*layer.place, order[whites[patch]]):
-                    covered[under.objects[places[text]]] = boxes[text]
+                if under.painted_at(texts[text]) < layer.painted_at(whites[patch]):
+                    covered[texts[text]] = boxes[text]
     return list(covered.items())
 
 
@@ -86,11 +95,14 @@ def picture_sizes(layers: list[Layer]) -> Iterator[tuple[int, int, float, float]
 
 
 def _layers(objects: list[int], matrix: Matrix, place: tuple[int, ...]) -> Iterator[Layer]:
-    layer = Layer(objects, np.fromiter(map(calls.object_type, objects), np.intp), matrix, place)
+    by_type = defaultdict(list)
+    for handle, kind in zip(objects, map(calls.object_type, objects), strict=True):
+        by_type[kind].append(handle)
+    layer = Layer(objects, matrix, place, by_type)
     yield layer
     for form in layer.of_type(raw.FPDF_PAGEOBJ_FORM):
         inner = calls.children(calls.form_object, form, calls.form_object_count(form))
-        yield from _layers(inner, compose(calls.matrices([form])[0], matrix), (*place, objects.index(form)))
+        yield from _layers(inner, compose(calls.matrices([form])[0], matrix), layer.painted_at(form))
 
 
 def _curves(path: int, count: int) -> bool:

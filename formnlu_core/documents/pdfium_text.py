@@ -8,7 +8,7 @@ import pypdfium2.raw as raw
 from numpy.typing import NDArray
 
 from formnlu_core.documents import pdfium_calls as calls
-from formnlu_core.documents.content import INVISIBLE_MODES, UNCLIPPED, WHITE, Glyphs, Indices
+from formnlu_core.documents.content import INVISIBLE_MODES, UNCLIPPED, WHITE, Glyphs, Indices, changes
 from formnlu_core.documents.pdfium_graphics import Layer
 from formnlu_core.documents.words import is_space
 from formnlu_core.geometry import Floats, areas
@@ -28,7 +28,7 @@ def read_glyphs(text_page: int, layers: list[Layer], hidden: set[int]) -> Glyphs
     boxes = calls.ask_structures(calls.char_box, text_page, places.tolist(), 4)
 
     owners = _owners(text_page, places, spaced)
-    starts = np.diff(owners, prepend=-1) != 0
+    starts = changes(owners)
     firsts, objects = places[starts].tolist(), owners[starts].tolist()
     if after_space := _after_lone_spaces(layers, objects):
         spaced[starts] |= np.fromiter(map(after_space.__contains__, objects), np.bool_)
@@ -97,6 +97,8 @@ def _owners(text_page: int, places: Indices, spaced: NDArray[np.bool_]) -> NDArr
 
 def _after_lone_spaces(layers: list[Layer], objects: list[int]) -> set[int]:
     """The text objects that follow one that is only a space, since PDFium leaves those out of the text."""
+    if len(objects) == sum(len(layer.of_type(raw.FPDF_PAGEOBJ_TEXT)) for layer in layers):
+        return set()
     used = set(objects)
     following: set[int] = set()
     for layer in layers:

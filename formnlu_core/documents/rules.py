@@ -35,7 +35,7 @@ def _level_lines(boxes: Floats) -> Floats:
     order = middles.argsort()
     boxes, middles = boxes[order], middles[order]
     # Laying the lines end to end on one axis lets a single running maximum find every gap.
-    offset = (np.diff(middles, prepend=middles[0]) > _ALIGNED).cumsum() * 1e7
+    offset = np.concatenate(([False], middles[1:] - middles[:-1] > _ALIGNED)).cumsum() * 1e7
     order = (boxes[:, 0] + offset).argsort()
     boxes, middles, offset = boxes[order], middles[order], offset[order]
     reach = np.maximum.accumulate(boxes[:, 2] + offset)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from formnlu_core.documents.content import Flags, Frame, Glyphs, Indices, move_boxes
+from formnlu_core.documents.content import Flags, Frame, Glyphs, Indices, changes, move_boxes
 from formnlu_core.documents.page import Raster
 from formnlu_core.geometry import Floats
 
@@ -56,7 +56,7 @@ def count_unmapped(glyphs: Glyphs, visible: Flags) -> int:
     unknown &= visible
     varied = codes[1:] != codes[:-1]
     # A wrong table of characters is as bad as none. It turns spaces into control codes, and letters into marks.
-    odd = np.count_nonzero((_ODD[codes.clip(max=127)] & visible)[1:] & varied)
+    odd = int(np.count_nonzero((_ODD.take(codes, mode="clip") & visible)[1:] & varied))
     return int((unknown[1:] & unknown[:-1] & varied).sum()) + (odd if odd > _ODD_SHARE * len(codes) > 10 else 0)
 
 
@@ -95,7 +95,7 @@ def _decode(codes: NDArray[np.uint32]) -> str:
 
 def _sizes(stated: Floats, runs: Indices, heights: Floats) -> Floats:
     """Each run's font size. A Type 3 font has units of its own, so there the glyphs' height must tell."""
-    tallest = np.maximum.reduceat(heights, np.flatnonzero(np.diff(runs, prepend=-1)))
+    tallest = np.maximum.reduceat(heights, np.flatnonzero(changes(runs)))
     return np.where((stated < 3) & (tallest > 3 * stated), tallest, stated)
 
 
@@ -117,7 +117,10 @@ def _first_prints(codes: NDArray[np.uint32], line: Indices, left: Floats, width:
     """Bold is often made by printing the same character again, a hair to one side."""
     key = (line * 0x110000 + codes) * 1e5 + left
     order = key.argsort()
-    distinct = np.diff(key[order], prepend=-np.inf) >= 0.4 * width[order]
+    key = key[order]
+    distinct = np.concatenate(([True], key[1:] - key[:-1] >= 0.4 * width[order[1:]]))
+    if distinct.all():
+        return distinct
     first = np.zeros(len(codes), np.bool_)
     first[np.minimum.reduceat(order, np.flatnonzero(distinct))] = True
     return first

@@ -10,11 +10,10 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from formnlu_core.documents.content import Indices, changes
 from formnlu_core.tables.headers import Column
 from formnlu_core.tables.labels import COUNTS, DATES, Role
 from formnlu_core.tables.lines import CURRENCY, DATE, MARK, NUMBER, PHRASE_GAP, TEXT, Line, Sheet
-
-Indices = NDArray[np.intp]
 
 _STEPS = 2  # of the profile, to a point
 _SHAPE_COUNT = 5
@@ -100,7 +99,7 @@ def _strips(sheet: Sheet, lines: list[Line], words: Indices) -> tuple[list[_Stri
     lefts, rights = np.maximum(lefts, bounds[used]), np.minimum(rights, bounds[used + 1])
     tally = np.bincount(strip_of * _SHAPE_COUNT + sheet.shapes[words], minlength=len(used) * _SHAPE_COUNT)
     shares = tally.reshape(-1, _SHAPE_COUNT) / np.bincount(strip_of)[:, None]
-    walled = np.diff(walls.searchsorted((lefts + rights) / 2), prepend=0) > 0
+    walled = changes(walls.searchsorted((lefts + rights) / 2))
     gaps = _gaps(sheet, words, strip_of, np.concatenate(([0], lefts[1:] - rights[:-1])) / lines[0].height)
     long_figures = (shares[:, NUMBER] > 0.5) & (rights - lefts > 2.2 * lines[0].height)
     gaps[1:][long_figures[1:] & long_figures[:-1]] = 2 * _WIDE  # unlike the groups of an ACN, these are two values
@@ -139,8 +138,8 @@ def _gutters(left: NDArray[np.float32], right: NDArray[np.float32], line_count: 
 
 
 def _runs(flags: NDArray[np.bool_]) -> list[tuple[int, int]]:
-    changes = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
-    return list(zip(changes[::2], changes[1::2], strict=True))
+    edges = np.flatnonzero(changes(np.concatenate(([False], flags, [False])))[1:]).tolist()
+    return list(zip(edges[::2], edges[1::2], strict=True))
 
 
 def _parting(before: _Strip, strip: _Strip) -> tuple[float, float]:
@@ -224,7 +223,7 @@ def _widened(columns: list[Column], strips: list[_Strip], chosen: list[int]) -> 
 def _cut(sheet: Sheet, lines: list[Line], words: Indices, column_of: Indices, columns: list[Column]) -> Cut:
     width = len(columns)
     cell_of = np.repeat(np.arange(len(lines)) * width, [line.end - line.start for line in lines]) + column_of
-    firsts = np.flatnonzero(np.diff(cell_of, prepend=-1))
+    firsts = np.flatnonzero(changes(cell_of))
     starts, ends = words[firsts].tolist(), (words[np.append(firsts[1:], len(words)) - 1] + 1).tolist()
     texts = [""] * (len(lines) * width)
     for cell, start, end in zip(cell_of[firsts].tolist(), starts, ends, strict=True):

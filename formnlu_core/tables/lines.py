@@ -9,6 +9,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from formnlu_core.documents.content import changes
 from formnlu_core.documents.page import Page
 from formnlu_core.geometry import Floats
 from formnlu_core.normalise.text import plain
@@ -113,9 +114,9 @@ class Sheet:
 
     def _lines(self) -> list[Line]:
         left, top, right, bottom = self.boxes.T
-        first = np.diff(self.line_of, prepend=-1) > 0
+        first = changes(self.line_of)
         starts = np.flatnonzero(first)
-        counts = np.diff(starts, append=len(first))
+        counts = np.bincount(self.line_of)
         tops, bottoms = np.add.reduceat(top, starts) / counts, np.add.reduceat(bottom, starts) / counts
         lefts, rights = left[starts], np.maximum.reduceat(right, starts)
 
