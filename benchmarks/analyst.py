@@ -64,12 +64,12 @@ def main() -> None:
     if not (lake / "positions").exists():
         make_lake(lake, options.notices)
 
-    print("| command | seconds | DuckDB alone | ratio | ratio of processor time |\n| --- | --- | --- | --- | --- |")
+    print("| command | processor seconds | DuckDB alone | ratio | by the clock |\n| --- | --- | --- | --- | --- |")
     for label, query, arguments in commands(lake):
         pair = ["-m", "flows.cli", *arguments, "--lake", str(lake)], ["-c", DUCKDB, query]
         runs = [[*timed(pair[0]), *timed(pair[1])] for _ in range(options.repeats)]
-        ours, our_work, scan, scan_work = map(min, zip(*runs, strict=True))
-        print(f"| `{label}` | {ours:.2f} | {scan:.2f} | {ours / scan:.2f} | {our_work / scan_work:.2f} |", flush=True)
+        our_clock, ours, its_clock, its = map(min, zip(*runs, strict=True))
+        print(f"| `{label}` | {ours:.2f} | {its:.2f} | {ours / its:.1f} | {our_clock / its_clock:.1f} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -37,9 +37,8 @@ def build_register(events: pa.Table, aliases: list[Alias]) -> dict[str, pa.Table
 
     latest_tickers = pa.array([codes[0] if codes else None for codes in tickers.to_pylist()], pa.string())
     periods = _periods(links, chains.reals(events["previous_given_date"])[links.event])
-    by_year = np.argsort(
-        events["lodged_year"].to_numpy()[links.event].astype(np.int16), kind="stable"
-    )  # as it is filed
+    # Each year is a file, which is cut from these rows without a copy.
+    by_year = np.argsort(events["lodged_year"].to_numpy()[links.event].astype(np.int16), kind="stable")
     event = links.event[by_year]
     company, holder = company[event], holder[event]
     columns = {name: column.take(by_year) for name, column in periods.items()} | {

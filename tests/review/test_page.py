@@ -115,7 +115,7 @@ def test_held_values_are_settled_from_the_keyboard_and_published_ones_corrected(
         enter(page)
         page.get_by_role("button", name="Alison Finchley in Wattlebird").click()
         expect(page.locator("#place")).to_contain_text("has changed since it was read")
-        page.get_by_role("button", name="1 transactions").click()
+        page.get_by_role("button", name="Transactions (1)").click()
         at(page, "Transaction 1: date", "14/02/2023")
         page.get_by_role("button", name="Transaction 1: quantity").click()
         at(page, "Transaction 1: quantity", "28,400,000")

@@ -143,7 +143,7 @@ function listValues() {
   const tables = Object.entries(notice.tables).flatMap(([table, count]) => {
     const start = table === openTable ? Number(lastRow) + 1 : 0;
     if (start >= count) return [];
-    return element("button", `${(count - start).toLocaleString("en")} ${start ? "more " : ""}${table}`, async () => {
+    return element("button", `${labelOf(start ? `more ${table}` : table)} (${count - start})`, async () => {
       const more = await json("rows", { id: notice.notice_id, table, start });
       rows = start ? [...rows, ...more] : more;
       await edit(more[0]);
