@@ -17,6 +17,7 @@ Ints = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 
 DAY = 86_400
+SAME_OPENING = 90  # days by which an amendment may move a Form 603, which cites no previous notice
 SYDNEY = 10 * 3600  # standard time: the end of its day is never earlier than in summer
 
 
@@ -168,7 +169,8 @@ def _repeats(links: Links) -> Flags:
     same_figures = same(links.votes) | ((links.form == 605) & same(links.previous_day))
     for column in (links.pct, links.previous_votes, links.previous_pct, links.previous_day):
         same_figures &= same(column) | (np.isnan(column) & np.isnan(before(column)))
-    same_start = same(links.previous_day) | (same(links.previous_votes) & ~same(links.votes)) | (links.form == 603)
+    same_start = same(links.previous_day) | (same(links.previous_votes) & ~same(links.votes))
+    same_start |= (links.form == 603) & (links.day - before(links.day) <= SAME_OPENING)
     amends = (links.amended | before(links.amended)) & same_start
     flags: Flags = follows(links.chain) & (links.form == before(links.form)) & (same_day | same_figures | amends)
     return flags

@@ -90,6 +90,12 @@ def test_a_notice_filed_twice_or_amended_counts_once(tmp_path, second, expected)
     assert rows(lake, "valid_from votes known_at filings gap")[1:] == [(*expected, 2, False)]
 
 
+@pytest.mark.parametrize(("day", "votes"), [("2020-01-13", [(700,)]), ("2023-01-13", [(600,), (700,)])])
+def test_an_amended_603_replaces_only_a_recent_one(tmp_path, day, votes):
+    amended = filing("603", day, present=(700, 7.0), headline="Corrected: becoming a substantial holder")
+    assert rows(add(tmp_path, [OPEN, amended]), "votes") == votes
+
+
 def test_rival_filings_that_nothing_ranks_publish_no_figure_until_the_next_notice_decides(tmp_path):
     rivals = [filing("603", "2020-01-10", present=(votes, 6.0)) for votes in (600, 601)]
     lake = add(tmp_path, rivals)
