@@ -93,10 +93,11 @@ class Pages:
             if is_scan and (self.scan(number).looks_like_form() or may_start_form(self.text(number))):
                 self.scan(number).read_form()
             text = self.text(number)
-            start = find_form_start(number, text) if may_start_form(text) else None
+            has_prompts = is_scan and self.scan(number).has_filled_prompts()
+            start = find_form_start(number, text, has_prompts) if may_start_form(text) else None
             if is_scan and not (start and start.firm) and may_start_form(text):
                 self.scan(number).read_top(60)  # the detector may have taken prompts for prose
-                start = find_form_start(number, self.text(number))
+                start = find_form_start(number, self.text(number), has_prompts)
             self._starts[number] = start
         return self._starts[number]
 
@@ -114,6 +115,12 @@ class Pages:
             if not (following and following.firm):
                 entities = entities.followed_by(self._entities(number + 1))
         return focus(entities)
+
+    def upright(self, number: int) -> Raster:
+        if not self.is_scan(number):
+            return self.document.raster(number)
+        page = self.scan(number).page
+        return Raster(page.view(page.raster.scale), page.raster.scale)
 
     def words(self, number: int) -> Page:
         return self.scan(number).words() if self.is_scan(number) else self.layer(number)

@@ -212,9 +212,6 @@ def upright_page(data: bytes, number: int) -> Raster:
     """The page as the records' boxes see it."""
     pages = Pages(data, ReadOptions())
     try:
-        if not pages.is_scan(number):
-            return pages.document.raster(number)
-        page = pages.scan(number).page
-        return Raster(page.view(page.raster.scale), page.raster.scale)
+        return pages.upright(number)
     finally:
         pages.close()

@@ -23,7 +23,7 @@ def read_rows(data: bytes, headings: Mapping[str, str], required: str) -> Iterat
     """
     text = charset_normalizer.from_bytes(data, threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     try:
-        yield from _rows(str(text or ""), headings, required)
+        yield from _rows(str(text or "").replace("\0", ""), headings, required)
     except csv.Error as error:
         raise ValueError(f"it cannot be read as CSV: {error}") from None
 

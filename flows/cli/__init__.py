@@ -1,14 +1,15 @@
 """The `formnlu` command. Its modules import nothing heavy until a command runs, so that each starts quickly."""
 
+import io
 import sys
 from typing import Any
 
 import typer
 
-from flows.cli import analyst, demo, extract, review, runs, status
+from flows.cli import analyst, demo, extract, models, review, runs, status
 from formnlu_core.errors import FormnluError
 
-COMMAND_MODULES = (demo, extract, runs, status, analyst, review)
+COMMAND_MODULES = (demo, extract, runs, status, analyst, review, models)
 
 
 def build_command() -> Any:
@@ -31,6 +32,8 @@ def build_command() -> Any:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name with an accent must not end a run in an ASCII locale
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         build_command()(prog_name="formnlu")
     except FormnluError as error:

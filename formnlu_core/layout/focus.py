@@ -2,21 +2,27 @@
 
 from rapidfuzz import fuzz, process
 
-from formnlu_core.forms import FORMS
+from formnlu_core.forms import FORMS, HOLDER_HEADINGS
+from formnlu_core.layout.classes import LayoutClass
 from formnlu_core.layout.entities import Entities
 from formnlu_core.wording import squash, squash_all
 
 MOST_ENTITIES = 170
 _FEWEST = 8  # before which a heading cannot be the end
 _CLOSING = squash_all(text for form in FORMS.values() for part in form.sections[:2] for text in part.headings)
+_OPENING = (*HOLDER_HEADINGS, *(text for form in FORMS.values() if form.voting for text in form.voting.headings))
+_HEADINGS = (*_CLOSING, *squash_all(_OPENING))
 
 
-def is_closing_heading(text: str) -> bool:
-    return 20 < len(text) < 48 and bool(process.extractOne(squash(text), _CLOSING, scorer=fuzz.ratio, score_cutoff=82))
+def is_closing_heading(text: str, is_heading: bool = False) -> bool:
+    """What the detector knows for a heading need be less like one: it only has to be told from the other headings."""
+    match = process.extractOne(squash(text), _HEADINGS, scorer=fuzz.ratio) if 20 < len(text) < 48 else None
+    return match is not None and match[0] in _CLOSING and match[1] >= (62 if is_heading else 82)
 
 
 def closing_heading(entities: Entities) -> int | None:
-    return next((i for i in range(_FEWEST, len(entities)) if is_closing_heading(entities.text(i))), None)
+    headings = (entities.looks[:, LayoutClass.SECTION] > 0.25).tolist()
+    return next((i for i in range(_FEWEST, len(entities)) if is_closing_heading(entities.text(i), headings[i])), None)
 
 
 def focus(entities: Entities) -> Entities:

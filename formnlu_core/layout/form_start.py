@@ -19,6 +19,7 @@ _NEW_ZEALAND = re.compile(
     "financialmarketsconductact|securitiesmarketsact|securitiesamendmentact|substantial(?:product|security)holder"
     "|disclosureof(?:beginning|ceasing)tohave|disclosureofmovementof1"
 )
+_ANNEXURE = re.compile("thisis(?:the)?annexure|referredtoin(?:the)?(?:accompanying)?form|annexure[a-z]to(?:the)?form")
 _NEW_NOTICE = "substantialholdingnotice"
 
 _HOLDER_HEADINGS = squash_all(HOLDER_HEADINGS)
@@ -31,6 +32,7 @@ _MARKS = (
     ("votingpower", "changesinrelevantinterests"),
 )
 _TITLES = {number: squash_all(form.titles) for number, form in FORMS.items()}
+_ANY_TITLE = re.compile("|".join(title for titles in _TITLES.values() for title in titles))
 _EVENTS = {number: squash_all(form.prompts[Key.EVENT_DATE]) for number, form in FORMS.items()}
 # A wrapped prompt is cut by its own value, so its first line must do.
 _EVENTS["604"] += ("therewasachangeintheinterest",)
@@ -61,10 +63,12 @@ def may_start_form(text: str) -> bool:
     return _CUES.search(squash(text[:_TOP])) is not None
 
 
-def find_form_start(page: int, text: str) -> FormStart | None:
+def find_form_start(page: int, text: str, has_prompts: bool = False) -> FormStart | None:
+    """`has_prompts` says that the detector sees filled prompts and headings, even if they cannot be read."""
     squashed = squash(text[:_TOP])
     titles = {number: _likeness(wordings, squashed) for number, wordings in _TITLES.items()}
-    events = {number: _likeness(wordings, squashed) for number, wordings in _EVENTS.items()}
+    body = _ANY_TITLE.sub("", squashed)  # a title is very like the prompt for its event
+    events = {number: _likeness(wordings, body) for number, wordings in _EVENTS.items()}
     numbers = {number: f"form{number}" in squashed for number in FORMS}
     # Filers reuse another form's heading more often than its body.
     votes = {number: titles[number] + 1.2 * events[number] + 0.9 * numbers[number] for number in FORMS}
@@ -73,14 +77,16 @@ def find_form_start(page: int, text: str) -> FormStart | None:
         return None
     named, has_event = any(titles.values()) or any(numbers.values()), any(events.values())
     marks = [bool(_likeness(wordings, squashed)) for wordings in _MARKS]
-    if has_event:
+    if has_prompts and max(titles.values()) > 0.5 and not _ANNEXURE.search(squashed[:600]):
+        firm = has_event = True
+    elif has_event:
         firm = sum(marks) >= (2 if named else 4)
     else:
-        firm = sum(marks) >= 4 and marks[2] and (marks[0] or marks[3]) and "referredtoinform" not in squashed
+        firm = sum(marks) >= 4 and marks[2] and (marks[0] or marks[3]) and not _ANNEXURE.search(squashed[:600])
     if not firm and not (named and has_event):
         return None
     regime = Regime.TRANSITIONAL if _TRANSITIONAL.search(text[:_TOP]) else Regime.ORIGINAL
-    return FormStart(page, FORMS[number], regime, firm, named and has_event)
+    return FormStart(page, FORMS[number], regime, firm, named and has_event and not _ANNEXURE.search(squashed[:300]))
 
 
 def unsupported_kind(text: str) -> str | None:

@@ -12,6 +12,7 @@ from formnlu_core.layout.classes import LayoutClass
 from formnlu_core.layout.detection import detect
 from formnlu_core.layout.entities import Entities
 from formnlu_core.layout.focus import MOST_ENTITIES, is_closing_heading
+from formnlu_core.layout.form_start import may_start_form
 from formnlu_core.layout.maps import Lines
 from formnlu_core.layout.straightening import Straightened, straighten
 from formnlu_core.ocr.crops import HEIGHT, crop, surround
@@ -23,7 +24,7 @@ from formnlu_core.options import Device
 
 cv2.setNumThreads(1)  # a worker has one core
 
-_LEGIBLE = 0.88  # the mean chance of a character, below which a page may be the wrong way up
+_LEGIBLE = 0.85  # the mean chance of a character, below which a page may be the wrong way up
 _PROSE = 22  # line heights: a longer line of no special class is a paragraph's
 _PROBES, _PROBE_LENGTH = 4, 9
 
@@ -86,12 +87,26 @@ class Scan:
     def of_class(self, *kinds: LayoutClass) -> list[int]:
         return [int(line) for line in np.flatnonzero(self.lines.classes[:, list(kinds)].sum(axis=1) > 0.25)]
 
+    def has_title(self) -> bool:
+        """Whether a form's title can be read, as it often can where a fax has ruined the small print."""
+        titles = self.of_class(LayoutClass.TITLE)[:6]
+        self.read(titles)
+        return may_start_form(" ".join(self.texts[line] for line in titles))
+
+    def has_filled_prompts(self) -> bool:
+        counts = np.bincount(self.lines.classes.argmax(axis=1), minlength=len(LayoutClass))
+        return bool(
+            counts[LayoutClass.FORM_KEY] >= 5
+            and counts[LayoutClass.FORM_VALUE] >= 3
+            and counts[LayoutClass.SECTION] >= 2
+        )
+
     def read_form(self) -> None:
         """Reads down to the first row table, and passes over paragraphs."""
         end = min(len(self.lines), MOST_ENTITIES)
         for line in self.of_class(LayoutClass.SECTION):
             self.read([line])
-            if line > 8 and is_closing_heading(self.texts[line]):
+            if line > 8 and is_closing_heading(self.texts[line], is_heading=True):
                 end = line
                 break
         sides = self.lines.boxes[:, 2:] - self.lines.boxes[:, :2]
@@ -135,7 +150,7 @@ def scan_pages(rasters: Sequence[tuple[int, Raster]], device: Device) -> list[Sc
     for place, numbered in enumerate(rasters):
         if (numbered[1].pixels[::4, ::4] < 128).mean() < 0.0005:  # a blank page has no way up
             continue
-        best = scans[place].legibility() + 0.03  # most pages are upright
+        best = 1.0 if scans[place].has_title() else scans[place].legibility() + 0.03  # most pages are upright
         for quarter_turns in (1, 3, 2):
             if best > _LEGIBLE:
                 break

@@ -32,7 +32,7 @@ class _Line:
 def _printed(text: str, neighbour: str, case: Typecase, rng: np.random.Generator, coarseness: float) -> _Line:
     font = case.pick(rng, bold=rng.random() < 0.25)
     tracking = rng.choice((0, 0, rng.uniform(-0.04, 0.07)))
-    squeeze = rng.choice((1, rng.uniform(0.8, 1.15)))
+    squeeze = rng.choice((1, rng.uniform(0.72, 1.15)))
     line = _Line.blank((ink.printed_width(text, font, _SIZE) + tracking * _SIZE * len(text)) * squeeze)
     grid = rng.choice((0, 0, 0, 0.25, 0.5, 1)) * min(coarseness, 0.12)
     ink.print_text(line.canvas, text, font, (_LEFT, _BASELINE), _SIZE, line.width, tracking=tracking, grid=grid)
@@ -122,17 +122,20 @@ def loose_crop(pixels: Pixels, line: Box, rng: np.random.Generator, looseness: f
 
 def paint_line(text: str, neighbour: str, by_hand: bool, case: Typecase, rng: np.random.Generator) -> Pixels:
     if by_hand:
-        em = rng.uniform(9, 18) if rng.random() < 0.75 else rng.uniform(18, 32)
+        em = rng.uniform(8, 16) if rng.random() < 0.8 else rng.uniform(16, 32)
         line = _written(text, neighbour, case, rng)
     else:
         em = rng.uniform(6.2, 11) if rng.random() < 0.6 else rng.uniform(11, 30)
         line = _printed(text, neighbour, case, rng, 1 / em)
     _add_rules(line, rng, by_hand)
     height, width = line.canvas.shape
-    rise = rng.normal(0, 3.0 if by_hand else 1.2) / max(line.width, 150)
+    rise = rng.normal(0, 2.5 if by_hand else 1.2) / max(line.width, 150)
     matrix = np.array([[1, 0, 0], [rise, 1, -rise * width / 2 + (shift := rng.uniform(-2, 2))]])
     pixels = _scan(np.asarray(cv2.warpAffine(line.canvas, matrix, (width, height)), np.uint8), rng, em, by_hand)
     across, down = pixels.shape[1] / width, pixels.shape[0] / height
     top, bottom = _BASELINE + shift - 0.83 * _SIZE, _BASELINE + shift + 0.17 * _SIZE
+    if by_hand:  # a few tall letters, or a rule, can set the height of a line's box
+        spare = rng.triangular(-0.08, 0, 0.25) * _SIZE
+        top, bottom = top - spare * 0.7, bottom + spare * 0.3
     box = Box(_LEFT * across, top * down, (_LEFT + line.width) * across, bottom * down)
     return loose_crop(pixels, box, rng, 0.09 if by_hand else 0.07)

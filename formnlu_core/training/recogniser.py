@@ -20,7 +20,7 @@ from formnlu_core.training.line_texts import invent_line
 from formnlu_core.training.loop import Schedule, fit
 
 _STRIPS, _STRIP_WIDTH, _STRIDE = 6, 1024, 4
-_BY_HAND, _REAL = 0.5, 0.15  # shares of the lines
+_BY_HAND, _REAL = 0.52, 0.08  # shares of the lines
 
 
 class RealLine(NamedTuple):

@@ -1,0 +1,124 @@
+"""`formnlu explain`, `train` and `evaluate`."""
+
+import json as jsonlib
+import logging
+from collections.abc import Mapping
+from enum import StrEnum
+from importlib.util import find_spec
+from itertools import islice
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from flows.cli import options
+from formnlu_core.errors import BadDocumentError, FormnluError, UsageError
+from formnlu_core.options import Device, Reader, ReadOptions
+
+
+class Task(StrEnum):
+    A = "a"
+    B = "b"
+
+
+def register(app: typer.Typer) -> None:
+    for command in (explain, train, evaluate):
+        app.command()(command)
+
+
+def require_extra(extra: str, *modules: str) -> None:
+    if missing := [module for module in modules if not find_spec(module)]:
+        raise UsageError(f"This needs {missing[0]}: install formnlu with its {extra} extra")
+
+
+def explain(
+    file: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="A notice.")],
+    out: Annotated[Path, typer.Option(file_okay=False, help="The folder for the pictures.")] = Path(),
+    pages: Annotated[int, typer.Option(min=1, help="The most pages to draw.")] = 20,
+    reader: options.ReaderOption = Reader.PDFIUM,
+) -> None:
+    """Draw each page with its entities, the chosen values and their confidences."""
+    from formnlu_core import explaining
+    from formnlu_core.records import Status
+
+    record, pictures = explaining.explain(str(file), file.read_bytes(), ReadOptions(reader, Device.CPU))
+    if record.status is Status.FAILED:
+        raise BadDocumentError(f"{file}: {record.reason}")
+    print(f"{file}: {record.status}" + (f" ({record.reason})" if record.reason else ""))
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+        for number, picture in enumerate(islice(pictures, pages), 1):
+            picture.save(path := out / f"{file.stem}-explained-{number}.png", compress_level=2)
+            print(path)
+    except OSError as error:
+        raise FormnluError(f"Cannot write to {out}: {error.strerror}") from error
+    if (record.pages or 0) > pages:
+        print(f"Drew {pages} of {record.pages} pages. --pages draws more.")
+
+
+def train(
+    folder: Annotated[Path, typer.Argument(metavar="FORM_NLU_FOLDER", exists=True, file_okay=False)],
+    fonts: Annotated[Path, typer.Option(help="The folder that infra/fetch-fonts.sh filled.")],
+    out: Annotated[Path, typer.Option(help="The folder for the weights, and for checkpoints to resume from.")],
+    seed: Annotated[int, typer.Option(min=0)] = 0,
+    effort: Annotated[
+        float, typer.Option(min=0.0001, help="The length of training, against the shipped weights'.")
+    ] = 1,
+    device: options.DeviceOption = Device.AUTO,
+) -> None:
+    """Train the recogniser, the detector and the pointer. Use the result by setting FORMNLU_WEIGHTS."""
+    require_extra("train", "torch", "onnx", "mlxtend", "pycocotools")
+    from formnlu_core.inference import resolve_device
+    from formnlu_core.training.recipe import Recipe
+
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("formnlu_core").setLevel(logging.INFO)
+    Recipe(folder, fonts, out, seed, effort, resolve_device(device)).run()
+    print(f"The weights are in {out}")
+
+
+def show_figures(figures: Mapping[str, object], as_json: bool) -> None:
+    if as_json:
+        print(jsonlib.dumps(figures))
+        return
+    for name, figure in figures.items():
+        if isinstance(figure, dict):
+            print(*(f"  {part:<22}{value}" for part, value in figure.items()), sep="\n")
+        else:
+            print(f"{name:<24}{figure}")
+
+
+def _score_files(folder: Path, gold_file: Path) -> Mapping[str, object]:
+    from formnlu_core.pipeline import read_document
+    from formnlu_core.scoring import load_gold, score
+
+    golds, paths = load_gold(gold_file), {path.name: path for path in folder.rglob("*")}
+    if missing := [gold["file"] for gold in golds if gold["file"] not in paths]:
+        raise UsageError(f"{folder} lacks {len(missing)} of the files in {gold_file}, such as {missing[0]}")
+    return score(
+        (
+            gold,
+            read_document(
+                gold["file"], paths[gold["file"]].read_bytes(), ReadOptions(summary_only="transactions" not in gold)
+            ),
+        )
+        for gold in golds
+    )
+
+
+def evaluate(
+    folder: Annotated[Path, typer.Argument(exists=True, file_okay=False, help="Form-NLU, or the notices of --gold.")],
+    task: Annotated[Task | None, typer.Option(case_sensitive=False, help="a: layout. b: key information.")] = None,
+    gold: Annotated[Path | None, typer.Option(help="Score whole records against this file instead.")] = None,
+    json: Annotated[bool, typer.Option("--json", help="Print one line of JSON.")] = False,
+) -> None:
+    """Score the models on Form-NLU's validation pages, or whole records against gold."""
+    if (task is None) == (gold is None):
+        raise UsageError("Give either --task a, --task b or --gold FILE")
+    if gold:
+        show_figures(_score_files(folder, gold), json)
+        return
+    require_extra("train", "pycocotools")
+    from formnlu_core.training import evaluation
+
+    show_figures((evaluation.evaluate_layout if task is Task.A else evaluation.evaluate_pointer)(folder), json)
