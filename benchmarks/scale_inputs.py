@@ -43,14 +43,14 @@ def notices(work: Path, count: int, first_seed: int = 0, small: bool = False) ->
         trades = [3 if small else max(1, round(draw * scale)) for draw in draws]
         paths = [folder / str(YEARS[n * len(YEARS) // count]) / f"{first_seed + n:08}.pdf" for n in range(count)]
         with ProcessPoolExecutor() as processes:
-            list(processes.map(_write_notice, paths, trades, chunksize=20))
+            list(processes.map(_write_notice, paths, trades, [small] * count, chunksize=20))
 
     return once(work / f"notices-{count}-{first_seed}{'-small' * small}", make)
 
 
-def _write_notice(path: Path, trades: int) -> None:
+def _write_notice(path: Path, trades: int, plain: bool) -> None:
     path.parent.mkdir(exist_ok=True)
-    path.write_bytes(make_sample(int(path.stem), trades=trades).data)
+    path.write_bytes(make_sample(int(path.stem), trades=trades, plain=plain).data)
 
 
 def upload(environment: dict[str, str], folder: Path, bucket: str) -> str:

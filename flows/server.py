@@ -23,8 +23,9 @@ LOOPBACK = "127.0.0.1"
 def prefect_server(port: int = 0, *, full: bool = False) -> Iterator[str]:
     """The URL of the API that flows will use. Our own `full` server has the UI and the scheduler too."""
     with ExitStack() as stack:
-        # The server starts first, so that it loads while this process does. It ends at once if a profile names another.
-        ready = None if os.environ.get("PREFECT_API_URL") else stack.enter_context(own_server(port, full))
+        # It starts first, so as to load while this process does, and ends at once if a profile names another.
+        early = not (port or os.environ.get("PREFECT_API_URL"))
+        ready = stack.enter_context(own_server(port, full)) if early else None
         with imports_frozen():
             from prefect import get_client
             from prefect.settings import PREFECT_API_URL, get_current_settings, temporary_settings
@@ -32,8 +33,8 @@ def prefect_server(port: int = 0, *, full: bool = False) -> Iterator[str]:
             import flows.ingestion  # noqa: F401
 
         url = get_current_settings().api.url
-        if ready and not url:
-            url = ready()
+        if not url:
+            url = (ready or stack.enter_context(own_server(port, full)))()
             stack.enter_context(temporary_settings({PREFECT_API_URL: url}))
             stack.callback(flush_to_server)
         else:
@@ -74,13 +75,17 @@ def own_server(port: int, full: bool) -> Iterator[Callable[[], str]]:
                 f"Cannot start a Prefect server on port {port}: {os.strerror(error.errno or 0)}"
             ) from None
         port, log = listener.getsockname()[1], stack.enter_context(tempfile.TemporaryFile())
+        guarded = {  # by default, Prefect takes orders from any page that the user's browser has open
+            "PREFECT_SERVER_CORS_ALLOWED_ORIGINS": f"http://{LOOPBACK}:{port},http://localhost:{port}",
+            "PREFECT_SERVER_CSRF_PROTECTION_ENABLED": "true",
+        }
         server = subprocess.Popen(
             [sys.executable, "-P", "-m", "flows.server_process", str(listener.fileno()), "full" if full else "brief"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=log,
             pass_fds=[listener.fileno()],
-            env=os.environ | {"PREFECT_SERVER_API_HOST": LOOPBACK, "PREFECT_SERVER_API_PORT": str(port)},
+            env=guarded | os.environ | {"PREFECT_SERVER_API_HOST": LOOPBACK, "PREFECT_SERVER_API_PORT": str(port)},
             start_new_session=True,  # it must outlive a Ctrl-C, to hear how the runs ended
         )
         stack.enter_context(server)

@@ -43,6 +43,7 @@ services:
       PREFECT_SERVER_UI_API_URL: /api
       PREFECT_SERVER_UI_STATIC_DIRECTORY: /home/formnlu/ui
       PREFECT_SERVER_CORS_ALLOWED_ORIGINS: http://127.0.0.1:4200
+      PREFECT_SERVER_CSRF_PROTECTION_ENABLED: "true"
     ports: ["127.0.0.1:4200:4200"]
     depends_on:
       postgres: { condition: service_healthy }
@@ -54,7 +55,7 @@ services:
   s3:
     image: chrislusf/seaweedfs:4.18
     restart: unless-stopped
-    command: [server, -s3, -dir=/data, -ip.bind=0.0.0.0, -volume.max=0, -master.volumeSizeLimitMB=1024]
+    command: server -s3 -dir=/data -ip.bind=0.0.0.0 -volume.max=0 -master.volumeSizeLimitMB=1024 -master.telemetry=false
     environment: *s3-credentials
     volumes: [s3:/data]
     ports: ["127.0.0.1:8333:8333"]

@@ -32,8 +32,9 @@ def demo(
     _make_samples(inbox)
     print(f"Sample notices, digital, scanned and handwritten, are in {inbox}", flush=True)
     run_flow("ingest", Settings(workers), source=str(inbox), lake=str(lake))
-    notices = read_table(Lake.open(lake), "notices", SHOWN).sort_by("event_date")
-    print_table("Notices", SHOWN, (list(row.values()) for row in notices.to_pylist()))
+    notices = read_table(Lake.open(lake), "notices", [*SHOWN, "held_fields"]).sort_by("event_date").to_pylist()
+    rows = (["(held)" if name in row["held_fields"] else row[name] for name in SHOWN] for row in notices)
+    print_table("Notices", SHOWN, rows)
     print("\nTry:")
     for command in (f'sql "{QUERY}"', "holders Wattlebird", "history Wattlebird"):
         print(f"  formnlu {command} --lake {shlex.quote(str(lake))}")

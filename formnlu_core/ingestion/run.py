@@ -16,14 +16,13 @@ from formnlu_core.lake.journal import Journal
 from formnlu_core.lake.publishing import publish, publish_runs
 from formnlu_core.records import Status
 from formnlu_core.register.publishing import publish_register
-from formnlu_core.storage.base import StorageError
+from formnlu_core.storage.base import ObjectMissingError, UnavailableError
 from formnlu_core.storage.opening import open_store
 from formnlu_core.storage.secrets import redact
-from formnlu_core.workers.batch import Batch
+from formnlu_core.workers.batch import OUTAGE, Batch
 
 MOST_NAMED = 50  # documents in each of a report's lists
 ENOUGH_TO_JUDGE = 20  # documents, before a run fails for how many of them did
-OUTAGE = 10  # fetches that all fail, before storage is blamed and not the objects
 
 
 @dataclass(slots=True)
@@ -79,7 +78,8 @@ class Ingestion:
                 self._record()
 
     def land(self, batch: Batch) -> None:
-        results = [(source, reading) for source, reading in batch.results() if not reading.vanished]
+        # An object that has gone since it was listed is treated as if it had never been.
+        results = [pair for pair in batch.results() if not isinstance(pair[1].fetch_error, ObjectMissingError)]
         _stop_in_an_outage(results)
         with self._landing, self._timed():
             if self.report.changed is not None:
@@ -112,7 +112,8 @@ class Ingestion:
 
     def fail(self, error: BaseException) -> None:
         """Leave word of it in the lake, if the lake can still be written."""
-        self.report.run.error = redact(str(error) if isinstance(error, FormnluError) else repr(error))
+        cause = str(error) if isinstance(error, FormnluError) else repr(error)
+        self.report.run.error = redact(cause) if isinstance(error, Exception) else "It was interrupted"
         with suppress(FormnluError):
             self._end(RunState.FAILED)
 
@@ -157,11 +158,9 @@ class Ingestion:
 
 def _stop_in_an_outage(results: Sequence[tuple[Source, Reading]]) -> None:
     """An outage must not use up the tries of every object that it touches."""
-    unfetched = [(source, reading) for source, reading in results if reading.grade is Grade.UNREAD]
-    if not unfetched:
-        return
-    source, reading = unfetched[0]
-    if len(unfetched) == len(results) >= OUTAGE:
-        raise StorageError("read", f"{source.uri} or the objects after it", reading.reason or "")
-    if source.uri.startswith("s3://"):
-        open_store(source.uri.rpartition("/")[0]).check()
+    errors = {source.uri: reading.fetch_error for source, reading in results if reading.fetch_error}
+    unavailable = [error for error in errors.values() if isinstance(error, UnavailableError)]
+    if len(unavailable) >= OUTAGE:
+        raise unavailable[0]
+    if remote := next((uri for uri in errors if uri.startswith("s3://")), None):
+        open_store(remote.rpartition("/")[0]).check()

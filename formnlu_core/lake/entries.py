@@ -8,6 +8,7 @@ from typing import Annotated, Self
 
 from formnlu_core.encoding import encode_record
 from formnlu_core.records import Carrier, Record, Status
+from formnlu_core.storage.base import StorageError
 
 
 def now() -> dt.datetime:
@@ -58,7 +59,7 @@ class Reading:
     trades: int
     record: bytes
     read_at: dt.datetime = dataclasses.field(default_factory=now)
-    vanished: bool = False  # the object was listed, but had gone when it was fetched
+    fetch_error: StorageError | None = None
 
     @classmethod
     def of(cls, record: Record, document_id: str | None, grade: Grade = Grade.FINAL) -> Self:

@@ -119,7 +119,7 @@ class Journal:
                         yield entry_id, record.as_buffer().to_pybytes()
 
     def compact(self) -> None:
-        """Merge the small files that commits leave, and delete those that were merged over a week ago."""
+        """Merge the small files that commits leave, and delete those that have been out of use for a week."""
         with self._lock:
             self.version()
             small = Counter(row["shelf"] for row in self._files.to_pylist() if row["size_bytes"] < SMALL_FILE)
@@ -130,7 +130,7 @@ class Journal:
                 self._latest().optimize.compact(
                     [("shelf", "in", crowded)], 2 * SMALL_FILE, max_concurrent_tasks=1, writer_properties=WRITING
                 )
-                self._latest().vacuum(dry_run=False)
+                self._latest().vacuum(dry_run=False, full=True)
 
     def _corrections(self) -> list[Correction]:
         texts = self._shelf(CORRECTIONS, ["json"])["json"].to_pylist()

@@ -25,6 +25,10 @@ class ObjectMissingError(StorageError):
     """There is nothing under this key."""
 
 
+class UnavailableError(StorageError):
+    """The server did not answer, or could not: nothing is wrong with the object."""
+
+
 class StoredObject(NamedTuple):
     key: str  # within the store, with forward slashes
     size: int

@@ -13,7 +13,7 @@ import botocore.session
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError, NoCredentialsError, ParamValidationError
 
-from formnlu_core.storage.base import Change, ObjectMissingError, StorageError, Store, StoredObject
+from formnlu_core.storage.base import Change, ObjectMissingError, StorageError, Store, StoredObject, UnavailableError
 from formnlu_core.storage.secrets import redact
 
 TRIES = 5
@@ -145,11 +145,12 @@ def _explained(verb: str, uri: str) -> Iterator[None]:
         yield
     except ClientError as error:
         code = error.response["Error"]["Code"]
-        kind = ObjectMissingError if code == "NoSuchKey" else StorageError
+        unavailable = error.response["ResponseMetadata"]["HTTPStatusCode"] >= 500
+        kind = ObjectMissingError if code == "NoSuchKey" else UnavailableError if unavailable else StorageError
         raise kind(verb, uri, CAUSES.get(code, f"the server answered {code}")) from None
     except NoCredentialsError:
         raise StorageError(verb, uri, "no AWS credentials were found") from None
     except ParamValidationError:
         raise StorageError(verb, uri, "that is not a valid bucket name") from None
     except BotoCoreError as error:
-        raise StorageError(verb, uri, redact(str(error))) from None
+        raise UnavailableError(verb, uri, redact(str(error))) from None

@@ -10,6 +10,7 @@ from formnlu_core.lake.entries import Reading, Source
 from formnlu_core.options import ReadOptions
 from formnlu_core.workers.limits import Limits
 
+OUTAGE = 10  # fetches in one batch that the server fails, before it is taken to be down
 MOST_BYTES = 32 << 20  # in a batch of more than one
 
 

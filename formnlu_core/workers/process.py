@@ -18,11 +18,11 @@ from formnlu_core.encoding import decode_record
 from formnlu_core.errors import BadDocumentError
 from formnlu_core.inference import resolve_device
 from formnlu_core.lake.entries import Grade, Reading, Source
-from formnlu_core.options import Device, ReadOptions
-from formnlu_core.storage.base import ObjectMissingError, StorageError
+from formnlu_core.options import Device
+from formnlu_core.storage.base import StorageError, UnavailableError
 from formnlu_core.storage.opening import read_uri
 from formnlu_core.storage.secrets import redact
-from formnlu_core.workers.batch import Advance, Advanced, Finished, Load, Stage, Working
+from formnlu_core.workers.batch import OUTAGE, Advance, Advanced, Finished, Load, Stage, Working
 from formnlu_core.workers.lifeline import end_with_parent
 
 FETCH_THREADS = 8
@@ -43,6 +43,7 @@ class Reader:
         parked: dict[int, Held] = pickle.loads(load.parked) if load.parked else {}
         self.held = {place: parked[place] for place in self.sources if place in parked}
         self.seconds: dict[Stage, float] = {}
+        self.unavailable: list[UnavailableError] = []
 
     def advance(self, order: Advance) -> Advanced:
         self.seconds = dict.fromkeys(Stage, 0.0)
@@ -62,13 +63,27 @@ class Reader:
             return
         remote = self.sources[places[0]].uri.startswith("s3://")
         with self._working(places, Stage.FETCH), ThreadPoolExecutor(FETCH_THREADS) as threads:
-            sources = [self.sources[place] for place in places]
-            fetched = (threads.map if remote else map)(lambda source: _fetch_one(source, self.options), sources)
+            fetched = (threads.map if remote else map)(self._fetch_one, [self.sources[place] for place in places])
             for place, outcome in zip(places, fetched, strict=True):
                 if isinstance(outcome, Reading):
                     self._report(place, outcome)
                 else:
                     self.held[place] = outcome
+
+    def _fetch_one(self, source: Source) -> Held | Reading:
+        try:
+            check_size(source.size)
+            if len(self.unavailable) >= OUTAGE:  # each would wait out its retries, only for the run to stop
+                raise self.unavailable[0]
+            data = read_uri(source.uri)
+        except BadDocumentError as error:
+            return Reading.failure(source.uri, str(error), None, Grade.FINAL)
+        except StorageError as error:
+            if isinstance(error, UnavailableError):
+                self.unavailable.append(error)
+            reading = Reading.failure(source.uri, f"the file could not be fetched: {error.cause}", None, Grade.UNREAD)
+            return replace(reading, fetch_error=error)
+        return pipeline.Job(source.uri, data, self.options), hashlib.sha256(data).hexdigest(), Stage.FETCH
 
     def _run_all(self, places: list[int], stage: Stage) -> None:
         # Layout gains from company only on a GPU. Alone, a long scan has a time limit of its own.
@@ -139,18 +154,6 @@ class Reader:
             yield
         finally:
             self.seconds[stage] += time.perf_counter() - started
-
-
-def _fetch_one(source: Source, options: ReadOptions) -> Held | Reading:
-    try:
-        check_size(source.size)
-        data = read_uri(source.uri)
-    except BadDocumentError as error:
-        return Reading.failure(source.uri, str(error), None, Grade.FINAL)
-    except StorageError as error:
-        reading = Reading.failure(source.uri, f"the file could not be fetched: {error.cause}", None, Grade.UNREAD)
-        return replace(reading, vanished=isinstance(error, ObjectMissingError))
-    return pipeline.Job(source.uri, data, options), hashlib.sha256(data).hexdigest(), Stage.FETCH
 
 
 def main() -> None:

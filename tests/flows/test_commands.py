@@ -6,6 +6,7 @@ import subprocess
 import sys
 from contextlib import closing
 
+import httpx
 import pytest
 
 from flows.artifacts import as_markdown
@@ -170,3 +171,9 @@ def test_bad_files_each_get_their_cause_and_fail_the_flow_only_if_they_are_most(
 def test_a_key_stays_text_in_the_artifact():
     report = Report(Run(run_id="", command="ingest", failed=1), "lake", failures=[("[a](b)|<img>\n_c_.pdf", "bad")])
     assert r"| \[a\](b)\|\<img\> \_c\_.pdf | bad |" in as_markdown(report)
+
+
+def test_our_own_server_takes_no_orders_from_a_web_page(prefect_api):
+    page = {"Origin": "https://example.org"}
+    assert "access-control-allow-origin" not in httpx.get(f"{prefect_api}/health", headers=page).headers
+    assert httpx.post(f"{prefect_api}/flows/", content='{"name": "planted"}', headers=page).status_code == 403

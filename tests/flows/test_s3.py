@@ -114,6 +114,19 @@ def test_an_outage_fails_the_run_and_costs_no_document_a_try(prefect, source, we
     assert ingest(source, lake, settings=ONE).run.notices == len(KEYS)
 
 
+def test_a_server_that_lists_but_serves_nothing_stops_the_run_but_refused_objects_do_not(
+    prefect, source, weather, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("AWS_MAX_ATTEMPTS", "1")
+    fill(source, {f"2001/{number}.pdf": b"x" for number in range(12)})
+    weather.append(lambda _, path: "InternalError" if "/2001/" in path else None)
+    with pytest.raises(StorageError, match="InternalError"):
+        ingest(source, str(tmp_path / "lake"), settings=ONE)
+    weather[0] = lambda _, path: "AccessDenied" if "/2001/" in path else None
+    run = ingest(source, str(tmp_path / "lake"), settings=ONE).run
+    assert (run.failed, run.notices) == (12, len(KEYS))
+
+
 @pytest.mark.parametrize("written", ["index", "/holdings/year%3D2009"])
 def test_a_lake_that_refuses_a_write_fails_the_run_and_is_mended(prefect, source, lake, weather, written):
     weather.append(lambda method, path: "AccessDenied" if method == "PUT" and written in path else None)

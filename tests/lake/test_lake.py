@@ -1,4 +1,5 @@
 import datetime as dt
+import os
 import random
 import shutil
 from concurrent.futures import ThreadPoolExecutor
@@ -190,10 +191,17 @@ def test_deleted_tables_come_back_but_a_deleted_journal_does_not_empty_them(jour
 
 
 def test_the_journal_stays_compact_over_many_nights(journal, tmp_path):
-    for night in range(40):
+    # What a killed run left long ago, and what another run has written but not yet committed.
+    litter, under_way = (tmp_path / "_journal" / "shelf=index" / name for name in ("old.parquet", "new.parquet"))
+    landing.land(journal, "run", [read("0", "0")])
+    under_way.touch()
+    litter.touch()
+    os.utime(litter, (0, 0))
+    for night in range(1, 40):
         landing.land(journal, "run", [read(str(night), str(night))])
         journal.compact()
     assert len(journal._latest().file_uris()) <= 2 * 16
+    assert (litter.exists(), under_way.exists()) == (False, True)
     publish(Journal(journal.lake))
     assert len(rows(tmp_path, "notices")) == 40
 
