@@ -6,10 +6,10 @@ from typing import Any
 
 import typer
 
-from flows.cli import analyst, demo, extract, models, review, runs, status
+from flows.cli import analyst, demo, experiments, extract, models, review, runs, status
 from formnlu_core.errors import FormnluError
 
-COMMAND_MODULES = (demo, extract, runs, status, analyst, review, models)
+COMMAND_MODULES = (demo, extract, runs, status, analyst, review, models, experiments)
 
 
 def build_command() -> Any:

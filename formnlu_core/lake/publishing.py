@@ -6,9 +6,9 @@ part that was left half-way lags in the ledger, and the next publisher knows all
 """
 
 import hashlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import msgspec
 import pyarrow as pa
@@ -36,6 +36,7 @@ class Claim:
     turn: int  # orders claims made at one version
     files: list[tuple[str, int]]  # table and year of every file that the part has ever had
     fingerprint: str | None = None  # set once all the files are written
+    digests: dict[str, str] = field(default_factory=dict)  # of a derived table's rows, by key
 
 
 Ledger = dict[str, Claim]
@@ -68,11 +69,9 @@ def publish_derived(journal: Journal, name: str, build: Callable[[], pa.Table], 
         if _is_current(name, ledger, fingerprint, _present(store, [name])):
             return
         version, table = journal.version(), build()
-        files = {(name, 0): table}
-        if "lodged_year" in table.column_names:
-            years = table["lodged_year"].fill_null(0)
-            files = {(name, year): table.filter(pc.equal(years, year)) for year in {0, *years.unique().to_pylist()}}
-        _replace_part(store, name, version, fingerprint, files, table.schema)
+        files = {(name, year): rows for year, rows in _by_year(table).items()}
+        digests = {_key(name, name, year): _digest_of_rows(rows) for (_, year), rows in files.items()}
+        _replace_part(store, name, version, fingerprint, files, table.schema, digests)
         # Round again, in case another run has published while this was being built.
 
 
@@ -80,6 +79,24 @@ def lags(lake: Lake, name: str, stamp: str = "") -> bool:
     """Whether a derived table is behind the published ones."""
     ledger = _read_ledger(lake.store)
     return name not in ledger or ledger[name].fingerprint != _derived_fingerprint(ledger, stamp)
+
+
+def _by_year(table: pa.Table) -> dict[int, pa.Table]:
+    if "lodged_year" not in table.column_names:
+        return {0: table}
+    runs: dict[int, list[pa.Table]] = {0: [table.slice(0, 0)]}  # slices cost nothing, if the rows come by year
+    years, start = pc.run_end_encode(table["lodged_year"].fill_null(0).combine_chunks()), 0
+    for year, end in zip(years.values.to_pylist(), years.run_ends.to_pylist(), strict=True):
+        runs.setdefault(year, []).append(table[start:end])
+        start = end
+    return {year: pa.concat_tables(slices) for year, slices in runs.items()}
+
+
+def _digest_of_rows(rows: pa.Table) -> str:
+    digest = hashlib.sha256(rows.schema.serialize())
+    for batch in rows.to_batches():
+        digest.update(pa.concat_batches([batch]).serialize())  # a copy, as a slice brings its neighbours' bytes
+    return digest.hexdigest()[:16]
 
 
 def _derived_fingerprint(ledger: Ledger, stamp: str) -> str:
@@ -118,18 +135,27 @@ def _is_current(name: str, ledger: Ledger, fingerprint: str, present: set[str]) 
 
 
 def _replace_part(
-    store: Store, name: str, version: int, fingerprint: str, files: Files, schema: pa.Schema | None = None
+    store: Store,
+    name: str,
+    version: int,
+    fingerprint: str,
+    files: Files,
+    schema: pa.Schema | None = None,
+    digests: Mapping[str, str] = {},
 ) -> bool:
     """False if the part has been claimed at a later version of the journal."""
-    claim = Claim(version, 0, sorted(files))
+    claim = Claim(version, 0, sorted(files), digests=dict(digests))
+    unchanged: set[str] = set()
 
     def take(held: bytes | None) -> bytes | None:
-        nonlocal claim
+        nonlocal claim, unchanged
         ledger = _decode(held)
         if last := ledger.get(name):
             if last.version > version:
                 return None
-            claim = Claim(version, last.turn + 1, sorted({*files, *last.files}))
+            claim = replace(claim, turn=last.turn + 1, files=sorted({*files, *last.files}))
+            # Only a finished claim tells what the files hold.
+            unchanged = {key for key, _ in digests.items() & last.digests.items() if last.fingerprint}
         return msgspec.json.encode(ledger | {name: claim})
 
     def finish(held: bytes | None) -> bytes | None:
@@ -140,8 +166,10 @@ def _replace_part(
 
     if not store.update(LEDGER, take):
         return False
-    encoded = {}
+    encoded, kept = {}, unchanged and unchanged & _present(store, [name])
     for table, year in claim.files:
+        if _key(name, table, year) in kept:
+            continue
         # A file that has lost its rows is emptied, not deleted, or a slower publisher could bring them back.
         rows = files[table, year] if (table, year) in files else (schema or TABLES[table].schema).empty_table()
         encoded[_key(name, table, year)] = _as_parquet(rows, claim)

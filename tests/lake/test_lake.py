@@ -223,6 +223,15 @@ def test_a_derived_table_is_built_only_when_it_lags(journal, tmp_path):
     assert list(pd.read_parquet(tmp_path / "years").year) == [2009]
 
 
+def test_a_derived_table_keeps_the_files_of_years_that_did_not_change(journal):
+    versions = []
+    for stamp in ("one", "two"):
+        table = pa.table({"lodged_year": [2008, 2009], "note": ["same", stamp]})
+        publish_derived(journal, "notes", lambda rows=table: rows, stamp)
+        versions.append(set(journal.lake.store.list("notes")))
+    assert [file.key for file in versions[1] - versions[0]] == ["notes/year=2009/notes.parquet"]
+
+
 def test_a_newer_format_is_refused(journal, tmp_path):
     (tmp_path / FORMAT_KEY).write_text('{"format_version": 99}')
     for opening in (Lake.open, Lake.create):
