@@ -34,7 +34,7 @@ def _classed_boxes(pages: Pages, number: int) -> list[tuple[Box, LayoutClass]]:
     entities = entities_of(pages.layer(number))
     kinds = {}
     if start := pages.form_start(number):
-        pointing = point([(pages.form_entities(number), start.form)], Device.CPU)[0]
+        pointing = point([(pages.form_entities(number), start.form)], Device.CPU, [pages.upright])[0]
         seen = zip(pointing.entities.origins.tolist(), pointing.classes.argmax(1), strict=True)
         kinds = {place: LayoutClass(kind) for (page, place), kind in seen if page == number}
     return [(entities.box_on_page(place), kinds.get(place, LayoutClass.OTHER)) for place in range(len(entities))]

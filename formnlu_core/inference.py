@@ -17,6 +17,9 @@ from formnlu_core.options import Device
 
 SHIPPED_WEIGHTS = Path(__file__).parent / "weights"
 WEIGHTS_VARIABLE = "FORMNLU_WEIGHTS"
+# Checkpoints of the paper's own models. In the user's folder of weights, each takes its stage over.
+PAPER_LAYOUT, PAPER_POINTER = "paper-layout.pt", "paper-pointer.pt"
+_PAPER_NEEDS = {PAPER_LAYOUT: ("torch", "detectron2"), PAPER_POINTER: ("torch", "transformers")}
 
 Network = Callable[..., list[Floats]]
 
@@ -35,6 +38,14 @@ def weights_file(name: str) -> Path:
         if (Path(chosen) / name).exists():
             return Path(chosen) / name
     return SHIPPED_WEIGHTS / name
+
+
+def paper_checkpoint(name: str) -> Path | None:
+    if WEIGHTS_VARIABLE not in os.environ or not (file := weights_file(name)).exists():
+        return None
+    if missing := [module for module in _PAPER_NEEDS[name] if not find_spec(module)]:
+        raise UsageError(f"{file} needs {missing[0]}, which is not installed: see docs/paper.md")
+    return file
 
 
 @cache

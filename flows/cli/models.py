@@ -19,6 +19,8 @@ from formnlu_core.options import Device, Reader, ReadOptions
 class Task(StrEnum):
     A = "a"
     B = "b"
+    PDFMINER = "pdfminer"
+    FUNSD = "funsd"
 
 
 def register(app: typer.Typer) -> None:
@@ -107,18 +109,39 @@ def _score_files(folder: Path, gold_file: Path) -> Mapping[str, object]:
 
 
 def evaluate(
-    folder: Annotated[Path, typer.Argument(exists=True, file_okay=False, help="Form-NLU, or the notices of --gold.")],
-    task: Annotated[Task | None, typer.Option(case_sensitive=False, help="a: layout. b: key information.")] = None,
+    folder: Annotated[
+        Path | None, typer.Argument(exists=True, file_okay=False, help="Form-NLU, FUNSD, or the notices of --gold.")
+    ] = None,
+    task: Annotated[
+        Task | None,
+        typer.Option(
+            case_sensitive=False,
+            help="a: layout. b: key information. pdfminer: b on its lines of generated PDFs. funsd: b on FUNSD.",
+        ),
+    ] = None,
+    pages: Annotated[int, typer.Option(min=1, help="How many PDFs --task pdfminer generates.")] = 100,
+    device: options.DeviceOption = Device.AUTO,
     gold: Annotated[Path | None, typer.Option(help="Score whole records against this file instead.")] = None,
     json: Annotated[bool, typer.Option("--json", help="Print one line of JSON.")] = False,
 ) -> None:
     """Score the models on Form-NLU's validation pages, or whole records against gold."""
     if (task is None) == (gold is None):
-        raise UsageError("Give either --task a, --task b or --gold FILE")
-    if gold:
+        raise UsageError("Give either --task or --gold FILE")
+    if (folder is None) != (task is Task.PDFMINER):
+        raise UsageError("--task pdfminer makes its own pages, so give no folder" if folder else "Give a folder")
+    if folder and gold:
         show_figures(_score_files(folder, gold), json)
         return
     require_extra("train", "pycocotools")
+    from formnlu_core.inference import resolve_device
+    from formnlu_core.paper import transfer
     from formnlu_core.training import evaluation
 
-    show_figures((evaluation.evaluate_layout if task is Task.A else evaluation.evaluate_pointer)(folder), json)
+    device = resolve_device(device)
+    if folder is None:
+        show_figures(transfer.evaluate_on_lines(pages, device), json)
+    elif task is Task.FUNSD:
+        show_figures(transfer.evaluate_on_funsd(folder, device), json)
+    else:
+        measure = evaluation.evaluate_layout if task is Task.A else evaluation.evaluate_pointer
+        show_figures(measure(folder, device), json)

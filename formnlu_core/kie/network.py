@@ -36,6 +36,7 @@ class Batch(NamedTuple):
     boxes: Tensor
     tokens: Tensor
     token_boxes: Tensor
+    context: Tensor | None = None  # for a pretrained token encoder: the page's picture, or its own cached output
 
     @property
     def entity_mask(self) -> Tensor:
@@ -174,9 +175,9 @@ class DualLevelPointer(nn.Module):
         self.register_buffer("shown", torch.tensor(shown, dtype=torch.float32))
 
     def forward(
-        self, form: Tensor, aspects: Tensor, boxes: Tensor, tokens: Tensor, token_boxes: Tensor
+        self, form: Tensor, aspects: Tensor, boxes: Tensor, tokens: Tensor, token_boxes: Tensor, *context: Tensor
     ) -> tuple[Tensor, Tensor, Tensor]:
-        batch = Batch(form, aspects * self.shown, boxes, tokens, token_boxes)
+        batch = Batch(form, aspects * self.shown, boxes, tokens, token_boxes, *context)
         words = self.token_encoder(batch)
         owners = torch.arange(boxes.shape[1], device=boxes.device)[:, None] == tokens[:, None, :, 2]
         entities = self.entity_encoder(batch, 0.5 * (owners & batch.token_mask[:, None]).to(words.dtype) @ words)

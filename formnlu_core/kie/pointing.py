@@ -1,19 +1,22 @@
 """Runs the pointer, and shares the entities out among the keys."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from formnlu_core.chances import softmax
+from formnlu_core.documents.page import Raster
 from formnlu_core.forms import DATE_KEYS, FIGURE_KEYS, KEYS, Form, Key
 from formnlu_core.geometry import Floats
-from formnlu_core.inference import Model, network
+from formnlu_core.inference import PAPER_POINTER, Model, network, paper_checkpoint
 from formnlu_core.kie.features import batch_of, inputs_of
 from formnlu_core.layout.entities import Entities
 from formnlu_core.normalise.text import is_blank, is_reference
 from formnlu_core.options import Device
+
+Pictures = Callable[[int], Raster]  # a file's upright pages, by number
 
 _GPU_BATCH = 64
 _NUMERIC_KEYS = (*DATE_KEYS, *FIGURE_KEYS)
@@ -61,14 +64,22 @@ class Pointing:
         return chosen
 
 
-def point(forms: Sequence[tuple[Entities, Form]], device: Device) -> list[Pointing]:
+def pointing_of(entities: Entities, form: Form, picks: Floats, roles: Floats, classes: Floats) -> Pointing:
+    """From the network's padded scores for one page."""
+    count = len(entities)
+    return Pointing(entities, form, *map(softmax, (picks[:, : count + 1], roles[:count], classes[:count])))
+
+
+def point(forms: Sequence[tuple[Entities, Form]], device: Device, pictures: Sequence[Pictures] = ()) -> list[Pointing]:
+    """Only a pointer of the paper's looks at pictures, and it needs them for each form."""
+    if file := paper_checkpoint(PAPER_POINTER):
+        from formnlu_core.paper.pointers import load_pointer
+
+        return load_pointer(file, device.value).point(forms, pictures)
     size = _GPU_BATCH if device is Device.CUDA else 1  # on a CPU, padding costs more than batching saves
     pointings = []
     for start in range(0, len(forms), size):
         group = forms[start : start + size]
         outputs = network(Model.POINTER, device)(*batch_of([inputs_of(entities, form) for entities, form in group]))
-        for (entities, form), picks, roles, classes in zip(group, *outputs, strict=True):
-            count = len(entities)
-            scores = (picks[:, : count + 1], roles[:count], classes[:count])
-            pointings.append(Pointing(entities, form, *map(softmax, scores)))
+        pointings += [pointing_of(*page, *scores) for page, *scores in zip(group, *outputs, strict=True)]
     return pointings

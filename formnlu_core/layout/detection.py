@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from formnlu_core.geometry import Floats, Pixels
-from formnlu_core.inference import Model, network
+from formnlu_core.inference import PAPER_LAYOUT, Model, network, paper_checkpoint
 from formnlu_core.layout.maps import CELL_HEIGHT, CELL_WIDTH, SIDE_MULTIPLE, Lines, lines_of
 from formnlu_core.layout.straightening import Straightened
 from formnlu_core.options import Device
@@ -48,6 +48,10 @@ def detect(pages: Sequence[Straightened], device: Device) -> list[Lines]:
         if size < _SMALL_PRINT and page.raster.scale > 1.3 * scale:
             scale *= min(_COMFORTABLE / size, 2)
             lines = lines_of(detector_maps([page.view(scale)], device)[0])
+        if file := paper_checkpoint(PAPER_LAYOUT):
+            from formnlu_core.paper.rcnn import load_rcnn
+
+            load_rcnn(file, device.value).classify(lines, page.view(scale))
         lines.boxes /= scale
         found.append(lines)
     return found

@@ -5,16 +5,18 @@ from pathlib import Path
 
 import numpy as np
 
+from formnlu_core.documents.page import Raster
 from formnlu_core.forms import KEYS
 from formnlu_core.geometry import Floats, box_array
-from formnlu_core.kie.pointing import Pointing, point
+from formnlu_core.inference import PAPER_LAYOUT, paper_checkpoint
+from formnlu_core.kie.pointing import Pictures, Pointing, point
 from formnlu_core.layout.blocks import blocks_of, tight_blocks
 from formnlu_core.layout.classes import LayoutClass
 from formnlu_core.options import Device
 from formnlu_core.training.form_nlu import FormNluPage, load_split
 from formnlu_core.training.metrics import coco_map, weighted_f1
 from formnlu_core.training.pointer_examples import LabelledEntities, example_of
-from formnlu_core.training.true_boxes import detect_in_pixels, overlaps, true_entities
+from formnlu_core.training.true_boxes import detect_in_pixels, overlaps, picture_of, true_entities
 
 Figures = dict[str, object]
 
@@ -35,10 +37,15 @@ def fit_margins(folder: Path) -> Floats:
     return np.array([np.median(offsets[kind] or [np.zeros(4)], axis=0) for kind in LayoutClass], np.float32)
 
 
-def evaluate_layout(folder: Path) -> Figures:
+def evaluate_layout(folder: Path, device: Device = Device.CPU) -> Figures:
     """Task A. `map` is over the pages that the box margins were not fitted on."""
     pages = annotated_pages(folder)
-    detections = [blocks_of(detect_in_pixels(page)[0]) for page in pages]
+    if file := paper_checkpoint(PAPER_LAYOUT):
+        from formnlu_core.paper.rcnn import load_rcnn
+
+        detections = [load_rcnn(file, device.value).blocks(picture_of(page)) for page in pages]
+    else:
+        detections = [blocks_of(detect_in_pixels(page)[0]) for page in pages]
     overall, by_class = coco_map(pages[1::2], detections[1::2])
     return {
         "map": overall,
@@ -59,7 +66,12 @@ def pointer_figures(pages: Sequence[LabelledEntities], pointings: Sequence[Point
     }
 
 
-def evaluate_pointer(folder: Path) -> Figures:
+def pictures_of(page: FormNluPage) -> Pictures:
+    return lambda _: Raster(picture_of(page), 1)
+
+
+def evaluate_pointer(folder: Path, device: Device = Device.CPU) -> Figures:
     """Task B, with true boxes."""
-    pages = [true_entities(page) for page in annotated_pages(folder)]
-    return pointer_figures(pages, point([(page.entities, page.form) for page in pages], Device.CPU))
+    sources = annotated_pages(folder)
+    pages, pictures = list(map(true_entities, sources)), list(map(pictures_of, sources))
+    return pointer_figures(pages, point([(page.entities, page.form) for page in pages], device, pictures))

@@ -47,11 +47,16 @@ class _Matrices:
 
 
 def fit(
-    model: nn.Module, loss_of: Callable[[np.random.Generator, int], Tensor], schedule: Schedule, checkpoint: Path
+    model: nn.Module,
+    loss_of: Callable[[np.random.Generator, int], Tensor],
+    schedule: Schedule,
+    checkpoint: Path,
+    own_optimiser: torch.optim.Optimizer | None = None,
 ) -> None:
     """Trains the model, going on from the checkpoint if there is one.
 
     `loss_of` draws a batch with the generator that it is given, which depends on the seed and the step alone.
+    `own_optimiser` takes the place of Muon and AdamW.
     """
     device = next(model.parameters()).device
     for module in model.modules():
@@ -60,7 +65,8 @@ def fit(
     hidden = [m.weight for m in model.modules() if isinstance(m, nn.Conv2d | nn.Linear) and m.weight.requires_grad]
     matrices = _Matrices(w for w in hidden if min(w.shape[0], w[0].numel()) >= 32)
     rest = [p for p in model.parameters() if p.requires_grad and all(p is not w for w in matrices.weights)]
-    optimisers = (matrices.optimiser, torch.optim.AdamW(rest, betas=(0.9, 0.98), weight_decay=0.01, fused=True))
+    adam = torch.optim.AdamW(rest, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
+    optimisers = (own_optimiser,) if own_optimiser else (matrices.optimiser, adam)
 
     first_step = 0
     if checkpoint.exists():

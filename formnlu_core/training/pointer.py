@@ -36,16 +36,14 @@ def real_examples(pages: Sequence[LabelledEntities], copies: int, seed: int) -> 
 def pointer_loss(model: nn.Module, examples: Sequence[Example], rng: np.random.Generator) -> Tensor:
     device = next(model.parameters()).device
     # Sizes are rounded up, so that few shapes need kernels planned for them.
-    form, aspects, boxes, tokens, token_boxes = batch_of([example.inputs for example in examples], multiple=8)
+    form, aspects, boxes, tokens, *others = batch_of([example.inputs for example in examples], multiple=8)
     words = tokens[..., 0]
     np.copyto(
         words,
         rng.integers(1, WORD_BUCKETS, words.shape),
         where=(words != 0) & (rng.random(words.shape) < _WORD_DROPOUT),
     )
-    picks, roles, classes = model(
-        *(torch.from_numpy(a).to(device) for a in (form, aspects, boxes, tokens, token_boxes))
-    )
+    picks, roles, classes = model(*(torch.from_numpy(a).to(device) for a in (form, aspects, boxes, tokens, *others)))
 
     def total(scores: Tensor, name: str, multiple: int) -> Tensor:
         wanted = torch.from_numpy(pad([getattr(example, name) for example in examples], UNKNOWN, multiple))

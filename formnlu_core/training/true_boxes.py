@@ -4,7 +4,7 @@ import numpy as np
 
 from formnlu_core.documents.opening import open_document
 from formnlu_core.forms import FORM_604
-from formnlu_core.geometry import Floats, areas, box_array, intersections
+from formnlu_core.geometry import Floats, Pixels, areas, box_array, intersections
 from formnlu_core.layout.detection import detector_maps
 from formnlu_core.layout.entities import Entities
 from formnlu_core.layout.maps import Lines, lines_of
@@ -14,10 +14,14 @@ from formnlu_core.training.form_nlu import FormNluPage
 from formnlu_core.training.pointer_examples import LabelledEntities
 
 
+def picture_of(page: FormNluPage) -> Pixels:
+    with open_document(page.image.read_bytes()) as document:
+        return document.raster(1).pixels
+
+
 def detect_in_pixels(page: FormNluPage) -> tuple[Lines, int, int]:
     """The page's lines, width and height in the image's own pixels, as the data set measures."""
-    with open_document(page.image.read_bytes()) as document:
-        pixels = document.raster(1).pixels
+    pixels = picture_of(page)
     return lines_of(detector_maps([pixels], Device.CPU)[0]), pixels.shape[1], pixels.shape[0]
 
 

@@ -1,0 +1,1 @@
+"""The paper's own models and experiments, as configuration and adapters over the product's training code."""
