@@ -1,5 +1,6 @@
 """One file's way from bytes to a record, in four stages that a flow can run as tasks."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,7 +13,13 @@ from formnlu_core.forms import FORMS
 from formnlu_core.inference import resolve_device
 from formnlu_core.kie.pointing import Pointing, point
 from formnlu_core.layout.entities import Entities
-from formnlu_core.layout.form_start import FormStart, find_form_start, may_start_form, unsupported_kind
+from formnlu_core.layout.form_start import (
+    FormStart,
+    find_form_start,
+    may_start_form,
+    mentions_substantial_holder,
+    unsupported_kind,
+)
 from formnlu_core.options import ReadOptions
 from formnlu_core.pages import Pages, detect_drawn
 from formnlu_core.records import Notice, Record, Status
@@ -20,7 +27,8 @@ from formnlu_core.records import Notice, Record, Status
 # Later pages are read as the stages come to them and then let go, so that memory does not grow with a file's length.
 _PAGES_AHEAD, _SCANS_AHEAD = 24, 4
 _PAGES_FOR_KIND = 4  # within which a notice of another kind names itself
-SUMMARY_PAGES = 4  # after a form's first, on which a summary looks for the next form
+SUMMARY_PAGES = 3  # after a form's first, on which a summary looks for the next form
+_ANNEXED = re.compile(r"(?:Annexure|ANNEXURE|annexure|Appendix|APPENDIX)\W{1,3}[A1]\b")
 _FEWEST_VALUES = 3  # that make a doubtful page a notice
 
 
@@ -70,22 +78,31 @@ def render(job: Job) -> None:
 
 def _find_first_form(job: Job, pages: Pages) -> None:
     doubtful: FormStart | None = None
+    illegible: int | None = None
     for number in range(1, pages.count + 1):
         start = pages.form_start(number)
         if number <= _PAGES_FOR_KIND and (kind := unsupported_kind(pages.text(number))):
             # A New Zealand notice can come in one file with the Australian form for the same event.
             if start or not any(
-                (later := pages.form_start(n)) and later.firm for n in range(number + 1, pages.count + 1)
+                (later := pages.form_start(n)) and later.firm and later.titled
+                for n in range(number + 1, pages.count + 1)
             ):
                 job.finish(Status.UNSUPPORTED_FORMAT, f"{kind}, which is not read")
                 return
         elif start and start.firm:
             job.start = start
             return
-        doubtful = doubtful or start
+        if start and (not doubtful or start.marks > doubtful.marks):
+            doubtful = start
+        if not illegible and pages.is_scan(number) and pages.scan(number).has_filled_prompts():
+            illegible = number if mentions_substantial_holder(pages.text(number)) else None
         pages.forget(number)
     job.start = doubtful
-    if not doubtful:
+    if illegible and not doubtful:
+        job.finish(
+            Status.FAILED, f"page {illegible} looks like a substantial holder's form, but its title cannot be read"
+        )
+    elif not doubtful:
         job.finish(Status.NOT_A_NOTICE, "no page starts a Form 603, 604 or 605")
 
 
@@ -106,7 +123,8 @@ def layout(job: Job) -> None:
 
 def _point(jobs: Sequence[tuple[Job, Entities, FormStart]]) -> list[Pointing]:
     forms = [(entities, start.form) for _, entities, start in jobs]
-    return point(forms, resolve_device(jobs[0][0].options.device)) if jobs else []
+    pictures = [job.pages.upright for job, _, _ in jobs if job.pages]
+    return point(forms, resolve_device(jobs[0][0].options.device), pictures) if jobs else []
 
 
 def extract_batch(jobs: Sequence[Job]) -> None:
@@ -145,13 +163,17 @@ class _Notices:
             self.pages.forget(number)
 
     def _glance_ahead(self, start: FormStart) -> None:
-        for number in range(start.page + 1, min(start.page + SUMMARY_PAGES, self.pages.count) + 1):
+        """A summary looks for the next form only as far as the end of this one, and not beyond an annexure."""
+        text, scanned = self.pages.text(start.page), self.pages.is_scan(start.page)
+        # A form that is not signed on its first page runs on to the next, where no other can start.
+        runs_on = not scanned and "sign" not in text[-1500:].lower()
+        for number in range(start.page + 1 + runs_on, min(start.page + SUMMARY_PAGES, self.pages.count) + 1):
+            if _ANNEXED.search(text):
+                return
             text = self.pages.document.text(number)
-            likely = may_start_form(text) and find_form_start(number, text)
-            if (likely or (self.pages.is_scan(start.page) and self.pages.is_scan(number))) and (
-                form := self._form_on(number)
-            ):
-                self.following = form
+            if scanned or (may_start_form(text) and find_form_start(number, text)):
+                self.following = self._form_on(number)
+            if self.following:
                 return
 
     def read(self, start: FormStart, form: FormReading) -> Iterator[Notice]:

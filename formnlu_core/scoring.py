@@ -54,7 +54,8 @@ def _comparisons(gold: Gold, notice: Notice) -> dict[str, tuple[object, object]]
     if (wanted_rows := gold.get("holdings", [])) != _LEFT_OUT:
         rows = [holding for holding in notice.holdings if holding.table == 1]
         for place in range(max(len(rows), len(wanted_rows))):
-            wanted, row = [*wanted_rows[place:], {}][0], [*rows[place:], Holding()][0]
+            wanted: Gold = wanted_rows[place] if place < len(wanted_rows) else {}
+            row = rows[place] if place < len(rows) else Holding()
             pairs |= {f"holdings.{place}.{key}": (wanted.get(key), getattr(row, key)) for key in VOTING_KEYS}
             if not place and "total" not in gold and len(wanted_rows) < 2:
                 differing = [key for key in FIGURE_KEYS if getattr(notice, key) != getattr(row, key)]

@@ -33,6 +33,10 @@ class Grammar:
     )  # the share of the first that may be the second
     repair: Callable[[str], Meanings] = lambda _: []  # for a scan's text that means nothing as it stands
 
+    def __reduce__(self) -> str:
+        """It is pickled by name, since its functions cannot be."""
+        return next(name for name, grammar in globals().items() if grammar is self)
+
 
 def _certain(parse: Callable[[str], Value | None]) -> Callable[[str], Meanings]:
     return lambda text: [] if (value := parse(text)) is None else [(value, 1.0)]

@@ -20,7 +20,8 @@ from formnlu_core.wording import squash
 Line = tuple[Scan, list[int]]  # the pieces of one line of a value
 Opinion = dict[Hashable, Candidate]
 
-_SETTLED = 0.997
+_CAPITALISE = np.eye(len(ALPHABET), dtype=np.float32)[[CODES[character.upper()] for character in ALPHABET]]
+_SETTLED = 0.99
 _LINES_SEARCHED = 2  # any further lines of a value are taken at first sight
 
 
@@ -28,12 +29,13 @@ _LINES_SEARCHED = 2  # any further lines of a value are taken at first sight
 class _Trust:
     """How the recognisers' opinions are multiplied. A floor is the chance left for what one did not think of."""
 
+    beam: int
     own_floor: float
     second_floor: float
     second_power: float
 
 
-_IN_PRINT, _IN_HANDWRITING = _Trust(1e-4, 2e-3, 0.6), _Trust(3e-4, 5e-3, 0.6)
+_IN_PRINT, _IN_HANDWRITING = _Trust(12, 1e-4, 2e-3, 0.6), _Trust(48, 3e-4, 5e-3, 0.6)
 
 
 @cache
@@ -51,22 +53,35 @@ def _cut_after_name(chances: Floats) -> tuple[Floats, str]:
     return (chances, "") if end < 12 else (chances[: path.steps[end]], path.text[end:])
 
 
-def _texts(chances: Floats, grammar: Grammar) -> dict[str, float]:
+def _recased(text: str, model: str) -> str:
+    """A hand mixes its cases freely, so it gets capitals throughout or only at the start of each word."""
+    if sum(map(str.isupper, model)) > sum(map(str.islower, model)):
+        return text
+    capitals = {word for word in model.split() if word.isupper()}
+    return " ".join(w if w in capitals else w.lower() if w in ("AND", "OF") else w.title() for w in text.split(" "))
+
+
+def _texts(chances: Floats, grammar: Grammar, by_hand: bool) -> dict[str, float]:
+    beam = (_IN_HANDWRITING if by_hand else _IN_PRINT).beam
     if grammar not in (NAME, CLASS):
-        return likely_texts(chances @ _confusions(grammar))
+        return likely_texts(chances @ _confusions(grammar), beam)
     lexicon = name_lexicon() if grammar is NAME else class_lexicon()
     chances, tail = _cut_after_name(chances) if grammar is NAME else (chances, "")
-    texts = likely_texts(chances, lexicon.favour)
-    return {text + tail: weight * lexicon.favour(text, " ") for text, weight in texts.items()}
+    texts, model = (
+        likely_texts(chances @ _CAPITALISE if by_hand else chances, beam, lexicon.favour),
+        best_path(chances).text,
+    )
+    weights = ((text, weight * lexicon.favour(text, " ")) for text, weight in texts.items())
+    return {(_recased(text, model) if by_hand else text) + tail: weight for text, weight in weights}
 
 
-def _opinion(lines: Sequence[Floats], rest: str, grammar: Grammar, key: Key) -> Opinion:
+def _opinion(lines: Sequence[Floats], rest: str, reading: Reading, key: Key) -> Opinion:
     """Many texts can spell one value, and their chances add up."""
-    texts = {"": 1.0}
+    texts, grammar = {"": 1.0}, reading.grammar
     for chances in lines:
-        endings = _texts(chances, grammar)
+        endings = _texts(chances, grammar, reading.by_hand)
         joined = ((f"{start}\n{end}".strip(), a * b) for start, a in texts.items() for end, b in endings.items())
-        texts = dict(sorted(joined, key=lambda entry: -entry[1])[:40])
+        texts = dict(sorted(joined, key=lambda entry: -entry[1])[: _IN_HANDWRITING.beam])
     total, opinion = sum(texts.values()) or 1.0, Opinion()
     for start, weight in texts.items():
         text, support = without_prompt(start + rest, key), weight / total
@@ -111,7 +126,7 @@ def read_pixels(reading: Reading, key: Key, lines: Sequence[Line]) -> None:
     rest = "".join("\n" + best_path(scan.first_look(pieces)).text for scan, pieces in lines[len(searched) :])
 
     def opinion(look: Callable[[Scan, list[int]], Floats]) -> Opinion:
-        return _opinion([look(*line) for line in searched], rest, reading.grammar, key)
+        return _opinion([look(*line) for line in searched], rest, reading, key)
 
     def is_settled(opinion: Opinion) -> bool:
         return not reading.by_hand and any(c.support > _SETTLED and c.weight > 0.01 for c in opinion.values())
@@ -120,7 +135,7 @@ def read_pixels(reading: Reading, key: Key, lines: Sequence[Line]) -> None:
     own = opinion(Scan.first_look)
     if not is_settled(own):
         others = zip(*(scan.other_looks(pieces) for scan, pieces in searched), strict=True)
-        own = _averaged([own, *(_opinion(looks, rest, reading.grammar, key) for looks in others)])
+        own = _averaged([own, *(_opinion(looks, rest, reading, key) for looks in others)])
     if is_settled(own):
         reading.candidates, reading.unexplained = list(own.values()), _unexplained(own, trust.own_floor)
     else:

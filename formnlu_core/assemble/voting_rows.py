@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import numpy as np
 
@@ -72,7 +73,7 @@ def _number_tables(pointing: Pointing, rows: list[VotingRow]) -> None:
     entities = pointing.entities
     middles = (entities.boxes[:, 1] + entities.boxes[:, 3]) / 2
     headers = pointing.classes[:, LayoutClass.TABLE_KEY] > 0.5
-    for above, row in zip(rows, rows[1:], strict=False):
+    for above, row in pairwise(rows):
         between = (middles > above.bottom) & (middles < row.top)
         row.table = above.table + int((between & headers).sum() >= 2)
         nearby = np.flatnonzero((middles > above.bottom) & (middles < row.bottom) & ~headers).tolist()

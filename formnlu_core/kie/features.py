@@ -138,7 +138,7 @@ def _tokens(texts: Sequence[str | None], boxes: Floats) -> tuple[Integers, Float
 
 
 def inputs_of(entities: Entities, form: Form) -> Inputs:
-    boxes = entities.boxes / np.array([entities.width, entities.height] * 2, np.float32)
+    boxes = (entities.boxes / ([entities.width, entities.height] * 2)).astype(np.float32)
     sides = boxes[:, 2:] - boxes[:, :2]
     lengths = np.array([len(text or "") for text in entities.texts], np.float32)
     density = [lengths / max(lengths.max(), 1), (lengths / (sides.prod(axis=1) * 2e4 + 1e-3)).clip(max=3)]

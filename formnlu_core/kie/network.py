@@ -102,11 +102,11 @@ class EntityEncoder(nn.Module):
     def forward(self, batch: Batch, words: Tensor) -> Tensor:
         """The twelve keys and then the entities. `words` is the sum of each entity's tokens."""
         keys = self.keys.weight.expand(words.shape[0], -1, -1)
-        states = torch.cat([keys, self.embed(batch.aspects) + words], 1) + self.forms(batch.form)[:, None]
+        states: Tensor = torch.cat([keys, self.embed(batch.aspects) + words], 1) + self.forms(batch.form)[:, None]
         relations = 4 * self.relate(_pair_geometry(batch) * float(self.sees_boxes)).permute(0, 3, 1, 2)
         biases = functional.pad(relations, (len(KEYS), 0, len(KEYS), 0))
         padding = attention_bias(functional.pad(batch.entity_mask, (len(KEYS), 0), value=True)).to(biases.dtype)
-        for layer, bias in zip(self.layers, biases.split(self.heads, 1), strict=True):
+        for layer, bias in zip(self.layers, torch.split(biases, self.heads, 1), strict=True):
             states = layer(states, bias + padding)
         return states
 

@@ -45,7 +45,7 @@ def lines_of(maps: Floats) -> Lines:
     """From (rows, columns, channels). Boxes are in the pixels of the detector's input."""
     count, owners, stats, _ = cv2.connectedComponentsWithStats((maps[..., CORE] > 0).astype(np.uint8), connectivity=4)
     rows, columns = np.nonzero(owners)
-    owner, cells, stats = owners[rows, columns] - 1, maps[rows, columns], stats[1:]
+    owner, cells, stats = owners[rows, columns].astype(np.intp) - 1, maps[rows, columns], stats[1:]
     sureness = sigmoid(cells[:, CORE])
     x, y = (columns + 0.5) * CELL_WIDTH, (rows + 0.5) * CELL_HEIGHT
 

@@ -38,11 +38,11 @@ def _inner_breaks(words: list[str]) -> set[int]:
     breaks = {_prompt_length(words)}
     for place in range(1, len(words)):
         before, word = words[place - 1], words[place]
-        if before[-1] == ":":
+        if before[-1] == ":" or (
+            word[0] in "0123456789_"
+            and (before in _DATE_LEADS or (_FIGURE.fullmatch(before) and _FIGURE.fullmatch(word)))
+        ):
             breaks.add(place)
-        elif word[0].isdigit() or word[0] == "_":
-            if before in _DATE_LEADS or (_FIGURE.fullmatch(before) and _FIGURE.fullmatch(word)):
-                breaks.add(place)
     return breaks - {0, len(words)}
 
 

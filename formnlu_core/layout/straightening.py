@@ -36,7 +36,7 @@ class Straightened:
         while shrink > 1.45:
             size = (pixels.shape[1] // 2, pixels.shape[0] // 2)
             halved = cv2.resize(pixels[: size[1] * 2, : size[0] * 2], size, interpolation=cv2.INTER_AREA)
-            pixels, frame, shrink = np.asarray(halved, np.uint8), frame / 2, shrink / 2
+            pixels, frame, shrink = np.asarray(halved, np.uint8), frame * np.float32(0.5), shrink / 2
         matrix = frame / (scale, scale, 1)
         matrix[:, 2] += matrix[:, :2].sum(axis=1) / 2 - 0.5  # OpenCV counts from the middle of a pixel
         size = (max(round(self.width * scale), 1), max(round(self.height * scale), 1))

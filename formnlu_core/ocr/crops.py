@@ -2,6 +2,7 @@
 
 import cv2
 import numpy as np
+from cv2.typing import MatLike
 
 from formnlu_core.geometry import Box, Floats, Pixels
 
@@ -14,6 +15,13 @@ _MARGIN_DOWN, _MARGIN_ACROSS = 0.17, 0.3  # in line heights
 def surround(line: Box) -> Box:
     across, down = line.height * _MARGIN_ACROSS, line.height * _MARGIN_DOWN
     return Box(line.left - across, line.top - down, line.right + across, line.bottom + down)
+
+
+def _is_light_on_dark(cut: MatLike, middle_grey: float) -> bool:
+    """Heavy print can darken most of a line, but not also the strips just above and below it."""
+    if cv2.mean(cut)[0] > middle_grey:
+        return False
+    return bool((cut[[len(cut) // 6, -len(cut) // 6]] < middle_grey).mean(axis=1).min() > 0.75)
 
 
 def crop(
@@ -35,5 +43,7 @@ def crop(
     if finer > 1:
         cut = cv2.resize(cut, (width, height), interpolation=cv2.INTER_AREA)
     darkest, lightest, _, _ = cv2.minMaxLoc(cut)
+    if _is_light_on_dark(cut, (darkest + lightest) / 2):
+        cut, darkest, lightest = 255 - cut, 255 - lightest, 255 - darkest
     gain = 255 / max(lightest - darkest, 90)
     return np.asarray(cv2.convertScaleAbs(cut, alpha=gain, beta=255 - lightest * gain), np.uint8)

@@ -1,8 +1,6 @@
 """From a recogniser's chances to text."""
 
-from collections import defaultdict
 from collections.abc import Callable
-from heapq import nlargest
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +10,6 @@ from formnlu_core.geometry import Floats
 from formnlu_core.ocr.alphabet import ALPHABET, BLANK
 
 _NEGLIGIBLE = 0.002
-_BEAM = 40
 
 
 class BestPath(NamedTuple):
@@ -31,33 +28,32 @@ def best_path(chances: Floats) -> BestPath:
     )
 
 
-def likely_texts(chances: Floats, favour: Callable[[str, str], float] | None = None) -> dict[str, float]:
+def likely_texts(chances: Floats, beam: int, favour: Callable[[str, str], float] | None = None) -> dict[str, float]:
     """CTC's prefix beam search. `favour` weighs a character by the text before it."""
     options: list[list[tuple[str, float]]] = [[] for _ in chances]
     steps, codes = np.nonzero(chances[:, 1:] > _NEGLIGIBLE)
     for step, code, chance in zip(steps.tolist(), codes.tolist(), chances[steps, codes + 1].tolist(), strict=True):
         options[step].append((ALPHABET[code + 1], chance))
 
-    # For each text, the chance of having written it and then a blank, and of being still on its last character.
-    beams = {"": [1.0, 0.0]}
-    resting = True
+    # Each text's chance, and the part of that which is still on its last character, with no blank since.
+    totals, unclosed = {"": 1.0}, dict[str, float]()
     for characters, blank in zip(options, chances[:, BLANK].tolist(), strict=True):
-        if not characters and resting:
+        if not characters:
+            unclosed = {}
             continue
-        resting = not characters
-        grown: defaultdict[str, list[float]] = defaultdict(lambda: [0.0, 0.0])
-        for text, (closed, open_) in beams.items():
-            grown[text][0] += (closed + open_) * blank
+        grown, opened = {text: total * blank for text, total in totals.items()}, dict[str, float]()
+        floor = max(totals.values()) * _NEGLIGIBLE / beam
+        for text, total in totals.items():
             last = text[-1:] or " "
             for character, chance in characters:
-                if character == last == " ":  # spaces neither lead nor repeat
-                    grown[text][0] += (closed + open_) * chance
-                    continue
+                weight = total * chance
                 if character == last:
-                    grown[text][1] += open_ * chance
-                weight = chance * favour(text, character) if favour else chance
-                grown[text + character][1] += (closed if character == last else closed + open_) * weight
-        beams = dict(nlargest(_BEAM, grown.items(), key=lambda item: item[1][0] + item[1][1]))
-        floor = sum(next(iter(beams.values()))) * 1e-4
-        beams = {text: ends for text, ends in beams.items() if ends[0] + ends[1] >= floor}
-    return {text: sum(ends) for text, ends in beams.items()}
+                    held = weight if last == " " else unclosed.get(text, 0) * chance  # spaces neither lead nor repeat
+                    grown[text], opened[text], weight = grown[text] + held, opened.get(text, 0) + held, weight - held
+                if weight > floor:
+                    longer, weight = text + character, weight * favour(text, character) if favour else weight
+                    grown[longer], opened[longer] = grown.get(longer, 0) + weight, opened.get(longer, 0) + weight
+        kept = sorted(grown, key=grown.__getitem__, reverse=True)[:beam]
+        floor = grown[kept[0]] * _NEGLIGIBLE / beam
+        totals, unclosed = {text: grown[text] for text in kept if grown[text] >= floor}, opened
+    return totals

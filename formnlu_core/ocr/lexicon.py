@@ -28,12 +28,15 @@ class Lexicon:
         word = text[len(text.rstrip(_LETTERS)) :].lower()
         if character.isalpha():
             after = self._gain(word + character.lower(), False)
-            return after / self._gain(word, False) * (_ODD if text[-1:].isdigit() else 1)
-        return self._gain(word, True) / self._gain(word, False) * (_ODD if word and character.isdigit() else 1)
+            return after / self._gain(word, False) * (_ODD if text[-1:] in _SELDOM_IN_WORDS else 1)
+        return (
+            self._gain(word, True) / self._gain(word, False) * (_ODD if word and character in _SELDOM_IN_WORDS else 1)
+        )
 
 
 _LETTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-_ODD = 0.1  # letters and digits seldom touch
+_SELDOM_IN_WORDS = frozenset("0123456789/%$*#@=?[]£:;")
+_ODD = 0.1
 
 
 @cache

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
+from formnlu_core.chances import softmax
 from formnlu_core.geometry import Floats, Pixels
 from formnlu_core.inference import Model, Network, OnnxNetwork, network
-from formnlu_core.chances import softmax
 from formnlu_core.ocr.alphabet import ALPHABET, BLANK, CODES, plain
 from formnlu_core.ocr.crops import HEIGHT
 from formnlu_core.options import Device

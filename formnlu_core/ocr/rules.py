@@ -21,7 +21,7 @@ def _level_runs(pixels: Pixels, shortest: float) -> Floats:
     _, _, stats, centres = cv2.connectedComponentsWithStats(joined)
     left, middle = stats[1:, cv2.CC_STAT_LEFT], centres[1:, 1] + 0.5
     sides = [left, middle - 0.4, left + stats[1:, cv2.CC_STAT_WIDTH], middle + 0.4]
-    return (np.column_stack(sides) / _SCALE).astype(np.float32)
+    return np.asarray(np.column_stack(sides) / _SCALE, np.float32)
 
 
 def find_rules(page: Straightened, lines: Floats) -> Floats:
@@ -31,5 +31,5 @@ def find_rules(page: Straightened, lines: Floats) -> Floats:
     upright = _level_runs(np.ascontiguousarray(pixels.T), _SHORTEST_UPRIGHT)[:, (1, 0, 3, 2)]
     rules = np.vstack([level, upright])
     within = (rules[:, None, :2] > lines[:, :2] - (2, 0)) & (rules[:, None, 2:] < lines[:, 2:] + (2, -1))
-    outside: Floats = rules[~within.all(axis=2).any(axis=1)]
+    outside: Floats = rules[~np.any(np.all(within, axis=2), axis=1)]
     return outside

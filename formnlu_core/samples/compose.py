@@ -48,6 +48,9 @@ def vary_facts(rng: random.Random, notice: Notice) -> None:
             setattr(notice, key, getattr(notice.holdings[-1], key))
     elif luck < 0.27:
         main.security_class = None
+    elif luck < 0.32 and notice.form == "604":
+        nothing = rng.choice((0, None))
+        main.previous_votes = main.previous_pct = notice.previous_votes = notice.previous_pct = nothing
 
 
 def _cell_text(style: HouseStyle, row: Row, field: str) -> str:
@@ -101,7 +104,7 @@ def compose_cover_letter(style: HouseStyle, notice: Notice) -> Sheet:
         "The Manager\nCompany Announcements Office",
         "Dear Sir or Madam",
         f"{FORMS[notice.form].titles[0]} - {notice.company_name}",
-        f"We act for {notice.holder_name}, and enclose a Form {notice.form} under section 671B of the Corporations Act.",
+        f"We act for {notice.holder_name}, and enclose a Form {notice.form} under the Corporations Act.",
         f"Yours faithfully\n{facts.invent_person(rng)}",
     )
     for text in paragraphs:

@@ -20,6 +20,7 @@ MAIN_CLASSES = (
     *("Ordinary shares", "Ordinary Shares", "Fully paid ordinary shares", "ORD", "Fully Paid Ordinary") * 2,
     *("FPO", "Ord", "Ordinary fully paid", "Ordinary Fully Paid Shares", "Ord shares", "Ords", "Units"),
     *("Stapled securities", "Ordinary units", "Common Stock", "Voting shares", "CDIs", "Ord FP", "Shares"),
+    *('Fully Paid Ordinary Shares ("FPO")', "Ordinary shares in the Company (Shares)", "Class A Common Stock"),
 )
 OTHER_CLASSES = ("Options", "Preference shares", "Convertible notes", "Performance rights", "Unlisted options")
 _SUBURBS = ("Sydney NSW 2000", "Melbourne VIC 3000", "Perth WA 6000", "Brisbane QLD 4000", "Adelaide SA 5000")

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from formnlu_core.geometry import Box
 from formnlu_core.layout.classes import LayoutClass
@@ -47,7 +47,7 @@ class Grid:
     def row(self, cells: Sequence[Cell]) -> None:
         setter, style = self.setter, self.style
         columns = list(accumulate((cell.span for cell in cells), initial=0))
-        sides = [(self.edges[start], self.edges[end]) for start, end in zip(columns, columns[1:], strict=False)]
+        sides = [(self.edges[start], self.edges[end]) for start, end in pairwise(columns)]
         fitted = [self._fit(cell, r - l - 2 * self.margin) for cell, (l, r) in zip(cells, sides, strict=True)]  # noqa: E741
         inner = max(style.wording.pitch, *(len(lines) * type.pitch for type, lines in fitted))
         height = inner + (self.padding * 0.6 if style.values.by_hand and not style.plain else 2 * self.padding)

@@ -62,7 +62,7 @@ def centre_line(ink: Pixels) -> Floats:
     before = -1
     while before != (before := int(shape.sum())):
         for kernel in _THINNING:
-            shape -= cv2.morphologyEx(shape, cv2.MORPH_HITMISS, kernel) & 1
+            shape[cv2.morphologyEx(shape, cv2.MORPH_HITMISS, kernel) > 0] = 0
     return (np.argwhere(shape)[:, ::-1] - 1).astype(np.float32)
 
 

@@ -25,7 +25,8 @@ def paint(
     depth = depth or sheet.height
     canvas = np.zeros((round(depth * scale), round(sheet.width * scale)), np.uint8)
     fonts = {}
-    for shade in sheet.shades:
+    white_on_dark = bool(sheet.shades) and rng.random() < 0.4
+    for shade in sheet.shades * (not white_on_dark):
         _fill(canvas, shade, scale, 45)
     for rule in sheet.rules:
         _fill(canvas, rule, scale, 255)
@@ -39,6 +40,9 @@ def paint(
             if run.type.font not in fonts:
                 fonts[run.type.font] = case.pick(rng, run.type.bold)
             ink.print_text(canvas, run.text, fonts[run.type.font], origin, size, width)
+    for shade in sheet.shades * white_on_dark:
+        left, top, right, bottom = (round(side * scale) for side in shade)
+        canvas[top:bottom, left:right] = (255 - canvas[top:bottom, left:right]) * 0.85
     return canvas
 
 

@@ -20,6 +20,13 @@ _REMARKS = (
     "(the date on which the shares were issued)",
     "Source: Australian Business Register",
 )
+_OPENINGS = (
+    "Amended notice: this replaces the notice that was lodged earlier for {}",
+    "A copy of this notice must be given to the entity and to the operator of each market on which it is listed. Any "
+    "interests that arise under derivatives are set out in the annexures.",
+    "Attention: The Company Secretary",
+    "By facsimile 1300 000 000",
+)
 
 
 def set_heading(setter: Typesetter, style: HouseStyle, number: int | None, text: str) -> None:
@@ -96,7 +103,7 @@ class _Pairs:
         self.drop = style.rng.choice((0, 0.5)) if style.odd(0.45) else 1  # of the shorter beside the taller
         self.align = style.rng.choice((0.5, 0.5, 1)) if style.odd(0.12) else 0
         self.prompt_width = column * style.between(0.95, 0.7, 1) - 5
-        self.shift = style.between(0, -0.35, 0.25) * style.wording.size * style.odd(0.4)
+        self.shift = style.between(0, -0.55, 0.4) * style.wording.size * style.odd(0.4)
 
     def add(self, prompt: str, value: str, key: Key | None, aside: str = "") -> None:
         setter, style = self.setter, self.style
@@ -140,6 +147,17 @@ class _Pairs:
             setter.rule(start, y, min(start + self.rule_length, setter.right), y)
         setter.y += height + (self.gap * 0.35 if cramped else self.gap)
 
+    def add_alongside(self, prompt: str, value: str, key: Key) -> bool:
+        """On the last value's own line, if there is room."""
+        last, type = self.setter.sheet.runs[-1], self.style.value_type()
+        left = self.setter.right - type.width(value) - 10
+        start = left - self.type.width(prompt) - self.style.between(8, 4, 25)
+        if "\n" in value or start < last.box.right + 15 or self.manner != "beside":
+            return False
+        self.setter.place([prompt], start, last.top, self.type, _PROMPT)
+        self.setter.place([value], left, last.top, type, Label(LayoutClass.FORM_VALUE, key))
+        return True
+
 
 def _spell_id(style: HouseStyle, digits: str | None) -> str:
     if digits:
@@ -166,6 +184,11 @@ def _set_party(pairs: _Pairs, notice: Notice, name_key: Key, id_key: Key) -> Non
     else:
         ticker = rng.choice(("{}", "ASX code: {}", "({})")).format(facts.invent_initials(rng))
         pairs.add(prompt, name or spelling.REFERENCES[0], name_key, ticker * (not is_holder and style.odd(0.06)))
+    if id_text and digits and is_holder and style.odd(0.06):
+        others = [spelling.spell_id(rng, facts.invent_id(rng)) for _ in range(rng.randint(1, 4))]
+        id_text = rng.choice(("\n", ", ", "; ", " and ")).join([id_text, *others])
+    if id_text and style.odd(0.04) and pairs.add_alongside(style.word(prompts[id_key]), id_text, id_key):
+        return
     if id_text is not None:
         pairs.add(style.word(prompts[id_key]), id_text, id_key, _REMARKS[-1] * style.odd(0.03))
     if style.odd(0.14):
@@ -203,6 +226,8 @@ def _set_dates(setter: Typesetter, style: HouseStyle, notice: Notice, column: fl
 
 
 def set_particulars(setter: Typesetter, style: HouseStyle, notice: Notice) -> None:
+    if style.odd(0.06):
+        setter.paragraph(style.rng.choice(_OPENINGS).format(notice.company_name), style.wording, after=style.spacing)
     scale = style.wording.size * style.wording.squeeze
     column = min(scale * style.between(16, 13, 24), setter.measure * 0.5)
     pairs = _Pairs(setter, style, column, style.between(600, 200, 800))

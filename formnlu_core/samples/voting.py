@@ -1,5 +1,6 @@
 """Sets a form's voting tables."""
 
+from dataclasses import replace
 from itertools import groupby
 
 from formnlu_core.forms import FORMS, KEYS, PRESENT_HEADERS, PREVIOUS_HEADERS, Column, Key
@@ -34,10 +35,16 @@ class _VotingTables:
         self.issued = spelling.spell_votes(style.rng.randint(10**7, 10**9))
         self.tails = {"pct": "", "votes": ""}
         if style.odd(0.14):
-            tails = (f" (based on {self.issued} ordinary shares on issue)", "*", " (1)", " See note 1 at the end")
+            tails: tuple[str, ...] = (
+                f" (based on {self.issued} ordinary shares on issue)",
+                "*",
+                " (1)",
+                " See note 1 at the end",
+            )
+            tails += (f"\nBased on {self.issued} shares outstanding", f" of {self.issued}", " (rounded)")
             self.tails["pct"] = style.rng.choice(tails)
         if style.odd(0.07):
-            self.tails["votes"] = style.rng.choice((" shares", " votes", " ordinary shares", "*"))
+            self.tails["votes"] = style.rng.choice((" shares", " votes", " ordinary shares", "*", "\n(see note 2)"))
 
     def _set_header(self) -> None:
         style = self.style
@@ -56,7 +63,7 @@ class _VotingTables:
         key = Key(field) if field in KEYS else None
         value = getattr(holding, key or Key.PRESENT_VOTES)
         if value is None:
-            text = ""
+            text = self.style.rng.choice(("", "N/A", "-")) if field != "security_class" else ""
         elif isinstance(value, str):
             text = self.style.cased(value)
         elif value == 0:
@@ -72,15 +79,23 @@ class _VotingTables:
         part, pct = spelling.spell_votes(rng.randint(10**4, 10**6)), spelling.spell_percentage(rng.randint(1, 99) / 100)
         return rng.choice(_FOOTNOTES).format(issued=self.issued, part=part, pct=pct)
 
+    def _set_row(self, cells: list[Cell]) -> None:
+        """A long class may spill into the row below."""
+        start, _, rest = cells[0].text.rpartition(" ")
+        if start and self.style.odd(0.05 + self.style.values.by_hand):
+            self.grid.row([replace(cells[0], text=start), *cells[1:]])
+            cells = [replace(cells[0], text=rest), *[Cell("")] * (len(cells) - 1)]
+        self.grid.row(cells)
+
     def set_table(self, holdings: list[Holding], is_first: bool) -> None:
         style, width = self.style, len(self.columns)
         self._set_header()
         for place, holding in enumerate(holdings):
-            self.grid.row([self._cell(holding, column.field, is_first and not place) for column in self.columns])
+            self._set_row([self._cell(holding, column.field, is_first and not place) for column in self.columns])
         if not holdings:
             self.grid.row([Cell(style.rng.choice(spelling.REFERENCES), span=width)])
         elif style.odd(0.05):
-            spans = style.rng.choice(([width], [1, width - 1], [width - 1, 1]))
+            spans = style.rng.choice(([width], [1, width - 1], [width - 1, 1], [width - 2, 2], [1, 2, width - 3]))
             noted = style.rng.randrange(len(spans))
             self.grid.row([Cell(self._footnote() * (i == noted), Label(), span) for i, span in enumerate(spans)])
         elif style.odd(0.3) or style.values.by_hand:

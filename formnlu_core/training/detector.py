@@ -67,7 +67,7 @@ def _example(page: LabelledPage, rng: np.random.Generator) -> tuple[Floats, Floa
         core[..., maps.CONTINUES] = _UNKNOWN if line.continues is None else line.continues
         core[..., maps.BY_HAND] = line.by_hand
         core[..., _KIND] = _UNKNOWN if line.kind is None else line.kind
-    return 1 - pixels.astype(np.float32) / 255, target
+    return (1 - pixels / 255).astype(np.float32), target
 
 
 def _loss(output: Tensor, target: Tensor) -> Tensor:
@@ -99,7 +99,7 @@ def train_detector(
     model = Detector().to(device)
 
     def draw_page(rng: np.random.Generator) -> LabelledPage:
-        return real[rng.integers(len(real))] if real and rng.random() < _REAL else paint_page(case, rng, _HEIGHT)
+        return real[int(rng.integers(len(real)))] if real and rng.random() < _REAL else paint_page(case, rng, _HEIGHT)
 
     def loss_of(rng: np.random.Generator, _step: int) -> Tensor:
         examples = [_example(draw_page(rng), rng) for _ in range(_PAGES)]

@@ -34,7 +34,7 @@ def fit_margins(folder: Path) -> Floats:
         for annotation, box, row in zip(page.annotations, wanted, overlaps(wanted, found), strict=True):
             if row.max(initial=0) > 0.5:
                 offsets[annotation.kind].append(box - found[row.argmax()])
-    return np.array([np.median(offsets[kind] or [np.zeros(4)], axis=0) for kind in LayoutClass], np.float32)
+    return np.array([np.median(offsets[kind] or [np.zeros(4, np.float32)], axis=0) for kind in LayoutClass], np.float32)
 
 
 def evaluate_layout(folder: Path, device: Device = Device.CPU) -> Figures:

@@ -49,9 +49,9 @@ def _count(rng: random.Random, by_hand: bool) -> str:
     text = spelling.spell_votes(
         number, rng.choice((",", ",", ",", "", " ") if by_hand else (",",) * 9 + ("", " ", ", "))
     )
-    return rng.choice(("{}",) * 16 + ("({})", "-{}", "${}", "${}.%02d" % rng.randrange(100), "{} Ord", "{}*")).format(
+    return rng.choice(("{}",) * 16 + ("({})", "-{}", "${}", f"${{}}.{rng.randrange(100):02}", "{} Ord", "{}*")).format(
         text
-    )  # noqa: UP031
+    )
 
 
 def _percentage(rng: random.Random) -> str:

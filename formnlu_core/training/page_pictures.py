@@ -40,7 +40,7 @@ def _dense_table(style: HouseStyle, case: Typecase) -> Sheet:
     seeds = [rng.random() for _ in range(rng.randint(4, 8))]
     samples = [invent_line(random.Random(seed), case.words, False) for seed in seeds]
     grid = Grid(setter, style, [len(text) + 4 for text in samples])
-    grid.padding = rng.uniform(0, 1.5)
+    grid.padding, grid.shaded = rng.uniform(0, 1.5), rng.random() < 0.6
     grid.row([Cell(rng.choice(case.words).capitalize(), HEADER, heads=True) for _ in seeds])
     while setter.y < 480:
         grid.row([Cell(text[: len(text) - rng.randrange(3)].replace("1", str(rng.randrange(10)))) for text in samples])
@@ -50,13 +50,13 @@ def _dense_table(style: HouseStyle, case: Typecase) -> Sheet:
 def _invent_sheet(case: Typecase, rng: random.Random) -> Sheet:
     luck = rng.random()
     style = invent_style(rng, by_hand=luck > 0.62)
-    if luck < 0.07:
+    if luck < 0.12:
         return _dense_table(style, case)
     notice = facts.invent_notice(rng, trades=rng.randint(0, 4))
-    if luck < 0.09:
+    if luck < 0.14:
         return compose_cover_letter(style, notice)
     vary_facts(rng, notice)
-    return compose_form(style, notice, None if luck < 0.16 else 2)[-1 if luck < 0.16 else 0]
+    return compose_form(style, notice, None if luck < 0.2 else 2)[-1 if luck < 0.2 else 0]
 
 
 def paint_page(case: Typecase, rng: np.random.Generator, height: int) -> LabelledPage:

@@ -86,7 +86,7 @@ def _detections(sheet: Sheet, number: int, rng: random.Random, whole: bool) -> t
 def _as_scanned(entities: Entities, runs: Sequence[Run], rng: random.Random) -> Entities:
     noise = np.random.default_rng(rng.getrandbits(62))
     confusion, sharpness = rng.choice((0.01, 0.04, 0.2)), rng.uniform(3, 8)
-    print_errors, hand_errors = rng.choice((0, 0, 0.02, 0.1, 0.2)), rng.uniform(0.02, 0.35)
+    print_errors, hand_errors = rng.choice((0, 0, 0.02, 0.1, 0.2, 0.45)), rng.uniform(0.02, 0.35)
     unread = rng.choice((0,) * 9 + (0.4, 1))
     looks, texts = np.zeros((len(runs), LOOKS), np.float32), list(entities.texts)
     for place, run in enumerate(runs):
@@ -106,6 +106,16 @@ def _as_scanned(entities: Entities, runs: Sequence[Run], rng: random.Random) -> 
     return replace(entities, texts=texts, looks=looks, boxes=boxes)
 
 
+def _add_strays(sheet: Sheet, rng: random.Random) -> None:
+    """Footnote marks, and specks that OCR takes for text."""
+    for _ in range(rng.choice((0, 0, 0, 1, 2, 5))):
+        near, text = rng.choice(sheet.runs), rng.choice(("1", "2", "*", "(1)", "_", "I", "-", "~", "/"))
+        beside = (near.box.right + rng.uniform(1, 8), near.top - near.type.size * 0.45)
+        left, top = rng.choice((beside, (rng.uniform(5, sheet.width - 20), rng.uniform(5, sheet.height / 2))))
+        type = replace(near.type, size=near.type.size * 0.6, by_hand=False)
+        sheet.runs.append(Run(text, left, top, type.width(text), type, Label(), entity=-len(sheet.runs)))
+
+
 def invent_entities(rng: random.Random) -> LabelledEntities:
     luck = rng.random()
     scanned, by_hand, whole = luck < 0.45, luck < 0.16, 0.37 < luck < 0.45
@@ -116,6 +126,7 @@ def invent_entities(rng: random.Random) -> LabelledEntities:
     if rng.random() < 0.015:
         notice.holder_name = None
     sheets = compose_form(invent_style(rng, by_hand), notice, sections=1)
+    _add_strays(sheets[0], rng)
     pages = [_detections(s, n, rng, whole) if scanned else _phrases(s, n) for n, s in enumerate(sheets[:2], 1)]
     entities, runs = pages[0]
     if closing_heading(entities) is None and pages[1:]:

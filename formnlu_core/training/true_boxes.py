@@ -28,8 +28,7 @@ def detect_in_pixels(page: FormNluPage) -> tuple[Lines, int, int]:
 def overlaps(first: Floats, second: Floats) -> Floats:
     """Intersection over union, for each pair."""
     shared = intersections(first, second)
-    ratios: Floats = shared / (areas(first)[:, None] + areas(second) - shared)
-    return ratios
+    return np.asarray(shared / (areas(first)[:, None] + areas(second) - shared), np.float32)
 
 
 def true_entities(page: FormNluPage) -> LabelledEntities:

@@ -1,0 +1,146 @@
+"""Reading speed beside its peers, on one core: `python -m benchmarks.reading DATA_FOLDER`. See docs/speed.md."""
+
+import argparse
+import json
+import logging
+import os
+import resource
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import cv2
+import pypdfium2
+
+from formnlu_core.options import ReadOptions
+from formnlu_core.pages import Pages
+
+Work = Callable[[Path], object]
+
+
+def processor_seconds() -> float:
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
+def peer(work: Work, files: Sequence[Path]) -> float:
+    """Milliseconds a file, once it is warm."""
+    work(min(files, key=lambda file: file.stat().st_size))
+    start = processor_seconds()
+    for file in files:
+        work(file)
+    return 1000 * (processor_seconds() - start) / len(files)
+
+
+def product(files: Sequence[Path], *options: str, passes: int) -> float:
+    """Milliseconds a file through the command line. One pass is taken from several, which leaves out the start-up."""
+
+    def run(times: int) -> float:
+        with tempfile.TemporaryDirectory() as folder:
+            for copy in range(times):
+                for file in files:
+                    shutil.copy(file, Path(folder, f"{copy}-{file.name}"))
+            start = processor_seconds()
+            command = [sys.executable, "-m", "flows.cli", "extract", "--json", "--workers", "1", *options, folder]
+            subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+            return processor_seconds() - start
+
+    return 1000 * (run(1 + passes) - run(1)) / passes / len(files)
+
+
+def pdfium_first_page(file: Path) -> None:
+    """What no reader built on PDFium can avoid: it opens the file, and parses the first page and its text."""
+    with pypdfium2.PdfDocument(file.read_bytes()) as pdf:
+        pdf[0].get_textpage().get_text_range()
+
+
+def pdfium_all_pages(file: Path) -> None:
+    with pypdfium2.PdfDocument(file.read_bytes()) as pdf:
+        for page in pdf:
+            page.get_textpage().get_text_range()
+            page.close()
+
+
+def pdfminer_first_page(file: Path) -> None:
+    from pdfminer.high_level import extract_pages
+
+    list(extract_pages(file, maxpages=1))
+
+
+def pdfplumber_all_pages(file: Path) -> None:
+    import pdfplumber
+
+    with pdfplumber.open(file) as pdf:
+        for page in pdf.pages:
+            page.extract_text()
+            page.close()
+
+
+def tesseract(file: Path) -> None:
+    page = cv2.imread(str(file), cv2.IMREAD_GRAYSCALE)
+    enlarged = cv2.imencode(".pgm", cv2.resize(page, None, fx=3, fy=3, interpolation=cv2.INTER_CUBIC))[1].tobytes()
+    environment = os.environ | {"OMP_THREAD_LIMIT": "1"}
+    subprocess.run(["tesseract", "-", "-"], input=enlarged, env=environment, capture_output=True, check=True)
+
+
+def rapidocr() -> Work:
+    from rapidocr import RapidOCR
+
+    # Its threads would spin while they wait for the one core, and that would be counted against it.
+    engine = RapidOCR(params={"Global.log_level": "error", "EngineConfig.onnxruntime.intra_op_num_threads": 1})
+    return lambda file: engine(str(file))
+
+
+def has_text_layer(file: Path, form_page: int) -> bool:
+    return not Pages(file.read_bytes(), ReadOptions()).is_scan(form_page)
+
+
+def report(work: str, ours: float, name: str, theirs: float) -> None:
+    print(f"{work:<24}{ours:8.1f} ms   {name:<32}{theirs:8.1f} ms {theirs / ours:7.2f}x", flush=True)
+
+
+def digital(data: Path, _pages: int) -> None:
+    golds = [json.loads(line) for line in (data / "gold" / "pdf.jsonl").read_text().splitlines()]
+    notices = {data / "pdf" / gold["file"]: gold["form_page"] for gold in golds if gold["form"] != "other"}
+    files = [file for file, page in notices.items() if has_text_layer(file, page)]
+    print(f"{len(files)} digital notices")
+    summary = product(files, "--summary-only", passes=5)
+    report("digital, summary", summary, "pdfminer.six, first page", peer(pdfminer_first_page, files))
+    report("digital, summary", summary, "PDFium's floor", peer(pdfium_first_page, files))
+    whole = product(files, passes=1)
+    report("digital, whole record", whole, "PDFium's floor, every page", peer(pdfium_all_pages, files))
+    report("digital, whole record", whole, "pdfplumber, every page", peer(pdfplumber_all_pages, files))
+
+
+def scanned(data: Path, pages: int) -> None:
+    for name, folder in (("typed", data / "form-nlu" / "val_images"), ("handwritten", data / "handwritten")):
+        every = sorted(folder.iterdir())[1::2]  # the half that nothing was tuned on
+        files = every[:: max(len(every) // pages, 1)][:pages]
+        print(f"{len(files)} {name} pages")
+        summary, whole = product(files, "--summary-only", passes=1), product(files, passes=1)
+        report(f"{name}, summary", summary, "Tesseract at 216 dpi", peer(tesseract, files))
+        slowest = peer(rapidocr(), files)
+        report(f"{name}, summary", summary, "RapidOCR", slowest)
+        report(f"{name}, whole", whole, "RapidOCR", slowest)
+
+
+def main() -> None:
+    parts = {"digital": digital, "scanned": scanned}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="holds pdf/, gold/, form-nlu/ and handwritten/")
+    parser.add_argument("--only", choices=parts)
+    parser.add_argument("--pages", type=int, default=12, help="scanned pages of each kind")
+    arguments = parser.parse_args()
+    logging.getLogger("pdfminer").setLevel(logging.ERROR)
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    cv2.setNumThreads(1)
+    for name in [arguments.only] if arguments.only else parts:
+        parts[name](arguments.data, arguments.pages)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,133 @@
+"""The networks' two runtimes, their training, and the commands about them."""
+
+import json
+import shutil
+from importlib.resources import files
+
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+
+from formnlu_core import inference, pages, pipeline, torch_models
+from formnlu_core.errors import UsageError
+from formnlu_core.inference import Model
+from formnlu_core.kie.network import PointerConfig, PositionEncoding
+from formnlu_core.options import Device, ReadOptions
+from formnlu_core.samples.files import Medium, make_sample
+from tests.reading.answers import read
+
+
+def settled(record):
+    """Less the confidences and boxes, whose last digits differ between runtimes."""
+    for notice in record.notices:
+        notice.fields = [(field.field, field.text) for field in notice.fields]
+    return record
+
+
+def batched(samples, device):
+    jobs = [pipeline.Job("notice", sample.data, ReadOptions(device=device, summary_only=True)) for sample in samples]
+    for job in jobs:
+        pipeline.render(job)
+    pipeline.layout_batch(jobs)
+    pipeline.extract_batch(jobs)
+    for job in jobs:
+        pipeline.normalise(job)
+    return [settled(job.record) for job in jobs]
+
+
+@pytest.fixture(scope="module")
+def samples():
+    return [make_sample(seed, medium=medium) for seed in range(3) for medium in (Medium.DIGITAL, Medium.SCAN)]
+
+
+@pytest.fixture
+def fresh_networks():
+    inference.network.cache_clear()
+    yield
+    inference.network.cache_clear()
+
+
+def test_the_batched_torch_path_gives_the_onnx_records(samples, monkeypatch, fresh_networks):
+    wanted, on_gpu = [settled(read(sample.data, device=Device.CPU, summary_only=True)) for sample in samples], set()
+
+    def on_the_cpu(model, _device):
+        on_gpu.add(model)
+        return torch_models.as_network(torch_models.load(model, inference.weights_file(f"{model}.pt")), "cpu")
+
+    monkeypatch.setattr(torch_models, "torch_network", on_the_cpu)
+    for module in (pages, pipeline):
+        monkeypatch.setattr(module, "resolve_device", lambda device: device)
+    assert batched(samples, Device.CUDA) == wanted
+    assert on_gpu == set(Model)
+
+
+@pytest.mark.gpu
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA device")
+def test_a_gpu_gives_the_cpu_records(samples):
+    assert batched(samples, Device.CUDA) == batched(samples, Device.CPU)
+
+
+def test_cuda_without_a_gpu_is_refused(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    with pytest.raises(UsageError, match="no CUDA GPU"):
+        inference.resolve_device.__wrapped__(Device.CUDA)
+
+
+def test_xy_position_encoding_is_the_papers():
+    box = torch.tensor([0.1, 0.2, 0.5, 0.3])
+    encoded = PositionEncoding(PointerConfig(width=768))(box)
+    along = np.arange(1, 33) / 32
+    assert encoded.numpy() == pytest.approx(np.tile(0.1 + 0.4 * along, 24) + np.tile(0.2 + 0.1 * along, 24))
+
+
+def test_the_weights_fit_their_limit():
+    assert sum(file.stat().st_size for file in inference.SHIPPED_WEIGHTS.iterdir()) < 25e6
+
+
+def test_explain_draws_every_page(formnlu, tmp_path):
+    for medium in (Medium.DIGITAL, Medium.FAX):
+        sample = make_sample(1, medium=medium, plain=True)
+        (file := tmp_path / f"{medium}{sample.suffix}").write_bytes(sample.data)
+        drawn = formnlu("explain", file, "--out", tmp_path / "out").stdout.splitlines()[1:]
+        assert len(drawn) == read(sample.data, summary_only=True).pages
+        assert (10, 125, 51) in {colour for _, colour in Image.open(drawn[0]).getcolors(10**6)}  # a published value
+
+
+def test_evaluate_scores_records_against_gold(formnlu, tmp_path):
+    sample = make_sample(1, form="605", plain=True)
+    (tmp_path / "a.pdf").write_bytes(sample.data)
+    unknown = dict.fromkeys(
+        ("company_id", "holder_name", "holder_id", "previous_given_date", "previous_notice_date"), "?"
+    )
+    gold = {
+        "file": "a.pdf",
+        "form": "605",
+        "company_name": [sample.notice.company_name.upper()],
+        "event_date": "1999-01-01",
+    }
+    (tmp_path / "gold.jsonl").write_text(json.dumps(gold | unknown))
+    figures = json.loads(formnlu("evaluate", tmp_path, "--gold", tmp_path / "gold.jsonl", "--json").stdout)
+    assert (figures["fields"], figures["read"], figures["wrong"]) == (3, 66.67, 33.33)
+
+
+def test_training_writes_weights_that_the_pipeline_loads(formnlu, shared_data, tmp_path):
+    fonts, data = tmp_path / "fonts", tmp_path / "form-nlu"
+    for kind in ("print", "hand"):
+        shutil.copytree(
+            files("reportlab") / "fonts", fonts / kind, ignore=lambda _, names: [n for n in names if n[:4] != "Vera"]
+        )
+    (fonts / "words.txt").write_text("alpha beta gamma")
+    data.mkdir()
+    for name in ("train_images", "train_dataframe.csv"):
+        (data / name).symlink_to(shared_data / "form-nlu" / name)
+    (data / "val_dataframe.csv").write_text("file,key_fix_text,label(bbox)\n")
+    formnlu("train", data, "--fonts", fonts, "--out", tmp_path / "weights", "--effort", 0.0003)
+    assert {file.name for file in inference.SHIPPED_WEIGHTS.glob("*.[opj]*")} <= {
+        f.name for f in (tmp_path / "weights").iterdir()
+    }
+    (tmp_path / "a.pdf").write_bytes(make_sample(1, plain=True).data)
+    record = json.loads(
+        formnlu("extract", "--json", tmp_path / "a.pdf", env={"FORMNLU_WEIGHTS": tmp_path / "weights"}).stdout
+    )
+    assert record["status"] == "needs_review"  # three steps teach it nothing, and it says so

@@ -1,0 +1,140 @@
+"""Generated scans, faxes and handwriting."""
+
+import io
+import itertools
+import random
+
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from PIL import Image, ImageDraw
+
+from formnlu_core.assemble import evidence
+from formnlu_core.assemble.grammars import DATE, PCT, VOTES
+from formnlu_core.assemble.readings import Candidate, Reading
+from formnlu_core.documents.opening import open_document
+from formnlu_core.ocr.alphabet import ALPHABET
+from formnlu_core.ocr.decoding import likely_texts
+from formnlu_core.pipeline import upright_page
+from formnlu_core.records import Carrier, Status
+from formnlu_core.samples.faxing import faxed_copy
+from formnlu_core.samples.files import Medium, make_sample
+from tests.reading.answers import mistakes, read
+
+SAMPLE = make_sample(11, form="604", plain=True)
+
+
+def picture(dpi=200):
+    with open_document(SAMPLE.data) as document:
+        page = Image.fromarray(document.raster(1).pixels)
+    return page.resize((page.width * dpi // 200, page.height * dpi // 200), Image.Resampling.LANCZOS)
+
+
+def png(page):
+    file = io.BytesIO()
+    page.save(file, "PNG", compress_level=1)
+    return file.getvalue()
+
+
+def assert_read(data, wanted=SAMPLE.notice, most_held=1):
+    record = read(data, summary_only=True)
+    wrong, held = mistakes(wanted, record.notices[0])
+    assert (record.carrier, wrong) == (Carrier.SCANNED, [])
+    assert len(held) <= most_held, held
+
+
+@pytest.mark.parametrize("medium", [Medium.SCAN, Medium.FAX, Medium.HANDWRITTEN])
+@pytest.mark.parametrize("form", ["603", "604", "605"])
+def test_each_medium(form, medium):
+    sample = make_sample(5, form=form, medium=medium, plain=True)
+    assert_read(sample.data, sample.notice, most_held=3)
+
+
+@pytest.mark.parametrize("degrees", [90, 180, 270, 3.5, -6, 182])
+def test_a_turned_or_skewed_page(degrees):
+    assert_read(png(picture().rotate(degrees, Image.Resampling.BICUBIC, expand=True, fillcolor=255)))
+
+
+@pytest.mark.parametrize("dpi", [72, 100, 300, 600])
+def test_any_resolution(dpi):
+    assert_read(png(picture(dpi)), most_held=2)
+
+
+def test_a_printed_and_faxed_pdf():
+    assert_read(faxed_copy(SAMPLE.data, seed=1, pages=1), most_held=2)
+
+
+def test_a_stamp_on_grey_paper():
+    page = picture().point(lambda grey: 60 + grey * 0.55)
+    pen = ImageDraw.Draw(page)
+    pen.rectangle((1250, 170, 1560, 300), outline=70, width=5)
+    pen.text((1270, 185), "RECEIVED\n14 MAR 2003", fill=70, font_size=44)
+    assert_read(png(page))
+
+
+def test_a_smudged_value_is_held_and_the_rest_published():
+    pixels = np.array(picture())
+    [box] = [field.box for field in read(SAMPLE.data).notices[0].fields if field.field == "holdings.0.present_votes"]
+    left, top, right, bottom = (round(side * 200 / 72) for side in box)
+    area = pixels[top:bottom, (left + right) // 2 : right]
+    area[:] = cv2.GaussianBlur(area, (0, 0), 6)
+    record = read(png(Image.fromarray(pixels)), summary_only=True)
+    assert record.status is Status.NEEDS_REVIEW
+    assert mistakes(SAMPLE.notice, record.notices[0]) == ([], ["present_votes"])
+
+
+def test_boxes_lie_on_the_upright_page():
+    data = png(picture().rotate(92, Image.Resampling.BICUBIC, expand=True, fillcolor=255))
+    raster = upright_page(data, 1)
+    for field in read(data, summary_only=True).notices[0].fields:
+        if field.box:
+            left, top, right, bottom = (round(side * raster.scale) for side in field.box)
+            assert raster.pixels[top:bottom, left:right].mean() < 235, field
+
+
+@pytest.mark.parametrize(
+    "pixels", [np.full((842, 595), 255), np.zeros((3, 2)), np.random.default_rng(0).random((700, 500)) * 255]
+)
+def test_a_picture_without_text_is_no_notice(pixels):
+    assert read(png(Image.fromarray(pixels.astype(np.uint8)))).status is Status.NOT_A_NOTICE
+
+
+def test_the_trades_on_a_scan_are_read():
+    sample = make_sample(5, form="604", medium=Medium.SCAN, plain=True)
+    trades = read(sample.data).notices[0].transactions
+    assert [(t.date, t.quantity) for t in trades] == [(t.date, t.quantity) for t in sample.notice.transactions]
+
+
+@settings(derandomize=True, max_examples=30, deadline=None)
+@given(st.integers(0, 10**6), st.integers(1, 5))
+def test_beam_search_sums_every_path(seed, steps):
+    rng, codes = random.Random(seed), (0, 2, 3)
+    chances = np.zeros((steps, len(ALPHABET)), np.float32)
+    chances[:, codes] = [[rng.uniform(0.2, 1) for _ in codes] for _ in range(steps)]
+    chances /= chances.sum(axis=1, keepdims=True)
+    wanted = {}
+    for path in itertools.product(codes, repeat=steps):
+        text = "".join(ALPHABET[code] for code, _ in itertools.groupby(path) if code)
+        wanted[text] = wanted.get(text, 0) + chances[range(steps), path].prod()
+    assert likely_texts(chances, beam=1000) == pytest.approx(wanted, abs=1e-4)
+
+
+def reading(grammar, **supports):
+    candidates = [Candidate(grammar.meanings(text)[0][0], text, support, support) for text, support in supports.items()]
+    return Reading(grammar, 1, [0], candidates=candidates, unexplained=1e-4)
+
+
+def test_votes_against_percentages_choose_between_readings():
+    doubtful = reading(VOTES, **{"7,200,000": 0.6, "1,200,000": 0.4})
+    evidence.weigh_figures(
+        [reading(VOTES, **{"1,000,000": 1}), reading(PCT, **{"5.00": 1}), doubtful, reading(PCT, **{"6.00": 1})]
+    )
+    assert doubtful.value == 1_200_000
+
+
+def test_evidence_does_not_rewrite_what_is_clear():
+    clear = reading(DATE, **{"1/2/2009": 0.995, "1/2/2003": 0.005})
+    evidence.weigh_dates(reading(DATE, **{"5/3/2003": 1}), clear, reading(DATE, **{"1/2/2003": 1}))
+    assert clear.value.year == 2009
