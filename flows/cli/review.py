@@ -44,7 +44,7 @@ def review(
 
 def corrections(
     lake: LakeOption,
-    gold: Annotated[bool, Option("--gold", help="Print them as gold for `evaluate`: a JSON line a file.")] = False,
+    gold: Annotated[bool, Option("--as-gold", help="Print gold for `evaluate`: a JSON line a file.")] = False,
     output: FormatOption = Format.TABLE,
 ) -> None:
     """List what was confirmed or corrected in review, by whom and when."""

@@ -127,7 +127,7 @@ def test_corrections_are_listed_and_exported_as_gold(settled_lake, formnlu):
     listed = json.loads(formnlu("corrections", "--lake", settled_lake, "--format", "json").stdout)
     assert [(row["author"], row["value"]) for row in listed[:2]] == [("Robin", "7.0"), ("Robin", "8.0")]
 
-    (gold,) = map(json.loads, formnlu("corrections", "--lake", settled_lake, "--gold").stdout.splitlines())
+    (gold,) = map(json.loads, formnlu("corrections", "--lake", settled_lake, "--as-gold").stdout.splitlines())
     assert gold.pop("file").endswith(".pdf")
     (row,) = gold.pop("holdings")
     assert {key: value for key, value in (gold | row).items() if value != "?"} == {
