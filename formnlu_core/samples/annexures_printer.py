@@ -132,7 +132,8 @@ class Printer:
         self._text = self._canvas.beginText()
         self._text.setFont(self._look.font, self._size)
         self._rules: list[tuple[float, float, float, float]] = []
-        self._open, self._y, self._pages = True, _MARGIN, self._pages + 1
+        self._y: float = _MARGIN
+        self._open, self._pages = True, self._pages + 1
         self._shift = self._look.drift if self._columns else 0
         if self._columns and self._look.header_repeats:
             self._header()

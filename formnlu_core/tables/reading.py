@@ -16,15 +16,17 @@ from formnlu_core.tables.roles import settle_roles
 from formnlu_core.tables.rows import Row, TradeKind
 from formnlu_core.tables.scanning import Scan, Table
 from formnlu_core.tables.trades import SURE, UNSURE, Trade, TradeReader
+from formnlu_core.tables.unsure_text import UnsureWords
 
 _DESCRIBED = (Role.NATURE, Role.CONSIDERATION, Role.PRICE, Role.BOUGHT, Role.SOLD, Role.VOTES)
 
 
 def read_rows(notice: Notice, pages: Iterable[Page]) -> None:
     """Fill in the notice's row tables and its signatory from its pages, which are each seen once and let go."""
-    scan = Scan()
+    scan, unsure = Scan(), UnsureWords()
     for page in pages:
         scan.add(page)
+        unsure.note(page)
     for table in scan.tables:
         if table.name == "transactions" and table.rows:
             width = len(table.rows[0].cells)
@@ -39,6 +41,7 @@ def read_rows(notice: Notice, pages: Iterable[Page]) -> None:
     sections = dict.fromkeys(section.table for section in FORMS[notice.form].sections)
     notice.unread_sections = [name for name in sections if _is_unread(name, notice, scan)]
     notice.trades_reconcile = _reconciles(notice)
+    unsure.hold(notice)
 
 
 def _is_month_first(notice: Notice, scan: Scan) -> bool:
