@@ -59,6 +59,7 @@ _BREAKS = frozenset({",", "\n", "and", "&", "/", "-", "+"})
 _FORMS = words.LEGAL_FORMS | words.SHORT_FORMS
 _COMMON = words.TRADE_WORDS | words.PLACES | _FORMS
 _TICKER = re.compile(r"(?!ETF|II)[A-Z][A-Z\d]{2}")
+_ACTIVITY = re.compile(r"...(?:ing|tions?|ments?|ics|ies|ance|ages?|ery)$")  # "Cleaning and Catering"
 _NO_NAME = re.compile(r"(?:nil|none|various|the|same|ditto)", re.I)
 
 
@@ -185,7 +186,8 @@ def _parts_two_names(before: list[_Token], joint: str, after: list[_Token]) -> b
     if not any(word in _COMMON or word in words.LINKING_WORDS - {"van", "von", "de", "der"} for word in left):
         # A person, unless the right ends a list of partners: "Able Baker & Charles LLC".
         partners = joint == "&" and own_words == 1 and "pty" not in right
-        return len(left[-1]) > 1 and not partners
+        trades = joint in ("and", "&") and all(_ACTIVITY.search(word) for word in (left[-1], right[0]))
+        return len(left[-1]) > 1 and not partners and not trades
     if right[0] in _COMMON and joint != ",":
         return False
     if joint == "\n":

@@ -23,6 +23,7 @@ WHOLE = [
     "Heron Finch Plover & Swift LLC",
     "Wellington H. Teal Pardalote and Company Limited",
     "Harbour Street Bank and Trust Company",
+    "Plover Cleaning and Catering Pty Ltd",
     "Osprey Research and Management Company",
     "Osprey Management & Research Company LLC",
     "Sakura Trust and Banking Corporation",
