@@ -4,13 +4,17 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python
 
-.PHONY: demo test lint install-check s3-server
+.PHONY: demo test test-detectron2 lint install-check s3-server
 
 demo: $(VENV)/.installed
 	$(BIN)/formnlu demo
 
 test: $(VENV)/.installed-dev s3-server
 	$(BIN)/pytest $(PYTEST_ARGS)
+
+# The paper's layout models, in an environment of their own: detectron2 comes from conda-forge, with its own torch.
+test-detectron2: .detectron2/.installed
+	.detectron2/bin/python -m pytest tests/paper/with_detectron2.py $(PYTEST_ARGS)
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
@@ -27,6 +31,11 @@ s3-server:
 	elif command -v micromamba >/dev/null; then micromamba create --quiet --yes --prefix "$(CURDIR)/.tools" -c conda-forge minio-server; \
 	else echo "micromamba was not found, so there is no S3 server to test against."; fi
 
+.detectron2/.installed: infra/detectron2.yml pyproject.toml | $(BIN)/uv
+	micromamba create --quiet --yes --prefix "$(CURDIR)/.detectron2" --file infra/detectron2.yml
+	$(BIN)/uv pip install --quiet --python .detectron2/bin/python --editable ".[paper]" pytest
+	touch $@
+
 $(BIN)/uv:
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet uv
@@ -38,5 +47,5 @@ $(VENV)/.installed: pyproject.toml | $(BIN)/uv
 # torch goes first and through pip, which takes a local CPU build where one is configured.
 $(VENV)/.installed-dev: pyproject.toml | $(BIN)/uv
 	$(BIN)/pip install --quiet --no-compile torch==2.13.0
-	$(INSTALL) --editable ".[dev,ray,train]"
+	$(INSTALL) --editable ".[dev,paper,ray,train]"
 	touch $@ $(VENV)/.installed

@@ -50,6 +50,11 @@ def _begin(seed: int, out: Path, device: Device) -> str:
     return resolve_device(device).value
 
 
+def _lasting(name: str) -> str:
+    """A checkpoint names its encoders, and must find a folder from wherever it is used."""
+    return str(Path(name).resolve()) if name != OWN and Path(name).is_dir() else name
+
+
 def _report(train: Callable[[], None], pages: int, steps: int, as_json: bool) -> None:
     started = time.process_time()
     train()
@@ -121,8 +126,8 @@ def train_pointer(
     json: Json = False,
 ) -> None:
     """Train the paper's dual-level model or a baseline (Task B). Use it by setting FORMNLU_WEIGHTS."""
-    choices = model.value, size.value, position.value, aspects.upper()
-    encoders = entity_encoder, token_encoder, text_encoder, visual_encoder
+    choices = model.value, size.value, position.value, aspects.upper(), entity_encoder and _lasting(entity_encoder)
+    encoders = _lasting(token_encoder), _lasting(text_encoder), _lasting(visual_encoder)
     settings = PointerSettings(*choices, *encoders, freeze, width, layers, crop, entity_tokens)
     require_extra("paper", "torch", "transformers")
     from formnlu_core.paper.data import pointer_pages
