@@ -7,6 +7,7 @@ import statistics
 import sys
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -41,7 +42,7 @@ def one_notice(work: Path) -> Path:
 
 
 def workers(work: Path) -> None:
-    source = notices(work, 500, first_seed=10_000)
+    source = notices(work, 1000, first_seed=10_000)
     start = formnlu("extract", "--json", one_notice(work)).wall
     one, two = (formnlu("extract", "--json", source, "--workers", count).wall for count in (1, 2))
     print(f"extract: {one:.1f} s on one worker, {two:.1f} s on two: {(one - start) / (two - start):.2f}x less start-up")
@@ -135,6 +136,7 @@ def backfill(work: Path) -> None:
             runs.append(formnlu(*command))
             found = read_table(Lake.open(lake), "notices", ["notice_id"])["notice_id"]
             print(f"{count:,} objects, {len(kills)} kills: {len(found):,} notices, {len(found.unique()):,} distinct")
+            print(" ", Counter(read_table(Lake.open(lake), "documents", ["status"])["status"].to_pylist()))
             for run in runs:
                 print(f"  {run.wall:.0f} s:", _peaks(run))
 

@@ -27,7 +27,7 @@ from formnlu_core.workers.lifeline import end_with_parent
 
 FETCH_THREADS = 8
 TOGETHER = 32  # documents in one call of a model
-MOST_HELD_BYTES = 96 << 20
+MOST_HELD_BYTES = 64 << 20
 FOR_MANY = {Stage.LAYOUT: pipeline.layout_batch, Stage.EXTRACT: pipeline.extract_batch}
 
 Held = tuple[pipeline.Job, str, Stage]  # the job, its document's identifier, and the last stage that it passed
@@ -127,6 +127,9 @@ class Reader:
         job, document_id, _ = self.held[place]
         if job.record is None:
             self.held[place] = job, document_id, stage
+            # An open PDF keeps megabytes of fonts. A summary has loaded little, and will want the next pages' text.
+            if job.pages and not self.options.summary_only:
+                job.pages.close()
             return
         try:
             reading = Reading.of(job.record, document_id)
