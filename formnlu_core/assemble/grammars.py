@@ -32,6 +32,7 @@ class Grammar:
         default_factory=dict
     )  # the share of the first that may be the second
     repair: Callable[[str], Meanings] = lambda _: []  # for a scan's text that means nothing as it stands
+    rivals: Callable[[str], Meanings] = lambda _: []  # what else a scan's text may be a misreading of
 
     def __reduce__(self) -> str:
         """It is pickled by name, since its functions cannot be."""
@@ -78,6 +79,12 @@ def _percentages(text: str) -> Meanings:
     ]
 
 
+def _sign_misread(text: str) -> Meanings:
+    """A blurred percent sign is often read as one more decimal."""
+    found = re.fullmatch(r"(\d+\.\d{2,3})([136789])", text.strip())
+    return [(pct, usual * (0.6 if found[2] == "8" else 0.1)) for pct, usual in _percentages(found[1])] if found else []
+
+
 def _loose(meanings: Callable[[str], Meanings]) -> Callable[[str], Meanings]:
     """A cell's border or a neighbour's tail is often read as a mark at one end."""
     return lambda text: [(value, usual * 0.2) for value, usual in meanings(text.strip(_STRAY_MARKS + "/()"))]
@@ -91,7 +98,13 @@ DATE = Grammar(
     "date", _dates, _DIGIT_LOOKALIKES | {("1", "/"): 0.02, (",", "/"): 0.5, ("/", "1"): 0.01}, _loose(_dates)
 )
 VOTES = Grammar("count", _votes, _DIGIT_LOOKALIKES | {("/", "1"): 0.5, (".", ","): 0.3}, _loose_votes)
-PCT = Grammar("percentage", _percentages, _DIGIT_LOOKALIKES | {("-", "."): 0.8, ("/", "1"): 0.3}, _loose(_percentages))
+PCT = Grammar(
+    "percentage",
+    _percentages,
+    _DIGIT_LOOKALIKES | {("-", "."): 0.8, ("/", "1"): 0.3},
+    _loose(_percentages),
+    _sign_misread,
+)
 
 
 def grammar_of(key: Key) -> Grammar:

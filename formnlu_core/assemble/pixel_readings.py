@@ -85,7 +85,7 @@ def _opinion(lines: Sequence[Floats], rest: str, reading: Reading, key: Key) -> 
     total, opinion = sum(texts.values()) or 1.0, Opinion()
     for start, weight in texts.items():
         text, support = without_prompt(start + rest, key), weight / total
-        meanings = grammar.meanings(text) or grammar.repair(text)
+        meanings = (grammar.meanings(text) or grammar.repair(text)) + grammar.rivals(text)
         for value, usual in [(None, 1.0)] if not meanings and says_nothing(text) else meanings:
             same = squash(value) if isinstance(value, str) else value
             candidate = opinion.setdefault(same, Candidate(value, text, 0, 0))

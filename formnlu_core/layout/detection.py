@@ -11,7 +11,8 @@ from formnlu_core.layout.maps import CELL_HEIGHT, CELL_WIDTH, SIDE_MULTIPLE, Lin
 from formnlu_core.layout.straightening import Straightened
 from formnlu_core.options import Device
 
-_SMALL_PRINT, _COMFORTABLE = 6.2, 8.5  # pixels to a line
+_SMALL_PRINT = 6.6  # pixels to a line. The detector gives even the smallest print about 6
+_CLOSER = 1.6
 _GPU_BATCH = 16
 
 
@@ -44,9 +45,9 @@ def detect(pages: Sequence[Straightened], device: Device) -> list[Lines]:
     found = []
     for page, maps in zip(pages, detector_maps([page.view(page.usual_scale) for page in pages], device), strict=True):
         lines, scale = lines_of(maps), page.usual_scale
-        size = float(np.median(lines.boxes[:, 3] - lines.boxes[:, 1])) if len(lines) > 20 else _COMFORTABLE
-        if size < _SMALL_PRINT and page.raster.scale > 1.3 * scale:
-            scale *= min(_COMFORTABLE / size, 2)
+        is_small = len(lines) > 20 and np.median(lines.boxes[:, 3] - lines.boxes[:, 1]) < _SMALL_PRINT
+        if is_small and page.raster.scale > 1.3 * scale:
+            scale *= _CLOSER
             lines = lines_of(detector_maps([page.view(scale)], device)[0])
         if file := paper_checkpoint(PAPER_LAYOUT):
             from formnlu_core.paper.rcnn import load_rcnn

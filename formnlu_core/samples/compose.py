@@ -25,6 +25,14 @@ def _total_of(holdings: list[Holding], table: int) -> Holding:
     return total
 
 
+def _shrink(rng: random.Random, holding: Holding) -> None:
+    for votes, pct in (FIGURE_KEYS[:2], FIGURE_KEYS[2:]):
+        if getattr(holding, votes) is not None and rng.random() < 0.8:
+            setattr(holding, votes, rng.choice((0, 0, 0, rng.randint(1, 999), rng.randint(1000, 30_000))))
+            setattr(holding, pct, 0.0)
+    holding.security_class = rng.choice((holding.security_class, None))
+
+
 def vary_facts(rng: random.Random, notice: Notice) -> None:
     """Now and then gives the notice a blank, further classes, or several voting tables and their total."""
     for key in DATE_KEYS[1:]:
@@ -36,19 +44,23 @@ def vary_facts(rng: random.Random, notice: Notice) -> None:
     if luck < 0.14:
         others = rng.sample(facts.OTHER_CLASSES, rng.choice((1, 1, 2)))
         notice.holdings += [facts.invent_holding(rng, notice.form, name) for name in others]
+        if rng.random() < 0.3:
+            _shrink(rng, notice.holdings[-1])
         rng.shuffle(notice.holdings)
-    elif luck < 0.24 and (main.present_pct or 0) < 30:
+    elif luck < 0.28 and (main.present_pct or 0) < 30:
         tables = rng.choice((1, 3, 3))
         part = replace(main, table=min(tables, 2), security_class=rng.choice((main.security_class, None)))
         for key in FIGURE_KEYS:
             if (figure := getattr(main, key)) is not None:
                 setattr(part, key, figure // 7 if isinstance(figure, int) else round(figure / 7, 2))
+        if tables > 1 and rng.random() < 0.6:  # one part of a group often holds next to nothing
+            _shrink(rng, rng.choice((main, main, part)))
         notice.holdings += [part, _total_of([main, part], tables)]
         for key in FIGURE_KEYS:
             setattr(notice, key, getattr(notice.holdings[-1], key))
-    elif luck < 0.27:
+    elif luck < 0.31:
         main.security_class = None
-    elif luck < 0.32 and notice.form == "604":
+    elif luck < 0.37 and notice.form == "604":
         nothing = rng.choice((0, None))
         main.previous_votes = main.previous_pct = notice.previous_votes = notice.previous_pct = nothing
 

@@ -34,7 +34,7 @@ class Grid:
         self.shaded = style.odd(0.08)
         self.weight = style.between(0.5, 0.3, 1.2)
         self.padding = style.between(3, 0.6, 5)
-        self.margin = style.between(4, 1.5, 6)
+        self.margin = style.between(4, 0.8, 6)
         self.header_type = style.wording.bolder() if style.odd(0.3) else style.wording
         self.header_align = 0.5 if style.odd(0.45) else 0
         self.value_align = style.rng.choice((0.5, 0.5, 1)) if style.odd(0.55) else 0

@@ -52,7 +52,7 @@ def add_watermark(canvas: Pixels, scale: float, case: Typecase, rng: np.random.G
     ink.print_text(strip, WATERMARK, case.pick(rng, bold=False), origin, 42 * scale, 420 * scale)
     left = round(rng.uniform(0, 25) * scale)
     area = canvas[:, left : left + len(strip)]
-    np.maximum(area, np.rot90(strip) // rng.integers(4, 9).astype(np.uint8), out=area)
+    np.maximum(area, np.rot90(strip) // np.uint8(rng.choice((1, 2, 4, 6, 8))), out=area)
 
 
 def add_marks(canvas: Pixels, scale: float, rng: np.random.Generator) -> None:

@@ -9,8 +9,9 @@ import numpy as np
 
 from formnlu_core.samples.ink import Strokes
 
-# Free twins of Arial, Times and Calibri, in which nearly all notices are set.
+# Free twins of Arial, Times, Calibri and Courier, in which nearly all notices are set.
 _COMMON = ("LiberationSans", "NimbusSans", "LiberationSans", "LiberationSerif", "Carlito", "DejaVuSans")
+_COMMON += ("NimbusMono", "NimbusMono", "LiberationMono")
 
 
 def _is_bold(font: Path) -> bool:

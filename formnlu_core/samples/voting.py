@@ -32,6 +32,7 @@ class _VotingTables:
         self.grid = Grid(setter, style, [style.between(1.3, 1, 1.7)] + [1] * (len(self.columns) - 1), inset=45)
         self.separator = style.rng.choice(("", " ")) if style.odd(0.08 + style.values.by_hand) else ","
         self.sign = style.rng.choice(("", " %")) if style.odd(0.15) else "%"
+        self.nil = style.rng.choice(("Nil", "NIL")) if style.odd(0.3) else ""
         self.issued = spelling.spell_votes(style.rng.randint(10**7, 10**9))
         self.tails = {"pct": "", "votes": ""}
         if style.odd(0.14):
@@ -66,8 +67,8 @@ class _VotingTables:
             text = self.style.rng.choice(("", "N/A", "-")) if field != "security_class" else ""
         elif isinstance(value, str):
             text = self.style.cased(value)
-        elif value == 0:
-            text = self.style.rng.choice(("Nil", "NIL", "0"))
+        elif value == 0 and self.nil:
+            text = self.nil
         elif field.endswith("pct"):
             text = spelling.spell_percentage(value, self.sign) + self.tails["pct"]
         else:

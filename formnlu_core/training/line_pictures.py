@@ -32,7 +32,7 @@ class _Line:
 def _printed(text: str, neighbour: str, case: Typecase, rng: np.random.Generator, coarseness: float) -> _Line:
     font = case.pick(rng, bold=rng.random() < 0.25)
     tracking = rng.choice((0, 0, rng.uniform(-0.04, 0.07)))
-    squeeze = rng.choice((1, rng.uniform(0.72, 1.15)))
+    squeeze = rng.choice((1, rng.uniform(0.72, 1.25)))
     line = _Line.blank((ink.printed_width(text, font, _SIZE) + tracking * _SIZE * len(text)) * squeeze)
     grid = rng.choice((0, 0, 0, 0.25, 0.5, 1)) * min(coarseness, 0.12)
     ink.print_text(line.canvas, text, font, (_LEFT, _BASELINE), _SIZE, line.width, tracking=tracking, grid=grid)
@@ -86,9 +86,9 @@ def _add_rules(line: _Line, rng: np.random.Generator, by_hand: bool) -> None:
 def _scan(canvas: Pixels, rng: np.random.Generator, em: float, by_hand: bool) -> Pixels:
     """`em` is the type size in the final picture's pixels."""
     height, width = canvas.shape
-    if rng.random() < (0.8 if by_hand else 0.5):
-        fine = max(em, rng.uniform(16, 32)) / _SIZE
-        coarse_rows = rng.random() < 0.45 and fine > 0.55
+    if rng.random() < (0.8 if by_hand or em > 11 else 0.45):
+        fine = (em if em > 11 and not by_hand and rng.random() < 0.7 else max(em, rng.uniform(16, 32))) / _SIZE
+        coarse_rows = rng.random() < 0.55 and fine > 0.52
         blurred = np.asarray(cv2.GaussianBlur(canvas, (0, 0), rng.uniform(0.4, 1.1)), np.uint8)
         sampling = cv2.INTER_AREA if rng.random() < 0.7 else cv2.INTER_LINEAR
         canvas = damage.resample(blurred, fine, fine / (2 if coarse_rows else 1), sampling)
@@ -125,7 +125,7 @@ def paint_line(text: str, neighbour: str, by_hand: bool, case: Typecase, rng: np
         em = rng.uniform(8, 16) if rng.random() < 0.8 else rng.uniform(16, 32)
         line = _written(text, neighbour, case, rng)
     else:
-        em = rng.uniform(6.2, 11) if rng.random() < 0.6 else rng.uniform(11, 30)
+        em = rng.uniform(6.2, 11) if rng.random() < 0.55 else rng.uniform(11, 28)
         line = _printed(text, neighbour, case, rng, 1 / em)
     _add_rules(line, rng, by_hand)
     height, width = line.canvas.shape

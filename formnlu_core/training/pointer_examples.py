@@ -109,7 +109,7 @@ def _as_scanned(entities: Entities, runs: Sequence[Run], rng: random.Random) -> 
 def _add_strays(sheet: Sheet, rng: random.Random) -> None:
     """Footnote marks, and specks that OCR takes for text."""
     for _ in range(rng.choice((0, 0, 0, 1, 2, 5))):
-        near, text = rng.choice(sheet.runs), rng.choice(("1", "2", "*", "(1)", "_", "I", "-", "~", "/"))
+        near, text = rng.choice(sheet.runs), rng.choice(("1", "*", "*", "(1)", "_", "I", "-", "~", "/"))
         beside = (near.box.right + rng.uniform(1, 8), near.top - near.type.size * 0.45)
         left, top = rng.choice((beside, (rng.uniform(5, sheet.width - 20), rng.uniform(5, sheet.height / 2))))
         type = replace(near.type, size=near.type.size * 0.6, by_hand=False)
