@@ -85,12 +85,13 @@ class _Reader:
 
     def row(self, row: VotingRow) -> dict[Key, Reading]:
         readings = {}
+        blank = 0.5 if self.entities.looks.any() else 1.0  # the detector can miss a lone digit
         is_picked = any(self.picks.get(key) in pieces for key, pieces in row.cells.items())
         for key in VOTING_KEYS:
             pieces = row.cells.get(key, [])
-            found = float(self.pointing.role(key)[pieces].max()) if pieces else 1.0
+            found = float(self.pointing.role(key)[pieces].max()) if pieces else blank if key in FIGURE_KEYS else 1.0
             if is_picked and key in self.pointing.form.keys:
-                found = max(self.pointing.chance(key, pieces), found * bool(pieces))
+                found = (max if pieces else min)(self.pointing.chance(key, pieces), found)
             readings[key] = self.read(key, pieces, found)
         present = readings[Key.PRESENT_VOTES]
         if present.scanned and present.best and present.best.support < 0.99:

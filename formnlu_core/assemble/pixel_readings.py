@@ -1,12 +1,13 @@
 """Reads a value from a scan, under its grammar, and looks again where the first look leaves doubt."""
 
-from collections.abc import Callable, Hashable, Sequence
+import re
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 
-from formnlu_core.assemble.grammars import CLASS, ID_IN_NAME, NAME, Grammar
+from formnlu_core.assemble.grammars import CLASS, ID_IN_NAME, NAME, PCT, Grammar
 from formnlu_core.assemble.readings import Candidate, Reading, says_nothing, without_prompt
 from formnlu_core.forms import Key
 from formnlu_core.geometry import Floats
@@ -14,14 +15,18 @@ from formnlu_core.normalise.names import split_first_named
 from formnlu_core.ocr.alphabet import ALPHABET, CODES
 from formnlu_core.ocr.decoding import best_path, likely_texts
 from formnlu_core.ocr.lexicon import class_lexicon, name_lexicon
+from formnlu_core.ocr.looks import ValueLine
 from formnlu_core.ocr.scan import Scan
+from formnlu_core.records import Value
 from formnlu_core.wording import squash
 
-Line = tuple[Scan, list[int]]  # the pieces of one line of a value
 Opinion = dict[Hashable, Candidate]
+_Meanings = Sequence[tuple[Value | None, float]]
 
-_CAPITALISE = np.eye(len(ALPHABET), dtype=np.float32)[[CODES[character.upper()] for character in ALPHABET]]
-_SETTLED = 0.99
+_AS_CAPITALS = np.eye(len(ALPHABET), dtype=np.float32)[[CODES[character.upper()] for character in ALPHABET]]
+for _seen, _meant in ("OD", "DO", "UV", "VU"):  # which many hands make alike
+    _AS_CAPITALS[[CODES[_seen], CODES[_seen.lower()]], CODES[_meant]] = 0.04
+_SHORTEST_CUT = 10  # characters
 _LINES_SEARCHED = 2  # any further lines of a value are taken at first sight
 
 
@@ -30,12 +35,13 @@ class _Trust:
     """How the recognisers' opinions are multiplied. A floor is the chance left for what one did not think of."""
 
     beam: int
+    settled: float  # the support at which no further look is taken
     own_floor: float
     second_floor: float
     second_power: float
 
 
-_IN_PRINT, _IN_HANDWRITING = _Trust(12, 1e-4, 2e-3, 0.6), _Trust(48, 3e-4, 5e-3, 0.6)
+_IN_PRINT, _IN_HANDWRITING = _Trust(10, 0.975, 1e-4, 2e-3, 0.6), _Trust(24, 0.95, 3e-4, 5e-3, 0.6)
 
 
 @cache
@@ -46,11 +52,21 @@ def _confusions(grammar: Grammar) -> Floats:
     return matrix
 
 
-def _cut_after_name(chances: Floats) -> tuple[Floats, str]:
-    """Doubts about what follows a name would crowd its own rivals out of the search."""
-    path = best_path(chances)
-    end = path.text.find(" ", len(path.text) - len(split_first_named(path.text)[1]) + 4)
-    return (chances, "") if end < 12 else (chances[: path.steps[end]], path.text[end:])
+def _worth_searching(lines: Sequence[ValueLine], grammar: Grammar) -> tuple[list[ValueLine], str]:
+    """The part that holds the value, and the rest as first read, whose doubts would only crowd the search."""
+    searched = list(lines[: _LINES_SEARCHED if grammar in (NAME, CLASS, ID_IN_NAME) else 1])
+    text, end = "\n".join(line.text for line in searched), -1
+    if grammar is NAME and (after := split_first_named(text)[1]):
+        end = max(len(text) - len(after) + 4, _SHORTEST_CUT)
+    elif grammar is PCT:
+        end = _SHORTEST_CUT
+    cut = re.compile(r"\s").search(text, end) if end > 0 else None
+    rest = "".join(f"\n{line.text}" for line in lines[len(searched) :])
+    if not cut:
+        return searched, rest
+    *whole, last = text[: cut.start()].split("\n")
+    line = searched[len(whole)]
+    return [*searched[: len(whole)], line.before(len(last)) if cut[0] == " " else line], text[cut.start() :] + rest
 
 
 def _recased(text: str, model: str) -> str:
@@ -66,16 +82,21 @@ def _texts(chances: Floats, grammar: Grammar, by_hand: bool) -> dict[str, float]
     if grammar not in (NAME, CLASS):
         return likely_texts(chances @ _confusions(grammar), beam)
     lexicon = name_lexicon() if grammar is NAME else class_lexicon()
-    chances, tail = _cut_after_name(chances) if grammar is NAME else (chances, "")
-    texts, model = (
-        likely_texts(chances @ _CAPITALISE if by_hand else chances, beam, lexicon.favour),
-        best_path(chances).text,
-    )
-    weights = ((text, weight * lexicon.favour(text, " ")) for text, weight in texts.items())
-    return {(_recased(text, model) if by_hand else text) + tail: weight for text, weight in weights}
+    if not by_hand:
+        return {
+            text: weight * lexicon.favour(text, " ")
+            for text, weight in likely_texts(chances, beam, lexicon.favour).items()
+        }
+    texts, model = likely_texts(chances @ _AS_CAPITALS, beam, lexicon.favour), best_path(chances).text
+    return {_recased(text, model): weight * lexicon.favour(text, " ") for text, weight in texts.items()}
 
 
-def _opinion(lines: Sequence[Floats], rest: str, reading: Reading, key: Key) -> Opinion:
+def _meanings(grammar: Grammar, text: str) -> _Meanings:
+    meanings = (grammar.meanings(text) or grammar.repair(text)) + grammar.rivals(text)
+    return [(None, 1.0)] if not meanings and says_nothing(text) else meanings
+
+
+def _opinion(lines: Sequence[Floats], rest: str, reading: Reading, key: Key, parsed: dict[str, _Meanings]) -> Opinion:
     """Many texts can spell one value, and their chances add up."""
     texts, grammar = {"": 1.0}, reading.grammar
     for chances in lines:
@@ -85,12 +106,12 @@ def _opinion(lines: Sequence[Floats], rest: str, reading: Reading, key: Key) -> 
     total, opinion = sum(texts.values()) or 1.0, Opinion()
     for start, weight in texts.items():
         text, support = without_prompt(start + rest, key), weight / total
-        meanings = (grammar.meanings(text) or grammar.repair(text)) + grammar.rivals(text)
-        for value, usual in [(None, 1.0)] if not meanings and says_nothing(text) else meanings:
+        meanings = parsed[text] if text in parsed else parsed.setdefault(text, _meanings(grammar, text))
+        for value, usual in meanings:
             same = squash(value) if isinstance(value, str) else value
             candidate = opinion.setdefault(same, Candidate(value, text, 0, 0))
-            candidate.support += support / len(meanings or [None])
-            candidate.weight += support * usual / len(meanings or [None])
+            candidate.support += support / len(meanings)
+            candidate.weight += support * usual / len(meanings)
     return opinion
 
 
@@ -121,24 +142,26 @@ def _unexplained(opinion: Opinion, floor: float) -> float:
     return floor + 0.02 * max(1 - sum(candidate.support for candidate in opinion.values()), 0)
 
 
-def read_pixels(reading: Reading, key: Key, lines: Sequence[Line]) -> None:
-    searched = lines[: _LINES_SEARCHED if reading.grammar in (NAME, CLASS, ID_IN_NAME) else 1]
-    rest = "".join("\n" + best_path(scan.first_look(pieces)).text for scan, pieces in lines[len(searched) :])
+def read_pixels(reading: Reading, key: Key, pieces: Sequence[tuple[Scan, list[int]]]) -> None:
+    """`pieces` has the detected pieces of each line of the value."""
+    lines = [ValueLine.of(*line) for line in pieces]
+    searched, rest = _worth_searching(lines, reading.grammar)
+    trust = _IN_HANDWRITING if reading.by_hand else _IN_PRINT
 
-    def opinion(look: Callable[[Scan, list[int]], Floats]) -> Opinion:
-        return _opinion([look(*line) for line in searched], rest, reading, key)
+    parsed: dict[str, _Meanings] = {}  # the looks give many of the same texts
+
+    def opinion(looks: Iterable[Floats]) -> Opinion:
+        return _opinion(list(looks), rest, reading, key, parsed)
 
     def is_settled(opinion: Opinion) -> bool:
-        return not reading.by_hand and any(c.support > _SETTLED and c.weight > 0.01 for c in opinion.values())
+        return any(one.support > trust.settled and one.weight > 0.01 for one in opinion.values())
 
-    trust = _IN_HANDWRITING if reading.by_hand else _IN_PRINT
-    own = opinion(Scan.first_look)
-    if not is_settled(own):
-        others = zip(*(scan.other_looks(pieces) for scan, pieces in searched), strict=True)
-        own = _averaged([own, *(_opinion(looks, rest, reading, key) for looks in others)])
+    own = opinion(line.first_look for line in searched)
+    if reading.by_hand or not is_settled(own):
+        own = _averaged([own, *map(opinion, zip(*(line.other_looks() for line in searched), strict=True))])
     if is_settled(own):
         reading.candidates, reading.unexplained = list(own.values()), _unexplained(own, trust.own_floor)
     else:
-        reading.candidates, reading.unexplained = _multiplied(own, opinion(Scan.second_opinion), trust)
-    best = reading.best
-    reading.text = best.text if best else "\n".join(best_path(scan.first_look(pieces)).text for scan, pieces in lines)
+        second = opinion(line.second_opinion() for line in searched)
+        reading.candidates, reading.unexplained = _multiplied(own, second, trust)
+    reading.text = reading.best.text if reading.best else "\n".join(line.text for line in lines)

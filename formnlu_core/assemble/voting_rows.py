@@ -94,8 +94,12 @@ def voting_rows(pointing: Pointing, picks: dict[Key, int]) -> list[VotingRow]:
         else:
             row = rows[place]
             row.top, row.bottom, row.cells[key] = min(top, row.top), max(bottom, row.bottom), cell
-    # A lone figure under a full row is a remark on it.
-    rows = sorted(rows[:1] + [row for row in rows[1:] if len(row.cells) > 1], key=lambda row: row.top)
+    rows.sort(key=lambda row: row.top)
+    _number_tables(pointing, rows)
+    # A lone figure in a table that has a fuller row is a remark.
+    full = {row.table for row in rows if len(row.cells) > 1}
+    picked = set(picks.values())
+    rows = [r for r in rows if len(r.cells) > 1 or r.table not in full or picked.intersection(*r.cells.values())]
     if rows:
         _add_classes(pointing, picks, rows)
         _number_tables(pointing, rows)

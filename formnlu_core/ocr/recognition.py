@@ -54,7 +54,7 @@ def _second_recogniser(device: Device) -> tuple[Network, list[int], Floats]:
 def second_opinion(picture: Pixels, device: Device) -> Floats:
     """From a recogniser ten times the size, which errs in other places. It takes a crop of `SECOND_HEIGHT`."""
     session, outputs, to_ours = _second_recogniser(device)
-    padded = np.pad(picture / np.float32(127.5) - 1, ((0, 0), (0, max(160 - picture.shape[1], 8))))
+    padded = np.pad(picture / np.float32(127.5) - 1, ((0, 0), (0, max(112 - picture.shape[1], 8))))
     chances: Floats = session(np.repeat(padded[None, None], 3, axis=1))[0][0][:, outputs] @ to_ours
     chances[:, BLANK] += (1 - chances.sum(axis=1)).clip(min=0)
     return chances

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from formnlu_core.documents.page import Page, Raster
-from formnlu_core.geometry import Box, Floats, Pixels, box_array, enclosing
+from formnlu_core.geometry import Box, Floats, Pixels, box_array
 from formnlu_core.layout.classes import LayoutClass
 from formnlu_core.layout.detection import detect
 from formnlu_core.layout.entities import Entities
@@ -41,37 +41,17 @@ class Scan:
     def box(self, line: int) -> Box:
         return Box(*self.lines.boxes[line].tolist())
 
-    def _crop(self, box: Box, slope: float, height: int = HEIGHT, stretch: float = 1.0) -> Pixels:
+    def crop(self, box: Box, slope: float, height: int = HEIGHT, stretch: float = 1.0) -> Pixels:
         return crop(self.page.raster.pixels, surround(box), height, stretch, slope, self.page.frame)
 
     def read(self, lines: Iterable[int]) -> None:
         unread = [line for line in lines if line not in self.chances]
-        crops = [self._crop(self.box(line), float(self.lines.slopes[line])) for line in unread]
+        crops = [self.crop(self.box(line), float(self.lines.slopes[line])) for line in unread]
         for line, chances in zip(unread, recognise(crops, self.device), strict=True):
             self.chances[line], self.texts[line] = chances, best_path(chances).text.strip()
 
-    def _joined(self, pieces: Sequence[int]) -> tuple[Box, float]:
-        return enclosing(map(self.box, pieces)), float(self.lines.slopes[pieces[0]]) * (len(pieces) == 1)
-
-    def first_look(self, pieces: Sequence[int]) -> Floats:
-        """The chances for pieces of one line, read as a whole."""
-        if len(pieces) > 1:
-            return recognise([self._crop(*self._joined(pieces))], self.device)[0]
-        self.read(pieces)
-        return self.chances[pieces[0]]
-
-    def other_looks(self, pieces: Sequence[int]) -> list[Floats]:
-        """The same, cropped a little otherwise."""
-        box, slope = self._joined(pieces)
-        spare = 0.08 * box.height
-        wider = Box(box.left - 2 * spare, box.top - spare, box.right + 2 * spare, box.bottom + spare)
-        tighter = Box(box.left, box.top + spare / 2, box.right, box.bottom - spare / 2)
-        return recognise(
-            [self._crop(wider, slope, stretch=1.25), self._crop(tighter, slope, stretch=1.05)], self.device
-        )
-
-    def second_opinion(self, pieces: Sequence[int]) -> Floats:
-        return second_opinion(self._crop(*self._joined(pieces), SECOND_HEIGHT), self.device)
+    def second_opinion(self, line: int) -> Floats:
+        return second_opinion(self.crop(self.box(line), float(self.lines.slopes[line]), SECOND_HEIGHT), self.device)
 
     def legibility(self) -> float:
         """How surely the starts of a few long printed lines are read."""
@@ -80,7 +60,7 @@ class Scan:
         longest = np.argsort(-lengths)[: 3 * _PROBES : 3 if len(lengths) > 12 else 1].tolist()
         boxes = [self.box(line) for line in longest]
         starts = [box._replace(right=min(box.right, box.left + _PROBE_LENGTH * box.height)) for box in boxes]
-        paths = map(best_path, recognise([self._crop(box, 0) for box in starts], self.device))
+        paths = map(best_path, recognise([self.crop(box, 0) for box in starts], self.device))
         chances = [chance for path in paths for chance in path.chances.tolist()]
         return sum(chances) / (len(chances) + 2)
 

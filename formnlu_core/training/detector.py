@@ -59,7 +59,10 @@ def _example(page: LabelledPage, rng: np.random.Generator) -> tuple[Floats, Floa
         # The gap between two lines that nearly touch is what matters most.
         target[rows, max(columns.start - 2, 0) : columns.stop + 2, _WEIGHT] = 3
         core = target[rows, columns]
-        core[..., maps.CORE], core[..., _WEIGHT] = 1, 1.5
+        core[..., maps.CORE], core[..., _WEIGHT] = (
+            1,
+            1.5 if right - left > 1.3 * size else 8,
+        )  # a lone digit is few cells
         for channel, distance in enumerate(
             (xs[columns] - left, ys[rows] - top, right - xs[columns], bottom - ys[rows])
         ):

@@ -11,6 +11,13 @@ from formnlu_core.inference import Model
 from formnlu_core.kie.features import Inputs, batch_of
 from formnlu_core.training.pointer import invented_examples
 
+# Each network's outputs, with the axes whose length varies.
+_OUTPUTS = {
+    Model.DETECTOR: {"maps": (0, 1, 2)},
+    Model.RECOGNISER: {"scores": (0, 1)},
+    Model.POINTER: {"picks": (0, 2), "roles": (0, 1), "classes": (0, 1)},
+}
+
 
 def export(model: Model, module: nn.Module, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
@@ -24,4 +31,8 @@ def export(model: Model, module: nn.Module, folder: Path) -> None:
         inputs, sizes = (torch.zeros(1, 1, 32, 64),), {"ink": {0: "pages", 2: "height", 3: "width"}}
     with warnings.catch_warnings(action="ignore"):
         file = folder / f"{model}.onnx"
-        torch.onnx.export(rounded, inputs, file, input_names=list(sizes), dynamic_axes=sizes, dynamo=False)
+        outputs = _OUTPUTS[model]
+        axes = sizes | {name: {axis: f"{name}_{axis}" for axis in free} for name, free in outputs.items()}
+        torch.onnx.export(
+            rounded, inputs, file, input_names=list(sizes), output_names=list(outputs), dynamic_axes=axes, dynamo=False
+        )

@@ -38,12 +38,18 @@ def _dense_table(style: HouseStyle, case: Typecase) -> Sheet:
     size = rng.uniform(5, 9)
     style.wording, style.values = replace(style.wording, size=size), replace(style.values, size=size)
     seeds = [rng.random() for _ in range(rng.randint(4, 8))]
-    samples = [invent_line(random.Random(seed), case.words, False) for seed in seeds]
-    grid = Grid(setter, style, [len(text) + 4 for text in samples])
+    samples = [invent_line(random.Random(seed), case.words, False) if seed > 0.25 else "1" for seed in seeds]
+    grid = Grid(setter, style, [len(text) + 6 for text in samples])
+    grid.value_align, grid.margin = rng.choice((0, 0.5, 1, 1)), rng.uniform(0.6, 3)
     grid.padding, grid.shaded = rng.uniform(0, 1.5), rng.random() < 0.6
     grid.row([Cell(rng.choice(case.words).capitalize(), HEADER, heads=True) for _ in seeds])
     while setter.y < 480:
-        grid.row([Cell(text[: len(text) - rng.randrange(3)].replace("1", str(rng.randrange(10)))) for text in samples])
+        grid.row(
+            [
+                Cell(text[: max(len(text) - rng.randrange(3), 1)].replace("1", str(rng.randrange(10))))
+                for text in samples
+            ]
+        )
     return setter.sheets[0]
 
 

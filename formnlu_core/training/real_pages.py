@@ -65,7 +65,7 @@ def _labels(scan: Scan, page: FormNluPage) -> list[Label | None]:
 
 def _transcribed(scan: Scan, line: int, pixels: Pixels, scale: float) -> RealLine | None:
     """The larger recogniser's reading, if it is sure or ours agrees."""
-    path = best_path(scan.second_opinion([line]))
+    path = best_path(scan.second_opinion(line))
     text, ours = " ".join(path.text.split()), scan.texts.get(line, "")
     if text.replace(" ", "") == ours.replace(" ", ""):
         text = max(text, ours, key=len)  # it often drops spaces

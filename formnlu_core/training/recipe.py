@@ -30,8 +30,8 @@ logger = logging.getLogger(__name__)
 
 # The recogniser and the detector learn from painted pages first. Then they label the real pages, and go on with both.
 _PAINTED = {Model.RECOGNISER: Schedule(22_000, cooling=0.001), Model.DETECTOR: Schedule(5_000, 3e-3, cooling=0.3)}
-_MIXED = {Model.RECOGNISER: Schedule(42_000, cooling=0.45), Model.DETECTOR: Schedule(9_000, 3e-3, cooling=0.35)}
-_POINTER = Schedule(10_000, cooling=0.5)
+_MIXED = {Model.RECOGNISER: Schedule(42_000, cooling=0.45), Model.DETECTOR: Schedule(11_500, 3e-3, cooling=0.6)}
+_POINTER = Schedule(14_000, cooling=0.6)
 _INVENTED_FORMS, _REAL_COPIES, _CALIBRATION_PAGES = 24_000, 8, 200
 
 
