@@ -1,5 +1,6 @@
 """How a run reads, as opposed to what. These are Prefect parameters, so none may hold a secret."""
 
+import os
 from dataclasses import dataclass
 
 from formnlu_core.options import Device, Reader, ReadOptions
@@ -25,7 +26,12 @@ class Settings:
         return Limits(self.time_limit, self.memory_limit)
 
     def check_device(self) -> None:
-        """Refuse a GPU that this machine lacks, before any work starts."""
+        """Refuse a GPU, or a library for the chosen weights, that this machine lacks, before any work starts."""
+        if "FORMNLU_WEIGHTS" in os.environ and not self.ray:
+            from formnlu_core.inference import PAPER_LAYOUT, PAPER_POINTER, paper_checkpoint
+
+            for name in (PAPER_LAYOUT, PAPER_POINTER):
+                paper_checkpoint(name)
         if self.device is Device.CUDA and not self.ray:
             from formnlu_core.inference import resolve_device  # imports torch
 

@@ -95,3 +95,5 @@ def test_without_detectron2_the_way_to_it_is_named(run, form_nlu, tmp_path, monk
     (tmp_path / "paper-layout.pt").touch()
     with pytest.raises(UsageError, match="needs detectron2"):
         run("evaluate", form_nlu, "--task", "a", weights=tmp_path)
+    with pytest.raises(UsageError, match="needs detectron2"):  # at once, and not as a failure of each file
+        run("extract", form_nlu / "val_images", weights=tmp_path)
