@@ -8,5 +8,8 @@ for _name, _value in {
     "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
     "RAY_USAGE_STATS_ENABLED": "0",
     "RUST_LOG": "off",  # deltalake warns of races that it then settles; its real errors are raised
+    # Arrow's and deltalake's own allocators keep what is freed, so that a backfill would grow for hours.
+    "ARROW_DEFAULT_MEMORY_POOL": "system",
+    "_RJEM_MALLOC_CONF": "narenas:1,dirty_decay_ms:0,muzzy_decay_ms:0",
 }.items():
     os.environ.setdefault(_name, _value)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from formnlu_core.errors import FormnluError
 from formnlu_core.ingestion.changes import changes
+from formnlu_core.ingestion.memory import release_freed_memory, share_one_heap
 from formnlu_core.ingestion.planning import Plan
 from formnlu_core.lake import landing
 from formnlu_core.lake.entries import Grade, Reading, Run, RunState, Source, now
@@ -67,6 +68,7 @@ class Ingestion:
         self._landing = threading.Lock()
         self._publishing = threading.Lock()
         self._unfetched = 0
+        share_one_heap()
 
     def begin(self, plan: Plan) -> None:
         self.report.note(plan)
@@ -87,6 +89,7 @@ class Ingestion:
             filled = landing.land(self.journal, self.report.run.run_id, results, batch.options.summary_only)
             self._count(batch, results)
             self.journal.compact()
+            release_freed_memory()
         if filled:
             with self._publishing, self._timed():
                 publish(self.journal, full_parts_only=True)
@@ -96,6 +99,7 @@ class Ingestion:
         with self._timed():
             self.journal.compact()
             publish(self.journal)
+        release_freed_memory()
         started = time.perf_counter()
         publish_register(self.journal)
         self.report.run.register_seconds = time.perf_counter() - started
