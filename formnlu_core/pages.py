@@ -10,7 +10,7 @@ from formnlu_core.inference import resolve_device
 from formnlu_core.layout.entities import Entities
 from formnlu_core.layout.focus import closing_heading, focus
 from formnlu_core.layout.form_start import FormStart, find_form_start, may_start_form
-from formnlu_core.layout.phrases import entities_of
+from formnlu_core.layout.phrases import entities_of, without_footnote_marks
 from formnlu_core.options import ReadOptions
 from formnlu_core.records import Carrier
 
@@ -103,7 +103,7 @@ class Pages:
 
     def _entities(self, number: int) -> Entities:
         if not self.is_scan(number):
-            return entities_of(self.layer(number))
+            return without_footnote_marks(entities_of(self.layer(number)))
         self.scan(number).read_form()
         return self.scan(number).entities()
 

@@ -192,7 +192,7 @@ class _Notices:
 
 
 def _values_in(form: FormReading) -> int:
-    return sum(reading.value is not None for reading in form.header.values())
+    return sum(reading.value is not None and reading.found > 0.5 for reading in form.header.values())
 
 
 def _gist(notice: Notice) -> tuple[object, ...]:
@@ -204,7 +204,7 @@ def normalise(job: Job) -> None:
     if job.record:
         return
     assert job.pages and job.start and job.form
-    if not job.start.firm and _values_in(job.form) < _FEWEST_VALUES:
+    if not job.start.firm and _values_in(job.form) < _FEWEST_VALUES + (not job.start.marks):
         job.finish(
             Status.NOT_A_NOTICE, f"page {job.start.page} names Form {job.start.form.number} but is not that form"
         )

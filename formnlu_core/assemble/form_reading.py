@@ -93,6 +93,8 @@ class _Reader:
             if is_picked and key in self.pointing.form.keys:
                 found = (max if pieces else min)(self.pointing.chance(key, pieces), found)
             readings[key] = self.read(key, pieces, found)
+            if key in row.crowded:
+                readings[key].doubt = "the cell holds more than one figure"
         present = readings[Key.PRESENT_VOTES]
         if present.scanned and present.best and present.best.support < 0.99:
             evidence.weigh_repeats(present, self._repeated_figures(present))

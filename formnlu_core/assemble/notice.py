@@ -1,6 +1,7 @@
 """Publishes a form's readings as a notice, holding back those in doubt."""
 
 import datetime as dt
+import re
 
 from formnlu_core.assemble.confidence import confidence, reason_to_hold
 from formnlu_core.assemble.form_reading import FormReading
@@ -11,10 +12,11 @@ from formnlu_core.layout.entities import Entities
 from formnlu_core.layout.form_start import FormStart
 from formnlu_core.normalise.classes import voting_rank
 from formnlu_core.normalise.dates import parse_date_range
-from formnlu_core.normalise.ids import acn_of, is_valid
+from formnlu_core.normalise.ids import acn_of, is_valid, names_other_register
 from formnlu_core.records import Check, FieldEvidence, Holding, Notice, Position, ReviewItem, Value
 
 _REQUIRED = (Key.COMPANY_NAME, Key.HOLDER_NAME, Key.EVENT_DATE, Key.PRESENT_VOTES, Key.PRESENT_PCT)
+_BOUND = re.compile(r"\W*(?:<|less than|under|below)\s*\d", re.I)
 _NOT_FOUND = "no value was found"
 
 Row = dict[Key, Reading]
@@ -53,6 +55,12 @@ class _Publisher:
             reason = _NOT_FOUND
         elif not reading.candidates and key.endswith("_date") and parse_date_range(reading.text or ""):
             reason = "the filer gives a range of dates"
+        elif not reading.candidates and not reading.scanned and _BOUND.match(reading.text or ""):
+            self._check(path, "bound_given", f"the filer gives only a bound: {reading.text}")
+            reason = None
+        elif not reading.candidates and key.endswith("_id") and names_other_register(reading.text or ""):
+            self._check(path, "foreign_id", f"the filer gives no Australian number: {reading.text}")
+            reason = None
         if reason:
             guess = value.isoformat() if isinstance(value, dt.date) else value
             self.notice.review.append(ReviewItem(field=path, guess=guess, reason=reason))
@@ -105,7 +113,8 @@ def _publish_voting(publisher: _Publisher, form: FormReading) -> None:
             notice.review.append(ReviewItem(field=key, guess=None, reason=_NOT_FOUND))
         return
     rows = [row for _, row in figured]
-    totals = [row for layout, row in figured if layout.is_total] or rows[-1:] * _sums_the_others(rows[-1], rows[:-1])
+    totals = [row for layout, row in figured if layout.is_total]
+    totals += rows[-1:] * _sums_the_others(rows[-1], rows[:-1])
     for layout, row in figured:
         shares_table = sum(other.table == layout.table for other, _ in figured) > 1
         if not (shares_table and any(row is total for total in totals)):  # a total under its parts is no class

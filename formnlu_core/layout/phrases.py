@@ -18,6 +18,7 @@ PROMPTS = frozenset(
 ) - {"to"}
 _PROMPT_STARTS = frozenset(prompt[:end] for prompt in PROMPTS for end in range(len(prompt) + 1))
 _FIGURE = re.compile(r"\d{1,3}(?:,\d{3})+|[\d.]+%|\d+\.\d+|\d{4,}|nil", re.I)
+_MARK = re.compile(r"\(?(?:\d\d?(?:,\d)?|[*#a-d])\)?")
 _DATE_LEADS = frozenset({"on", "dated"})
 
 
@@ -64,6 +65,19 @@ def phrase_starts(page: Page) -> list[int]:
     spans = zip(starts, [*starts[1:], len(page.words)], strict=True)
     inner = [start + cut for start, end in spans if end - start > 1 for cut in _inner_breaks(page.words[start:end])]
     return sorted(starts + inner)
+
+
+def without_footnote_marks(entities: Entities) -> Entities:
+    """A small raised figure against the end of a value is no part of it."""
+    left, top, right, bottom = entities.boxes.T
+    size = bottom - top
+
+    def is_mark(place: int) -> bool:
+        touched = (np.abs(left[place] - right) < 0.4 * size) & (size[place] < 0.88 * size)
+        return bool((touched & (bottom[place] > top) & (bottom[place] < bottom - 0.15 * size)).any())
+
+    marks = {place for place, text in enumerate(entities.texts) if _MARK.fullmatch(text or "") and is_mark(place)}
+    return entities.select([place for place in range(len(entities)) if place not in marks]) if marks else entities
 
 
 def entities_of(page: Page) -> Entities:

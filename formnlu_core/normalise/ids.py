@@ -15,7 +15,7 @@ _DIGITS = re.compile(r"\d+", re.A)
 _ASIDES = re.compile(rf"{POINTER}|\(\d\)|(?<![\d.-])\d\d?[./-]\d\d?[./-]\d{{2,4}}(?![\d.-])", re.I)
 _OTHER_REGISTER = re.compile(
     r"\b(?:(?<!australian )(?:company|co|registered|registration|reg)\W{1,2}(?:no|number)|nzbn|nzcn|uen|crn|lei|cik"
-    r"|afsl|isin|tel|telephone|phone|ph|fax)\W*$",
+    r"|(?:registered|incorporated) in (?!australia)[a-z ]{3,20}\W{1,2}(?:no|number)|afsl|isin|tel|telephone|phone|ph|fax)\W*$",
     re.I,
 )
 _GARBLED_BEFORE = re.compile(rf"(?<![a-z.])(?!{ID_LABEL}$|no$)[a-z]{{1,2}}$", re.I)
@@ -33,6 +33,12 @@ _NAMED_BY_NUMBER = re.compile(rf"{ID_LABEL} ?\d", re.I)
 def parse_id(text: str) -> str | None:
     """The digits in an ID box, as written. Of several IDs the first, which is the first-named entity's."""
     return next(_ids(tidy(text)), None)
+
+
+def names_other_register(text: str) -> bool:
+    """Whether the box's first number is said to be of another kind, such as a foreign company's."""
+    number = _DIGITS.search(text := tidy(text))
+    return number is not None and _OTHER_REGISTER.search(text[: number.start()]) is not None
 
 
 def id_in_name(text: str) -> str | None:

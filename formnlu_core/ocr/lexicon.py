@@ -36,7 +36,7 @@ class Lexicon:
 
 _LETTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 _SELDOM_IN_WORDS = frozenset("0123456789/%$*#@=?[]£:;")
-_ODD = 0.1
+_ODD = 0.3
 
 
 @cache

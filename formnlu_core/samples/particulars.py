@@ -2,6 +2,7 @@
 
 import datetime as dt
 from dataclasses import replace
+from itertools import islice
 
 from formnlu_core.forms import DATE_KEYS, FORMS, HOLDER_HEADINGS, LAWS, Key
 from formnlu_core.geometry import Box
@@ -170,10 +171,15 @@ def _set_party(pairs: _Pairs, notice: Notice, name_key: Key, id_key: Key) -> Non
     name, digits = style.cased(getattr(notice, name_key) or ""), getattr(notice, id_key)
     is_holder = name_key is Key.HOLDER_NAME
     id_text: str | None = _spell_id(style, digits)
-    if digits and style.odd(0.12):
+    if digits and style.odd(0.18 if is_holder else 0.1):
         name += rng.choice((" {}", " ({})", ", {}")).format(spelling.spell_id(rng, digits, labelled=True))
         name += " and its related bodies corporate" * (is_holder and style.odd(0.5))
-        id_text = rng.choice((None, "", "See above", id_text))
+        if is_holder and style.odd(0.4):
+            others = (
+                f"{facts.invent_holder(rng)} {spelling.spell_id(rng, facts.invent_id(rng), True)}" for _ in range(12)
+            )
+            name = rng.choice((", ", ";\n")).join([name, *islice(others, rng.randint(1, 12))])
+        id_text = rng.choice((None, "", "", "See above", id_text))
     elif name and style.odd(0.45 if is_holder else 0.15):
         name = (spelling.embellish_holder if is_holder else spelling.embellish_company)(rng, name)
     elif not digits and style.odd(0.2):

@@ -63,6 +63,10 @@ def embellish_holder(rng: random.Random, name: str) -> str:
     others = [invent_holder(rng) for _ in range(rng.randint(1, 4))]
     if not name.endswith(("Limited", "Ltd")):
         return name + rng.choice(_GROUP_TAILS[:5])
+    if rng.random() < 0.2:
+        numbered = [f"{invent_holder(rng)} {spell_id(rng, invent_id(rng), True)}" for _ in range(rng.randint(1, 14))]
+        joint = rng.choice((", ", ", ", "; ", "\n"))
+        return name + rng.choice(("\n", ", ")) + joint.join(numbered)
     return name + rng.choice(
         (
             *_GROUP_TAILS,

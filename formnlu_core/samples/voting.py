@@ -113,6 +113,8 @@ def set_voting_tables(setter: Typesetter, style: HouseStyle, notice: Notice) -> 
     groups = [list(rows) for _, rows in groupby(notice.holdings, lambda holding: holding.table)] or [[]]
     for place, holdings in enumerate(groups):
         if len(groups) > 1 and style.odd(0.7):
-            caption = f"Held through {facts.invent_holder(style.rng)} and its related bodies"
-            setter.paragraph(caption, style.wording, after=2)
+            holder = facts.invent_holder(style.rng)
+            captions = (f"Held through {holder} and its related bodies", holder, "Lent securities", "Managed funds")
+            caption = style.rng.choice(("Total", "Combined holding") if place == len(groups) - 1 else captions)
+            setter.paragraph(caption, style.wording.bolder() if style.odd(0.5) else style.wording, after=2)
         tables.set_table(holdings, is_first=not place)

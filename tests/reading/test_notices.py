@@ -14,6 +14,7 @@ from formnlu_core import pipeline
 from formnlu_core.forms import FIGURE_KEYS, HEADER_KEYS
 from formnlu_core.options import Reader, ReadOptions
 from formnlu_core.records import Holding, Regime, Status
+from formnlu_core.samples import spelling
 from formnlu_core.samples.compose import compose_cover_letter, compose_form
 from formnlu_core.samples.facts import invent_notice
 from formnlu_core.samples.files import draw_sheet, make_sample
@@ -39,12 +40,11 @@ def pdf_of(sheets):
 
 
 def retyped(notice, changes):
-    """The plain form, with some of its text typed otherwise."""
+    """The plain form, with some of its texts, or some keys' values, typed otherwise."""
     sheets = compose_form(invent_style(random.Random(0), plain=True), notice)
     for sheet in sheets:
         for place, run in enumerate(sheet.runs):
-            if run.text in changes:
-                text = changes[run.text]
+            if (text := changes.get(run.text, changes.get(run.label.key))) is not None:
                 sheet.runs[place] = replace(run, text=text, width=run.type.width(text))
         sheet.runs = [run for run in sheet.runs if run.text]
     return pdf_of(sheets)
@@ -226,6 +226,44 @@ def test_a_fraction_of_a_vote_is_rounded_and_named():
     notice = facts(form="603")
     [found] = read(retyped(notice, {f"{notice.present_votes:,}": "1,234,567.80"}), summary_only=True).notices
     assert (found.present_votes, found.checks[0].check) == (1_234_568, "fractional_votes")
+
+
+def with_runs(notice, extra):
+    """The plain form, with further runs that `extra` makes from those on its first page."""
+    sheets = compose_form(invent_style(random.Random(0), plain=True), notice)
+    sheets[0].runs += extra({run.label.key or run.text: run for run in sheets[0].runs})
+    return pdf_of(sheets)
+
+
+def test_raised_footnote_marks_are_no_part_of_a_figure():
+    def marks(runs):
+        small = replace(runs["present_votes"].type, size=5.5)
+        return [replace(runs[key], text="1", left=runs[key].box.right, width=3, type=small) for key in FIGURE_KEYS]
+
+    [found] = read(with_runs(facts(), marks), summary_only=True).notices
+    assert (found.holdings, found.review) == (facts().holdings, [])
+
+
+@pytest.mark.parametrize(
+    ("stack", "votes"), [("4,000,000\n2,500,000\n6,500,000", 6_500_000), ("4,000,000\n2,500,000", None)]
+)
+def test_stacked_parcels_give_their_stated_sum_or_are_held(stack, votes, monkeypatch):
+    notice = facts(form="603")
+    spell = spelling.spell_votes
+    monkeypatch.setattr(
+        spelling, "spell_votes", lambda n, *rest: stack if rest and n == notice.present_votes else spell(n, *rest)
+    )
+    [found] = read(printed(notice), summary_only=True).notices
+    assert (found.present_votes, found.present_pct, len(found.holdings)) == (votes, notice.present_pct, 1)
+    assert bool(found.review) == (votes is None)
+
+
+def test_a_bound_and_a_foreign_number_are_named_and_not_held():
+    notice = facts(holder_id="000000019")
+    typed = {spelling.spell_percentage(notice.previous_pct): "Less than 5%", "holder_id": "Company No. 04418273"}
+    [found] = read(retyped(notice, typed), summary_only=True).notices
+    assert (found.previous_pct, found.holder_id, found.review) == (None, None, [])
+    assert {check.check for check in found.checks} == {"bound_given", "foreign_id"}
 
 
 def test_a_605_has_no_figures():
