@@ -39,7 +39,11 @@ def confidence(reading: Reading) -> float:
         return 0.0
     terms = signs(reading)
     log_odds = sum(a * b for a, b in zip(_coefficients(), terms, strict=True)) if reading.scanned else terms[1]
-    return reading.found / (1 + math.exp(-log_odds))
+    chance = 1 / (1 + math.exp(-log_odds))
+    if reading.scanned and reading.best:
+        # One wrong ID in ten passes its check, so evidence alone never makes a reading sure.
+        chance = min(chance, 0.6 + 0.75 * reading.best.support)
+    return reading.found * chance
 
 
 def reason_to_hold(reading: Reading) -> str | None:

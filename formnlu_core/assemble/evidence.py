@@ -42,7 +42,7 @@ def _weigh_together(readings: Sequence[Reading], plausibility: Callable[..., Gri
 
 def _usual_dates(event: Grid, given: Grid, dated: Grid) -> Grid:
     def follows(days: Grid) -> Grid:
-        return np.nan_to_num(np.where(days < -4, 0.02, 0.1 + 1 / (1 + (days / 500) ** 2)), nan=0.3)
+        return np.nan_to_num(np.where(days < -4, 0.02, 0.01 + 1 / (1 + (days / 700) ** 2)), nan=0.3)
 
     delay = given - dated
     soon = np.select(
@@ -57,9 +57,12 @@ def weigh_dates(event: Reading, given: Reading, dated: Reading) -> None:
     _weigh_together((event, given, dated), _usual_dates)
 
 
+def _decimals(pct: Grid) -> Grid:
+    return np.asarray(sum(np.abs(np.round(pct, digits) - pct) > 1e-9 for digits in range(4)), np.float64)
+
+
 def _rounding(pct: Grid) -> Grid:
-    places = sum(np.abs(np.round(pct, digits) - pct) > 1e-9 for digits in range(4))
-    error: Grid = 0.6 * 10.0 ** -np.maximum(places, 1) / pct
+    error: Grid = 0.6 * 10.0 ** -np.maximum(_decimals(pct), 1) / pct
     return error
 
 
@@ -68,11 +71,14 @@ def _usual_figures(previous_votes: Grid, previous_pct: Grid, present_votes: Grid
     slack = _rounding(previous_pct) + _rounding(present_pct) + 1e-3
     usual = 0.01 + 0.1 * np.exp(-np.abs(growth) / 0.5) + np.exp(-np.abs(growth) / 0.08)
     grid: Grid = np.nan_to_num(usual + 0.03 / slack * (np.abs(growth) < slack), nan=0.3)
-    return grid
+    return grid * np.where(_decimals(previous_pct) == _decimals(present_pct), 3, 1)
 
 
 def weigh_figures(figures: Sequence[Reading]) -> None:
-    """Votes over voting power is the company's votes on issue, which seldom change much between notices."""
+    """Votes over voting power is the company's votes on issue, which seldom change much between notices.
+
+    A filer also tends to give both percentages to the same number of decimals.
+    """
     _weigh_together(figures, _usual_figures)
 
 

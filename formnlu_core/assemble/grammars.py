@@ -32,7 +32,7 @@ class Grammar:
         default_factory=dict
     )  # the share of the first that may be the second
     repair: Callable[[str], Meanings] = lambda _: []  # for a scan's text that means nothing as it stands
-    rivals: Callable[[str], Meanings] = lambda _: []  # what else a scan's text may be a misreading of
+    rivals: Callable[[str], Meanings] = lambda _: []  # what else a scan's print may be a misreading of
 
     def __reduce__(self) -> str:
         """It is pickled by name, since its functions cannot be."""
@@ -75,14 +75,14 @@ def _percentages(text: str) -> Meanings:
         return []
     places = len(f"{pct:g}".partition(".")[2])
     return [
-        (pct, (1.0 if pct >= 5 else 0.3 if pct >= 3 or not pct else 0.1) * (0.2, 0.6, 1, 0.15, 0.05)[min(places, 4)])
+        (pct, (1.0 if pct >= 5 else 0.3 if pct >= 3 or not pct else 0.1) * (0.2, 0.6, 1, 0.3, 0.15)[min(places, 4)])
     ]
 
 
 def _sign_misread(text: str) -> Meanings:
     """A blurred percent sign is often read as one more decimal."""
     found = re.fullmatch(r"(\d+\.\d{2,3})([136789])", text.strip())
-    return [(pct, usual * (0.6 if found[2] == "8" else 0.1)) for pct, usual in _percentages(found[1])] if found else []
+    return [(pct, usual * (0.8 if found[2] == "8" else 0.1)) for pct, usual in _percentages(found[1])] if found else []
 
 
 def _loose(meanings: Callable[[str], Meanings]) -> Callable[[str], Meanings]:

@@ -109,6 +109,10 @@ def _publish_voting(publisher: _Publisher, form: FormReading) -> None:
         if any(row[key].text and not says_nothing(row[key].text or "") for key in FIGURE_KEYS if key in row)
     ]
     if not figured:
+        for _, row in form.rows[:1]:
+            if row[Key.SECURITY_CLASS].value:
+                notice.holdings.append(Holding())
+                publisher.publish(notice.holdings[0], Key.SECURITY_CLASS, row[Key.SECURITY_CLASS], "holdings.0.")
         for key in _REQUIRED[-2:]:
             notice.review.append(ReviewItem(field=key, guess=None, reason=_NOT_FOUND))
         return

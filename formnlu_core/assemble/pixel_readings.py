@@ -39,9 +39,10 @@ class _Trust:
     own_floor: float
     second_floor: float
     second_power: float
+    slip: float  # the odds of a letter that both misread
 
 
-_IN_PRINT, _IN_HANDWRITING = _Trust(10, 0.975, 1e-4, 2e-3, 0.6), _Trust(24, 0.95, 3e-4, 5e-3, 0.6)
+_IN_PRINT, _IN_HANDWRITING = _Trust(10, 0.975, 1e-4, 2e-3, 0.6, 0.01), _Trust(24, 0.95, 3e-4, 5e-3, 0.6, 0.15)
 
 
 @cache
@@ -91,8 +92,9 @@ def _texts(chances: Floats, grammar: Grammar, by_hand: bool) -> dict[str, float]
     return {_recased(text, model): weight * lexicon.favour(text, " ") for text, weight in texts.items()}
 
 
-def _meanings(grammar: Grammar, text: str) -> _Meanings:
-    meanings = (grammar.meanings(text) or grammar.repair(text)) + grammar.rivals(text)
+def _meanings(reading: Reading, text: str) -> _Meanings:
+    grammar = reading.grammar
+    meanings = (grammar.meanings(text) or grammar.repair(text)) + ([] if reading.by_hand else grammar.rivals(text))
     return [(None, 1.0)] if not meanings and says_nothing(text) else meanings
 
 
@@ -106,7 +108,7 @@ def _opinion(lines: Sequence[Floats], rest: str, reading: Reading, key: Key, par
     total, opinion = sum(texts.values()) or 1.0, Opinion()
     for start, weight in texts.items():
         text, support = without_prompt(start + rest, key), weight / total
-        meanings = parsed[text] if text in parsed else parsed.setdefault(text, _meanings(grammar, text))
+        meanings = parsed[text] if text in parsed else parsed.setdefault(text, _meanings(reading, text))
         for value, usual in meanings:
             same = squash(value) if isinstance(value, str) else value
             candidate = opinion.setdefault(same, Candidate(value, text, 0, 0))
@@ -142,6 +144,16 @@ def _unexplained(opinion: Opinion, floor: float) -> float:
     return floor + 0.02 * max(1 - sum(candidate.support for candidate in opinion.values()), 0)
 
 
+def _add_mended(reading: Reading, slip: float) -> None:
+    """A letter that neither recogniser saw is beyond the search, as the "ti" of a hasty "Corporation" is."""
+    best = reading.best
+    if best and isinstance(best.value, str) and reading.grammar in (NAME, CLASS):
+        value, odds = (name_lexicon() if reading.grammar is NAME else class_lexicon()).mended(best.value, slip)
+        if value != best.value:
+            reading.candidates = [one for one in reading.candidates if squash(str(one.value)) != squash(value)]
+            reading.candidates.append(Candidate(value, best.text, 0, best.weight * odds))
+
+
 def read_pixels(reading: Reading, key: Key, pieces: Sequence[tuple[Scan, list[int]]]) -> None:
     """`pieces` has the detected pieces of each line of the value."""
     lines = [ValueLine.of(*line) for line in pieces]
@@ -164,4 +176,6 @@ def read_pixels(reading: Reading, key: Key, pieces: Sequence[tuple[Scan, list[in
     else:
         second = opinion(line.second_opinion() for line in searched)
         reading.candidates, reading.unexplained = _multiplied(own, second, trust)
+    if reading.by_hand or not is_settled(own):
+        _add_mended(reading, trust.slip)
     reading.text = reading.best.text if reading.best else "\n".join(line.text for line in lines)

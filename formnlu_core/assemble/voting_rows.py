@@ -125,6 +125,8 @@ def voting_rows(pointing: Pointing, picks: dict[Key, int]) -> list[VotingRow]:
             [(key, cell)] = lone.cells.items()
             if _BARE_FIGURE.fullmatch(" ".join(map(pointing.entities.text, cell))):
                 min(neighbours, key=lambda row: abs(row.top - lone.top)).crowded.add(key)
+    if not rows and (classes := marked(pointing, Key.SECURITY_CLASS, picks)):
+        rows.append(VotingRow(*boxes[classes[0], 1::2].tolist()))
     if rows:
         _add_classes(pointing, picks, rows)
         _number_tables(pointing, rows)

@@ -8,7 +8,7 @@ import numpy as np
 
 from formnlu_core.chances import softmax
 from formnlu_core.documents.page import Raster
-from formnlu_core.forms import DATE_KEYS, FIGURE_KEYS, KEYS, Form, Key
+from formnlu_core.forms import DATE_KEYS, FIGURE_KEYS, HEADER_KEYS, KEYS, Form, Key
 from formnlu_core.geometry import Floats
 from formnlu_core.inference import PAPER_POINTER, Model, network, paper_checkpoint
 from formnlu_core.kie.features import batch_of, inputs_of
@@ -34,7 +34,9 @@ class Pointing:
 
     def chance(self, key: Key, entities: Sequence[int]) -> float:
         """That the key's value starts in one of these or, given none, that it has no value."""
-        return float(self.picks[KEYS.index(key), [entity + 1 for entity in entities] or [0]].sum())
+        chance = float(self.picks[KEYS.index(key), [entity + 1 for entity in entities] or [0]].sum())
+        # A later voting row can have what the first lacks, but a header's value has only one place.
+        return chance if entities or key not in HEADER_KEYS else min(chance, 1 - float(self.role(key).max()) ** 2)
 
     def role(self, key: Key) -> Floats:
         return self.roles[:, 1 + KEYS.index(key)]

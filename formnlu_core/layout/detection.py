@@ -46,7 +46,7 @@ def detect(pages: Sequence[Straightened], device: Device) -> list[Lines]:
     for page, maps in zip(pages, detector_maps([page.view(page.usual_scale) for page in pages], device), strict=True):
         lines, scale = lines_of(maps), page.usual_scale
         is_small = len(lines) > 20 and np.median(lines.boxes[:, 3] - lines.boxes[:, 1]) < _SMALL_PRINT
-        if is_small and page.raster.scale > 1.3 * scale:
+        if is_small:
             scale *= _CLOSER
             lines = lines_of(detector_maps([page.view(scale)], device)[0])
         if file := paper_checkpoint(PAPER_LAYOUT):

@@ -15,7 +15,8 @@ _DIGITS = re.compile(r"\d+", re.A)
 _ASIDES = re.compile(rf"{POINTER}|\(\d\)|(?<![\d.-])\d\d?[./-]\d\d?[./-]\d{{2,4}}(?![\d.-])", re.I)
 _OTHER_REGISTER = re.compile(
     r"\b(?:(?<!australian )(?:company|co|registered|registration|reg)\W{1,2}(?:no|number)|nzbn|nzcn|uen|crn|lei|cik"
-    r"|(?:registered|incorporated) in (?!australia)[a-z ]{3,20}\W{1,2}(?:no|number)|afsl|isin|tel|telephone|phone|ph|fax)\W*$",
+    r"|(?:registered|incorporated) in (?!australia)[a-z ]{3,20}\W{1,2}(?:no|number)"
+    r"|afsl|isin|tel|telephone|phone|ph|fax)\W*$",
     re.I,
 )
 _GARBLED_BEFORE = re.compile(rf"(?<![a-z.])(?!{ID_LABEL}$|no$)[a-z]{{1,2}}$", re.I)

@@ -175,10 +175,10 @@ def _set_party(pairs: _Pairs, notice: Notice, name_key: Key, id_key: Key) -> Non
         name += rng.choice((" {}", " ({})", ", {}")).format(spelling.spell_id(rng, digits, labelled=True))
         name += " and its related bodies corporate" * (is_holder and style.odd(0.5))
         if is_holder and style.odd(0.4):
-            others = (
+            members = (
                 f"{facts.invent_holder(rng)} {spelling.spell_id(rng, facts.invent_id(rng), True)}" for _ in range(12)
             )
-            name = rng.choice((", ", ";\n")).join([name, *islice(others, rng.randint(1, 12))])
+            name = rng.choice((", ", ";\n")).join([name, *islice(members, rng.randint(1, 12))])
         id_text = rng.choice((None, "", "", "See above", id_text))
     elif name and style.odd(0.45 if is_holder else 0.15):
         name = (spelling.embellish_holder if is_holder else spelling.embellish_company)(rng, name)

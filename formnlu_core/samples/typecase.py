@@ -10,8 +10,10 @@ import numpy as np
 from formnlu_core.samples.ink import Strokes
 
 # Free twins of Arial, Times, Calibri and Courier, in which nearly all notices are set.
-_COMMON = ("LiberationSans", "NimbusSans", "LiberationSans", "LiberationSerif", "Carlito", "DejaVuSans")
-_COMMON += ("NimbusMono", "NimbusMono", "LiberationMono")
+_COMMON = (
+    *("LiberationSans", "NimbusMono") * 2,
+    *("NimbusSans", "LiberationSerif", "LiberationMono", "Carlito", "DejaVuSans"),
+)
 
 
 def _is_bold(font: Path) -> bool:

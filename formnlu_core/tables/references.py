@@ -55,8 +55,12 @@ def follow_holder(notice: Notice, scan: Scan) -> None:
             return
 
 
+def _has_figures(notice: Notice) -> bool:
+    return any(getattr(holding, name) is not None for holding in notice.holdings for name in _FIGURES)
+
+
 def follow_voting(notice: Notice, scan: Scan) -> None:
-    if notice.holdings or notice.form == "605":
+    if notice.form == "605" or any(field.field.endswith("_votes") for field in notice.fields) or _has_figures(notice):
         return
     tables = [table for table in scan.tables if table.name == "holdings" and table.annexure is not None]
     found = [
@@ -68,6 +72,7 @@ def follow_voting(notice: Notice, scan: Scan) -> None:
     if not found:
         return
     notice.review = [item for item in notice.review if item.field not in _FIGURES and "holdings" not in item.field]
+    notice.fields = [field for field in notice.fields if "holdings" not in field.field]
     totals = [entry for entry in found if is_total(entry[1].cells[0])]
     overall, row = totals[-1] if totals else min(found, key=lambda entry: voting_rank(entry[0].security_class or ""))
     notice.holdings = [holding for holding, own in found if not is_total(own.cells[0])] or [overall]

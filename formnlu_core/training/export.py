@@ -12,7 +12,7 @@ from formnlu_core.kie.features import Inputs, batch_of
 from formnlu_core.training.pointer import invented_examples
 
 # Each network's outputs, with the axes whose length varies.
-_OUTPUTS = {
+_OUTPUTS: dict[Model, dict[str, tuple[int, ...]]] = {
     Model.DETECTOR: {"maps": (0, 1, 2)},
     Model.RECOGNISER: {"scores": (0, 1)},
     Model.POINTER: {"picks": (0, 2), "roles": (0, 1), "classes": (0, 1)},

@@ -86,7 +86,7 @@ def _add_rules(line: _Line, rng: np.random.Generator, by_hand: bool) -> None:
 def _scan(canvas: Pixels, rng: np.random.Generator, em: float, by_hand: bool) -> Pixels:
     """`em` is the type size in the final picture's pixels."""
     height, width = canvas.shape
-    if rng.random() < (0.8 if by_hand or em > 11 else 0.45):
+    if rng.random() < (0.8 if by_hand or em > 11 else 0.45 if em > 6.2 else 0.1):
         fine = (em if em > 11 and not by_hand and rng.random() < 0.7 else max(em, rng.uniform(16, 32))) / _SIZE
         coarse_rows = rng.random() < 0.55 and fine > 0.52
         blurred = np.asarray(cv2.GaussianBlur(canvas, (0, 0), rng.uniform(0.4, 1.1)), np.uint8)
@@ -125,7 +125,7 @@ def paint_line(text: str, neighbour: str, by_hand: bool, case: Typecase, rng: np
         em = rng.uniform(8, 16) if rng.random() < 0.8 else rng.uniform(16, 32)
         line = _written(text, neighbour, case, rng)
     else:
-        em = rng.uniform(6.2, 11) if rng.random() < 0.55 else rng.uniform(11, 28)
+        em = rng.uniform(4.7, rng.choice((7, 11, 11))) if rng.random() < 0.62 else rng.uniform(11, 28)
         line = _printed(text, neighbour, case, rng, 1 / em)
     _add_rules(line, rng, by_hand)
     height, width = line.canvas.shape

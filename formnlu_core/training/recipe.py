@@ -30,7 +30,7 @@ logger = logging.getLogger(__name__)
 
 # The recogniser and the detector learn from painted pages first. Then they label the real pages, and go on with both.
 _PAINTED = {Model.RECOGNISER: Schedule(22_000, cooling=0.001), Model.DETECTOR: Schedule(5_000, 3e-3, cooling=0.3)}
-_MIXED = {Model.RECOGNISER: Schedule(42_000, cooling=0.45), Model.DETECTOR: Schedule(11_500, 3e-3, cooling=0.6)}
+_MIXED = {Model.RECOGNISER: Schedule(47_400, cooling=0.5), Model.DETECTOR: Schedule(11_500, 3e-3, cooling=0.6)}
 _POINTER = Schedule(17_500, cooling=0.5)
 _INVENTED_FORMS, _REAL_COPIES, _CALIBRATION_PAGES = 40_000, 13, 200
 

@@ -266,6 +266,12 @@ def test_a_bound_and_a_foreign_number_are_named_and_not_held():
     assert {check.check for check in found.checks} == {"bound_given", "foreign_id"}
 
 
+def test_a_table_without_figures_holds_the_position():
+    record = read(retyped(facts(), dict.fromkeys(FIGURE_KEYS, "")), summary_only=True)
+    assert {item.field for item in record.notices[0].review} >= {"present_votes", "present_pct"}
+    assert record.notices[0].present_votes is None
+
+
 def test_a_605_has_no_figures():
     [found] = read(printed(facts(form="605"))).notices
     assert [getattr(found, key) for key in FIGURE_KEYS] == [None] * 4

@@ -12,11 +12,13 @@ from hypothesis import strategies as st
 from PIL import Image, ImageDraw
 
 from formnlu_core.assemble import evidence
-from formnlu_core.assemble.grammars import DATE, PCT, VOTES
+from formnlu_core.assemble.confidence import reason_to_hold
+from formnlu_core.assemble.grammars import DATE, ID, PCT, VOTES
 from formnlu_core.assemble.readings import Candidate, Reading
 from formnlu_core.documents.opening import open_document
 from formnlu_core.ocr.alphabet import ALPHABET
 from formnlu_core.ocr.decoding import likely_texts
+from formnlu_core.ocr.lexicon import name_lexicon
 from formnlu_core.pipeline import upright_page
 from formnlu_core.records import Carrier, Status
 from formnlu_core.samples.faxing import faxed_copy
@@ -119,6 +121,16 @@ def test_beam_search_sums_every_path(seed, steps):
         text = "".join(ALPHABET[code] for code, _ in itertools.groupby(path) if code)
         wanted[text] = wanted.get(text, 0) + chances[range(steps), path].prod()
     assert likely_texts(chances, beam=1000) == pytest.approx(wanted, abs=1e-4)
+
+
+def test_a_common_word_is_mended_and_a_strange_one_left():
+    mended, odds = name_lexicon().mended("Zorvex Corporahon Ltd", slip=0.15)
+    assert (mended, odds > 1) == ("Zorvex Corporation Ltd", True)
+
+
+def test_a_check_digit_alone_does_not_publish_an_id():
+    rescued = Reading(ID, 1, [0], candidates=[Candidate("000000019", "", 0.1, 0.1)], unexplained=1e-5, scanned=True)
+    assert reason_to_hold(rescued) == "the print is unclear"
 
 
 def reading(grammar, **supports):
