@@ -16,6 +16,7 @@ from formnlu_core.pages import Pages
 _LINE_GAP = 1.6  # line heights: a piece that is further off belongs to no value
 _NUMBERED = re.compile(r"\d\d[\d\s-]{6}")
 _FIGURE = re.compile(r"\d[\d,]{4,}")
+_BARE_INTEGER = re.compile(r"\W*0*[1-9]\d*[^\w%]*")
 _TABLE_LINES = 30  # that are searched for a repeat of a doubtful figure
 
 
@@ -93,6 +94,8 @@ class _Reader:
             if is_picked and key in self.pointing.form.keys:
                 found = (max if pieces else min)(self.pointing.chance(key, pieces), found)
             readings[key] = self.read(key, pieces, found)
+            if key.endswith("_pct") and readings[key].scanned and _BARE_INTEGER.fullmatch(readings[key].text or ""):
+                readings[key].doubt = "with no point or sign, it may be a piece of another figure"
             if key in row.crowded:
                 readings[key].doubt = "the cell holds more than one figure"
         present = readings[Key.PRESENT_VOTES]

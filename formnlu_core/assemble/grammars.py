@@ -21,6 +21,7 @@ _DIGIT_LOOKALIKES = {
     for letter in letters
 }
 _LOOSE_COUNT = re.compile(r"[\d\s,.'-]+")
+_DECIMALS = re.compile(r"\d ?[.,] ?(\d+)")
 _STRAY_MARKS = " '\"[]=:;-"
 
 
@@ -73,9 +74,10 @@ def _percentages(text: str) -> Meanings:
     pct = parse_percentage(text)
     if pct is None:
         return []
-    places = len(f"{pct:g}".partition(".")[2])
+    decimals = _DECIMALS.search(text)
+    places = len(decimals[1]) if decimals else 0 if pct else 2  # "Nil" is usual enough
     return [
-        (pct, (1.0 if pct >= 5 else 0.3 if pct >= 3 or not pct else 0.1) * (0.2, 0.6, 1, 0.3, 0.15)[min(places, 4)])
+        (pct, (1.0 if pct >= 5 or not pct else 0.3 if pct >= 3 else 0.1) * (0.2, 0.6, 1, 0.3, 0.15)[min(places, 4)])
     ]
 
 

@@ -17,6 +17,7 @@ from formnlu_core.records import Check, FieldEvidence, Holding, Notice, Position
 
 _REQUIRED = (Key.COMPANY_NAME, Key.HOLDER_NAME, Key.EVENT_DATE, Key.PRESENT_VOTES, Key.PRESENT_PCT)
 _BOUND = re.compile(r"\W*(?:<|less than|under|below)\s*\d", re.I)
+_WORDS = re.compile(r"\D*[A-Za-z]{4}\D*")
 _NOT_FOUND = "no value was found"
 
 Row = dict[Key, Reading]
@@ -61,6 +62,13 @@ class _Publisher:
         elif not reading.candidates and key.endswith("_id") and names_other_register(reading.text or ""):
             self._check(path, "foreign_id", f"the filer gives no Australian number: {reading.text}")
             reason = None
+        elif (
+            not reading.candidates
+            and key.endswith("_id")
+            and not reading.by_hand
+            and _WORDS.fullmatch(reading.text or "")
+        ):
+            reason = None  # such as the end of a long name
         if reason:
             guess = value.isoformat() if isinstance(value, dt.date) else value
             self.notice.review.append(ReviewItem(field=path, guess=guess, reason=reason))

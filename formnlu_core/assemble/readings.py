@@ -8,6 +8,7 @@ from rapidfuzz import fuzz, process
 from formnlu_core.assemble.grammars import Grammar
 from formnlu_core.forms import FORMS, Key
 from formnlu_core.layout.entities import Entities
+from formnlu_core.normalise.classes import is_total
 from formnlu_core.normalise.text import is_blank, is_reference
 from formnlu_core.records import Value
 from formnlu_core.wording import squash, squash_all
@@ -17,7 +18,7 @@ _LONG_PROMPT = 12  # letters: a shorter one could as well be the start of a name
 
 @dataclass(slots=True)
 class Candidate:
-    value: Value | None  # None for a box that says that it is blank, or points elsewhere
+    value: Value | None  # None for a box that says that it is blank, or is a total, or points elsewhere
     text: str
     support: float  # by the pixels or the text alone
     weight: float  # with what is usual, and what the rest of the page says
@@ -78,7 +79,7 @@ def without_prompt(text: str, key: Key) -> str:
 
 
 def says_nothing(text: str) -> bool:
-    return is_blank(text) or is_reference(text)
+    return is_blank(text) or is_reference(text) or (is_total(text) and not any(map(str.isdigit, text)))
 
 
 def read_text(reading: Reading, text: str) -> None:

@@ -14,7 +14,7 @@ from formnlu_core.normalise.classes import is_total, parse_class
 from formnlu_core.normalise.numbers import parse_votes
 
 _STARTS_COUNT = re.compile(r"\W{0,2}(?:\d|nil\b)", re.I)
-_STARTS_PCT = re.compile(r"[^\w(]{0,2}(?:\d{1,3}(?:[.,]\d+)? ?%|\d{1,3}(?:\.\d+)?\W*$|nil\b)", re.I)
+_STARTS_PCT = re.compile(r"[^\w(]{0,2}(?:\d{1,3}(?:[.,]\d+)? ?%|\d{1,3}\W*$|\d{1,3}\.\d+(?![\d,.])|nil\b)", re.I)
 _BARE_FIGURE = re.compile(r"[\d,. ]{4,}%?")
 _REMARK_GOES_ON = re.compile(r"\([^)]*$|\b(?:on|of|note|[&+])$", re.I)
 

@@ -12,6 +12,7 @@ from formnlu_core.layout.classes import LayoutClass
 CELL_WIDTH, CELL_HEIGHT = 4, 2  # pixels
 SIDE_MULTIPLE = 32
 REACH = 8.0  # pixels to a unit of the edge channels
+_FAINT = -1.5  # the score that a digit alone in a cell may get, being so little ink
 
 CORE = 0  # whether the cell is on the middle band of a line
 EDGES = slice(1, 5)  # how far off the line's left, top, right and bottom are
@@ -43,7 +44,9 @@ class Lines:
 
 def lines_of(maps: Floats) -> Lines:
     """From (rows, columns, channels). Boxes are in the pixels of the detector's input."""
-    count, owners, stats, _ = cv2.connectedComponentsWithStats((maps[..., CORE] > 0).astype(np.uint8), connectivity=4)
+    cores = (maps[..., CORE] > 0).astype(np.uint8)
+    cores[(maps[..., CORE] > _FAINT) & (cv2.dilate(cores, np.ones((5, 5), np.uint8)) == 0)] = 1
+    count, owners, stats, _ = cv2.connectedComponentsWithStats(cores, connectivity=4)
     rows, columns = np.nonzero(owners)
     owner, cells, stats = owners[rows, columns].astype(np.intp) - 1, maps[rows, columns], stats[1:]
     sureness = sigmoid(cells[:, CORE])
@@ -64,7 +67,9 @@ def lines_of(maps: Floats) -> Lines:
     slopes = mean(offsets * (y + (bottom - top) / 2)) / (mean(offsets**2) + 400)  # a short line's slope is noise
     classes = softmax(np.column_stack([mean(channel) for channel in cells[:, CLASSES].T]))
     scores, sides = mean(sureness), boxes[:, 2:] - boxes[:, :2]
-    kept = np.flatnonzero((sides.min(axis=1) > 2) & ((stats[:, cv2.CC_STAT_AREA] > 2) | (scores > 0.8)))
+    is_plain = (scores > 0.8) | ((scores > 0.5) & (stats[:, cv2.CC_STAT_AREA] > 2))
+    is_lone_figure = (classes[:, LayoutClass.TABLE_VALUE] > 0.6) & (sides[:, 0] < 1.5 * sides[:, 1])
+    kept = np.flatnonzero((sides.min(axis=1) > 2) & (is_plain | is_lone_figure))
     kept = kept[np.argsort(boxes[kept, 1] + boxes[kept, 3], kind="stable")]
     continues, by_hand = (sigmoid(mean(cells[:, channel])) for channel in (CONTINUES, BY_HAND))
     return Lines(boxes[kept], slopes[kept], scores[kept], continues[kept], by_hand[kept], classes[kept])

@@ -31,6 +31,12 @@ def test_pdfs(shared_data):
     assert figures["rows"] >= 98
 
 
+def test_digital_notices_need_no_review(shared_data):
+    """The score sees only the first voting table, but a hold in any other costs a person's time too."""
+    records = [read(file.read_bytes(), summary_only=True) for file in sorted((shared_data / "pdf").iterdir())]
+    assert [n.review for record in records if record.carrier == "digital" for n in record.notices if n.review] == []
+
+
 def test_pdfs_through_pdfminer(shared_data):
     assert_meets(scored(shared_data, "pdf", "pdf", reader=Reader.PDFMINER, summary_only=True), 99.5, 0.3, 2)
 

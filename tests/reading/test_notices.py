@@ -272,6 +272,17 @@ def test_a_table_without_figures_holds_the_position():
     assert record.notices[0].present_votes is None
 
 
+def test_a_later_row_with_a_remark_in_its_cell_and_a_bare_total_are_published():
+    figures = ((1, "Ordinary", 100_000, 0.5), (2, "Ordinary", 1_100_000, 5.5), (3, "Grand total", 1_200_000, 6.0))
+    holdings = [
+        Holding(table=n, security_class=name, present_votes=votes, present_pct=pct) for n, name, votes, pct in figures
+    ]
+    [found] = read(
+        retyped(facts(form="603", holdings=holdings), {"5.50%": "5.50 See note 1"}), summary_only=True
+    ).notices
+    assert ([row.present_pct for row in found.holdings], found.review) == ([0.5, 5.5, 6.0], [])
+
+
 def test_a_605_has_no_figures():
     [found] = read(printed(facts(form="605"))).notices
     assert [getattr(found, key) for key in FIGURE_KEYS] == [None] * 4
