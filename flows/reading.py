@@ -37,7 +37,7 @@ class OnProgress:
 
 
 class LocalReaders:
-    batch_size = 256
+    batch_size = 128
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
