@@ -83,7 +83,7 @@ def _percentages(text: str) -> Meanings:
 
 def _sign_misread(text: str) -> Meanings:
     """A blurred percent sign is often read as one more decimal."""
-    found = re.fullmatch(r"(\d+\.\d{2,3})([136789])", text.strip())
+    found = re.fullmatch(r"(\d+\.\d{2,3})([136789])[^\d%]?", text.strip())
     return [(pct, usual * (0.8 if found[2] == "8" else 0.1)) for pct, usual in _percentages(found[1])] if found else []
 
 
