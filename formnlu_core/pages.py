@@ -8,7 +8,7 @@ from formnlu_core.documents.opening import open_document
 from formnlu_core.documents.page import Page, Raster
 from formnlu_core.inference import resolve_device
 from formnlu_core.layout.entities import Entities
-from formnlu_core.layout.focus import closing_heading, focus
+from formnlu_core.layout.focus import focus, runs_on
 from formnlu_core.layout.form_start import FormStart, find_form_start, may_start_form
 from formnlu_core.layout.phrases import entities_of, without_footnote_marks
 from formnlu_core.options import ReadOptions
@@ -110,7 +110,7 @@ class Pages:
     def form_entities(self, number: int) -> Entities:
         """The top of the form that starts on this page, with the next page if the form runs on."""
         entities = self._entities(number)
-        if closing_heading(entities) is None and number < self.count:
+        if number < self.count and runs_on(entities):
             following = self.form_start(number + 1)
             if not (following and following.firm):
                 entities = entities.followed_by(self._entities(number + 1))
