@@ -37,6 +37,7 @@ class Scan:
     device: Device
     chances: dict[int, Floats] = field(default_factory=dict)  # of the lines that have been read
     texts: dict[int, str] = field(default_factory=dict)
+    first_row_line: int = 0  # where the row tables start, on a form's first page
 
     def box(self, line: int) -> Box:
         return Box(*self.lines.boxes[line].tolist())
@@ -87,7 +88,7 @@ class Scan:
         for line in self.of_class(LayoutClass.SECTION):
             self.read([line])
             if line > 8 and is_closing_heading(self.texts[line], is_heading=True):
-                end = line
+                end = self.first_row_line = line
                 break
         sides = self.lines.boxes[:, 2:] - self.lines.boxes[:, :2]
         prose = (sides[:, 0] > _PROSE * sides[:, 1]) & (self.lines.classes[:, LayoutClass.OTHER] > 0.8)

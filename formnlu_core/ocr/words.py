@@ -60,11 +60,13 @@ def words_of(scan: "Scan", line: int) -> list[Word]:
     box, path = scan.box(line), best_path(scan.chances[line])
     area, margin = surround(box), _HALF_CHARACTER * box.height
     places = (area.left + (path.steps + 0.5) * area.width / len(scan.chances[line])).tolist()
+    # Paragraphs, and what the pointer has already read, give the row tables no values, so one look will do.
     is_prose = scan.lines.classes[line, LayoutClass.OTHER] > 0.5 and path.text.count(" ") > 6
+    is_context = is_prose or line < scan.first_row_line
     spans = _spans(path.text)
     chances = (
         [float(path.chances[slice(*span.span())].min()) for span in spans]
-        if is_prose
+        if is_context
         else _chances_of_words(scan.chances[line], path)
     )
     words = []
@@ -72,5 +74,5 @@ def words_of(scan: "Scan", line: int) -> list[Word]:
         left = places[span.start()] - margin if span.start() else box.left
         right = places[span.end() - 1] + margin if span.end() < len(path.text) else box.right
         words.append(Word(span[0], box._replace(left=left, right=max(right, left + 1)), chance))
-    doubted = not is_prose and min(chances, default=1) < _DOUBTED
+    doubted = not is_context and min(chances, default=1) < _DOUBTED
     return _reconsidered(words, scan.second_opinion(line)) if doubted else words
