@@ -118,10 +118,10 @@ def digital(data: Path, _pages: int) -> None:
 
 def scanned(data: Path, pages: int) -> None:
     for name, folder in (("typed", data / "form-nlu" / "val_images"), ("handwritten", data / "handwritten")):
-        every = sorted(folder.iterdir())[1::2]  # the half that nothing was tuned on
+        every = sorted(folder.iterdir())[1::2]
         files = every[:: max(len(every) // pages, 1)][:pages]
         print(f"{len(files)} {name} pages")
-        summary, whole = product(files, "--summary-only", passes=1), product(files, passes=1)
+        summary, whole = product(files, "--summary-only", passes=3), product(files, passes=1)
         report(f"{name}, summary", summary, "Tesseract at 216 dpi", peer(tesseract, files))
         slowest = peer(rapidocr(), files)
         report(f"{name}, summary", summary, "RapidOCR", slowest)
@@ -133,7 +133,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="holds pdf/, gold/, form-nlu/ and handwritten/")
     parser.add_argument("--only", choices=parts)
-    parser.add_argument("--pages", type=int, default=12, help="scanned pages of each kind")
+    parser.add_argument("--pages", type=int, default=38, help="the most scanned pages of each kind")
     arguments = parser.parse_args()
     logging.getLogger("pdfminer").setLevel(logging.ERROR)
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
