@@ -56,6 +56,11 @@ class Form:
     sections: tuple[Section, ...]  # those after the voting power, in order
 
     @property
+    def row_tables(self) -> list[str]:
+        """The notice's lists that its later sections fill, each once."""
+        return list(dict.fromkeys(section.table for section in self.sections))
+
+    @property
     def keys(self) -> tuple[Key, ...]:
         columns = self.voting.columns if self.voting else ()
         return (*self.prompts, *(Key(column.field) for column in columns if column.field in KEYS))

@@ -9,7 +9,6 @@ from formnlu_core.assemble.form_reading import FormReading, read_form
 from formnlu_core.assemble.notice import notice_of
 from formnlu_core.documents.page import Page, Raster
 from formnlu_core.errors import BadDocumentError
-from formnlu_core.forms import FORMS
 from formnlu_core.inference import resolve_device
 from formnlu_core.kie.pointing import Pointing, point
 from formnlu_core.layout.entities import Entities
@@ -182,7 +181,7 @@ class _Notices:
             (start, form), self.following = self.following, None
             notice = notice_of(start, form)
             if self.job.options.summary_only:
-                notice.unread_sections = list(dict.fromkeys(part.table for part in FORMS[notice.form].sections))
+                notice.unread_sections = start.form.row_tables
                 self._glance_ahead(start)
             else:
                 from formnlu_core.tables.reading import read_rows  # a summary starts sooner without it

@@ -86,7 +86,7 @@ class _Reader:
 
     def row(self, row: VotingRow) -> dict[Key, Reading]:
         readings = {}
-        blank = 0.5 if self.entities.looks.any() else 1.0  # the detector can miss a lone digit
+        blank = 0.5 if self.entities.scanned else 1.0  # the detector can miss a lone digit
         is_picked = any(self.picks.get(key) in pieces for key, pieces in row.cells.items())
         for key in VOTING_KEYS:
             pieces = row.cells.get(key, [])

@@ -6,7 +6,7 @@ import re
 from formnlu_core.assemble.confidence import confidence, reason_to_hold
 from formnlu_core.assemble.form_reading import FormReading
 from formnlu_core.assemble.readings import Reading, says_nothing
-from formnlu_core.forms import FIGURE_KEYS, Key
+from formnlu_core.forms import DATE_KEYS, FIGURE_KEYS, Key
 from formnlu_core.geometry import enclosing
 from formnlu_core.layout.entities import Entities
 from formnlu_core.layout.form_start import FormStart
@@ -47,28 +47,30 @@ class _Publisher:
             return round(value)
         return value
 
+    def _reason_for_unparsed(self, path: str, key: Key, reading: Reading, usual: str | None) -> str | None:
+        """Some text that is no value leaves a reviewer nothing to enter, and so is not held."""
+        text, is_id = reading.text or "", key.endswith("_id")
+        if key in DATE_KEYS and parse_date_range(text):
+            return "the filer gives a range of dates"
+        if not reading.scanned and _BOUND.match(text):
+            self._check(path, "bound_given", f"the filer gives only a bound: {text}")
+            return None
+        if is_id and names_other_register(text):
+            self._check(path, "foreign_id", f"the filer gives no Australian number: {text}")
+            return None
+        if is_id and not reading.by_hand and _WORDS.fullmatch(text):
+            return None  # such as the end of a long name
+        return usual
+
     def publish(self, target: Position, key: Key, reading: Reading, prefix: str = "", doubt: str | None = None) -> None:
         path = prefix + key
         self.notice.fields.append(self._evidence(path, reading))
         value = self._value(path, key, reading)
         reason = reason_to_hold(reading) or ((doubt or self.doubt) if value is not None else None)
-        if not reading.pieces and (key in _REQUIRED or (reading.grammar.noun == "date" and self._is_scan)):
+        if not reading.pieces and (key in _REQUIRED or (key in DATE_KEYS and self.entities.scanned)):
             reason = _NOT_FOUND
-        elif not reading.candidates and key.endswith("_date") and parse_date_range(reading.text or ""):
-            reason = "the filer gives a range of dates"
-        elif not reading.candidates and not reading.scanned and _BOUND.match(reading.text or ""):
-            self._check(path, "bound_given", f"the filer gives only a bound: {reading.text}")
-            reason = None
-        elif not reading.candidates and key.endswith("_id") and names_other_register(reading.text or ""):
-            self._check(path, "foreign_id", f"the filer gives no Australian number: {reading.text}")
-            reason = None
-        elif (
-            not reading.candidates
-            and key.endswith("_id")
-            and not reading.by_hand
-            and _WORDS.fullmatch(reading.text or "")
-        ):
-            reason = None  # such as the end of a long name
+        elif not reading.candidates:
+            reason = self._reason_for_unparsed(path, key, reading, reason)
         if reason:
             guess = value.isoformat() if isinstance(value, dt.date) else value
             self.notice.review.append(ReviewItem(field=path, guess=guess, reason=reason))
@@ -78,10 +80,6 @@ class _Publisher:
             setattr(target, key.replace("_id", "_acn"), acn_of(value))
             if not is_valid(value):
                 self._check(path, "bad_check_digit", f"{value} is no valid ACN, ARSN, ARBN or ABN")
-
-    @property
-    def _is_scan(self) -> bool:
-        return bool(self.entities.looks.any())
 
     def check_dates(self) -> None:
         notice = self.notice

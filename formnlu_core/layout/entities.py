@@ -37,6 +37,10 @@ class Entities:
     def __len__(self) -> int:
         return len(self.texts)
 
+    @property
+    def scanned(self) -> bool:
+        return bool(self.looks.any())
+
     def text(self, index: int) -> str:
         return self.texts[index] or ""
 

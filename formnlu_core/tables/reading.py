@@ -38,8 +38,7 @@ def read_rows(notice: Notice, pages: Iterable[Page]) -> None:
     _add_trades(notice, _trades(notice, scan, month_first))
     _add_parties(notice, scan)
     _add_signature(notice, scan, month_first)
-    sections = dict.fromkeys(section.table for section in FORMS[notice.form].sections)
-    notice.unread_sections = [name for name in sections if _is_unread(name, notice, scan)]
+    notice.unread_sections = [name for name in FORMS[notice.form].row_tables if _is_unread(name, notice, scan)]
     notice.trades_reconcile = _reconciles(notice)
     unsure.hold(notice)
 

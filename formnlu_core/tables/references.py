@@ -1,5 +1,6 @@
 """Follows "See Annexure A" for a holder's name, a list of associates and the voting table."""
 
+from formnlu_core.forms import FIGURE_KEYS
 from formnlu_core.geometry import Box
 from formnlu_core.normalise.classes import is_total, parse_class, voting_rank
 from formnlu_core.normalise.ids import acn_of, id_in_name
@@ -16,7 +17,6 @@ from formnlu_core.tables.rows import Associate
 from formnlu_core.tables.scanning import Scan, Table
 from formnlu_core.tables.trades import SURE, UNSURE
 
-_FIGURES = ("previous_votes", "previous_pct", "present_votes", "present_pct")
 _LONGEST_NAME = 14  # words
 
 
@@ -56,7 +56,7 @@ def follow_holder(notice: Notice, scan: Scan) -> None:
 
 
 def _has_figures(notice: Notice) -> bool:
-    return any(getattr(holding, name) is not None for holding in notice.holdings for name in _FIGURES)
+    return any(getattr(holding, name) is not None for holding in notice.holdings for name in FIGURE_KEYS)
 
 
 def follow_voting(notice: Notice, scan: Scan) -> None:
@@ -71,15 +71,15 @@ def follow_voting(notice: Notice, scan: Scan) -> None:
     ]
     if not found:
         return
-    notice.review = [item for item in notice.review if item.field not in _FIGURES and "holdings" not in item.field]
+    notice.review = [item for item in notice.review if item.field not in FIGURE_KEYS and "holdings" not in item.field]
     notice.fields = [field for field in notice.fields if "holdings" not in field.field]
     totals = [entry for entry in found if is_total(entry[1].cells[0])]
     overall, row = totals[-1] if totals else min(found, key=lambda entry: voting_rank(entry[0].security_class or ""))
     notice.holdings = [holding for holding, own in found if not is_total(own.cells[0])] or [overall]
-    for name in _FIGURES:
+    for name in FIGURE_KEYS:
         value = getattr(overall, name)
         if value is not None and row.confidences and min(row.confidences) < SURE:
-            notice.review.append(ReviewItem(field=name, guess=value, reason=UNSURE))
+            notice.review.append(ReviewItem(field=str(name), guess=value, reason=UNSURE))
             setattr(overall, name, None)
         else:
             setattr(notice, name, value)
