@@ -14,7 +14,7 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.scale_inputs import notices, old_lake, upload
+from benchmarks.scale_inputs import YEARS, notices, old_lake, once, upload
 from benchmarks.scale_timing import Timing, formnlu, last_run, timed
 from formnlu_core.lake.lake import Lake
 from formnlu_core.lake.reading import read_table
@@ -93,21 +93,32 @@ def quiet_night(work: Path) -> None:
 
 
 def landing(work: Path) -> None:
-    source, seconds = notices(work, 100, first_seed=20_000), {}
-    for count in (20_000, 200_000):
+    """A night's notices are of one year. Those of a backfill may touch every year's files."""
+    scattered = notices(work, 100, first_seed=20_000)
+    night = once(work / "night", lambda folder: _gather(scattered, folder / str(YEARS[-1])))
+    for name, source in (("of one year", night), (f"of {len(YEARS)} years", scattered)):
+        small, large = (_landing_seconds(work, source, count) for count in (20_000, 200_000))
+        for step in small:
+            print(f"{name}, {step}: {large[step]:.2f} s and {small[step]:.2f} s: {large[step] / small[step]:.2f}x")
+
+
+def _gather(source: Path, folder: Path) -> None:
+    folder.mkdir()
+    for file in source.rglob("*.pdf"):
+        shutil.copy(file, folder)
+
+
+def _landing_seconds(work: Path, source: Path, count: int) -> dict[str, float]:
+    runs = []
+    for _ in range(3):
         with scratch(work) as folder:
             # Links will do for a copy, as no file of a lake is ever written in place.
             lake = shutil.copytree(old_lake(work, count) / "lake", folder / "lake", copy_function=os.link)
             formnlu("ingest", source, "--lake", lake, "--workers", 1)
             run = last_run(lake)
-        seconds[count] = run["land_seconds"], run["register_seconds"], run["seconds"]
-        print(
-            "lake of {:,}: landing {:.2f} s, the register {:.2f} s, the flow run {:.1f} s".format(
-                count, *seconds[count]
-            )
-        )
-    ratios = (large / small for small, large in zip(*seconds.values(), strict=True))
-    print("landing {:.2f}x, the register {:.2f}x, the flow run {:.2f}x".format(*ratios))
+        runs.append((run["land_seconds"], run["land_seconds"] + run["register_seconds"], run["seconds"]))
+    medians = map(statistics.median, zip(*runs, strict=True))
+    return dict(zip(("landing", "with the register", "the flow run"), medians, strict=True))
 
 
 def cold_start(work: Path) -> None:

@@ -181,7 +181,10 @@ def _replace_part(
 def _as_parquet(rows: pa.Table, claim: Claim) -> bytes:
     sink = pa.BufferOutputStream()
     marks = {VERSION_KEY: str(claim.version), TURN_KEY: str(claim.turn)}
-    pq.write_table(rows.replace_schema_metadata(marks), sink, compression="zstd", compression_level=1)
+    texts = [column.name for column in rows.schema if column.type == pa.string() and column.name != "notice_id"]
+    pq.write_table(
+        rows.replace_schema_metadata(marks), sink, compression="zstd", compression_level=1, use_dictionary=texts
+    )
     return bytes(sink.getvalue())
 
 

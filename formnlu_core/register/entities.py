@@ -70,14 +70,15 @@ def resolve(sightings: Sequence[Sighting], role: Role, aliases: Iterable[Alias] 
             owned[claim.name_key].append(acn)
 
     for key, same_name in by_name.items():
-        acns = owned.get(key, ())
+        acns, spelling = owned.get(key, ()), ""
         for seen in same_name:
             if seen.acn in acns:
                 seen.entity_key, seen.entity, seen.basis = seen.acn, titles[seen.acn], "acn"
             elif len(acns) == 1:
                 seen.entity_key, seen.entity = acns[0], titles[acns[0]]
             else:
-                seen.entity_key, seen.entity = f"name:{key}", _commonest_spelling(same_name)
+                spelling = spelling or _commonest_spelling(same_name)
+                seen.entity_key, seen.entity = f"name:{key}", spelling
 
     labels: dict[str, str] = {}
     for seen, entity in sorted(aliased, key=lambda pair: pair[1]):

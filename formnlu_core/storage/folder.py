@@ -70,11 +70,11 @@ def printable_path(path: str) -> str:
     return path
 
 
-def _walk(folder: Path, prefix: str, ancestors: frozenset[Path]) -> Iterator[StoredObject]:
-    real = folder.resolve()
-    if real in ancestors:  # a link back up the tree
-        return
+def _walk(folder: str | Path, prefix: str, ancestors: frozenset[tuple[int, int]]) -> Iterator[StoredObject]:
     with _explained("read", folder), os.scandir(folder) as found:
+        own = os.stat(folder)  # noqa: PTH116 (a lake has thousands of folders, and Path is slow)
+        if (real := (own.st_dev, own.st_ino)) in ancestors:  # a link back up the tree
+            return
         for entry in sorted(found, key=lambda entry: entry.name):
             if entry.name.startswith("."):
                 continue
@@ -83,13 +83,13 @@ def _walk(folder: Path, prefix: str, ancestors: frozenset[Path]) -> Iterator[Sto
                     stat = entry.stat()
                     yield StoredObject(prefix + entry.name, stat.st_size, f"{stat.st_size}-{stat.st_mtime_ns}")
                 elif entry.is_dir():
-                    yield from _walk(Path(entry.path), f"{prefix}{entry.name}/", ancestors | {real})
+                    yield from _walk(entry.path, f"{prefix}{entry.name}/", ancestors | {real})
             except (FileNotFoundError, ObjectMissingError):
                 continue  # removed while we were listing
 
 
 @contextmanager
-def _explained(verb: str, path: Path) -> Iterator[None]:
+def _explained(verb: str, path: str | Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
