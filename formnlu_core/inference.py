@@ -27,6 +27,7 @@ Network = Callable[..., list[Floats]]
 class Model(StrEnum):
     DETECTOR = "detector"
     RECOGNISER = "recogniser"
+    CLOSE_READER = "close_reader"
     POINTER = "pointer"
 
 
@@ -65,18 +66,15 @@ def resolve_device(device: Device) -> Device:
 
 
 class OnnxNetwork:
-    def __init__(self, file: Path, device: Device = Device.CPU) -> None:
+    def __init__(self, file: Path) -> None:
         import onnxruntime
 
         settings = onnxruntime.SessionOptions()
         settings.intra_op_num_threads = settings.inter_op_num_threads = 1
         settings.enable_mem_pattern = False  # it plans memory for each shape, and ours seldom repeat
         settings.log_severity_level = 3
-        wanted = ("CUDAExecutionProvider",) * (device is Device.CUDA) + ("CPUExecutionProvider",)
-        providers = [provider for provider in wanted if provider in onnxruntime.get_available_providers()]
-        self._session = onnxruntime.InferenceSession(file, settings, providers=providers)
+        self._session = onnxruntime.InferenceSession(file, settings, providers=["CPUExecutionProvider"])
         self._inputs = [entry.name for entry in self._session.get_inputs()]
-        self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
 
     def __call__(self, *arrays: NDArray[Any]) -> list[Floats]:
         outputs: list[Floats] = self._session.run(None, dict(zip(self._inputs, arrays, strict=True)))

@@ -12,6 +12,7 @@ from formnlu_core.geometry import Floats
 from formnlu_core.inference import Model, Network, weights_file
 from formnlu_core.kie.network import DualLevelPointer, PointerConfig
 from formnlu_core.layout.network import Detector
+from formnlu_core.ocr.close_network import CloseReader
 from formnlu_core.ocr.network import Recogniser
 
 
@@ -28,7 +29,7 @@ def load(model: Model, file: Path) -> nn.Module:
     if model is Model.POINTER:
         module = DualLevelPointer(PointerConfig(**saved["config"]))
     else:
-        module = Detector() if model is Model.DETECTOR else Recogniser()
+        module = {Model.DETECTOR: Detector, Model.RECOGNISER: Recogniser, Model.CLOSE_READER: CloseReader}[model]()
     module.load_state_dict(saved["state"])
     return module.eval()
 

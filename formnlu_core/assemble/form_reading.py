@@ -99,7 +99,7 @@ class _Reader:
             if key in row.crowded:
                 readings[key].doubt = "the cell holds more than one figure"
         present = readings[Key.PRESENT_VOTES]
-        if present.scanned and present.best and present.best.support < 0.99:
+        if present.scanned and present.best and present.best.support < 0.97:
             evidence.weigh_repeats(present, self._repeated_figures(present))
         evidence.weigh_figures([readings[key] for key in FIGURE_KEYS])
         return {key: reading for key, reading in readings.items() if key in self.pointing.form.keys}

@@ -23,6 +23,7 @@ _DIGIT_LOOKALIKES = {
 _LOOSE_COUNT = re.compile(r"[\d\s,.'-]+")
 _DECIMALS = re.compile(r"\d ?[.,] ?(\d+)")
 _STRAY_MARKS = " '\"[]=:;-"
+_LONGEST_STRAY = 2  # characters
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -88,13 +89,19 @@ def _sign_misread(text: str) -> Meanings:
 
 
 def _loose(meanings: Callable[[str], Meanings]) -> Callable[[str], Meanings]:
-    """A cell's border or a neighbour's tail is often read as a mark at one end."""
-    return lambda text: [(value, usual * 0.2) for value, usual in meanings(text.strip(_STRAY_MARKS + "/()"))]
+    """A cell's border or a neighbour's tail is often read as a mark at one end, or as a further line."""
+
+    def of_first_line(text: str) -> Meanings:
+        first, *others = text.split("\n")
+        bare = (first if len("".join(others)) <= _LONGEST_STRAY else text).strip(_STRAY_MARKS + "/()")
+        return [(value, usual * 0.2) for value, usual in meanings(bare)]
+
+    return of_first_line
 
 
 NAME = Grammar("name", _certain(first_named))
 CLASS = Grammar("class", _certain(parse_class))
-ID = Grammar("ID", _ids(parse_id), _DIGIT_LOOKALIKES | {("/", "1"): 0.3}, _loose(_ids(parse_id)))
+ID = Grammar("ID", _ids(parse_id), _DIGIT_LOOKALIKES | {("/", "1"): 0.3, (",", " "): 0.5}, _loose(_ids(parse_id)))
 ID_IN_NAME = Grammar("ID", _ids(id_in_name))
 DATE = Grammar(
     "date", _dates, _DIGIT_LOOKALIKES | {("1", "/"): 0.02, (",", "/"): 0.5, ("/", "1"): 0.01}, _loose(_dates)

@@ -1,13 +1,13 @@
 """From a recogniser's chances to text."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from formnlu_core.geometry import Floats
-from formnlu_core.ocr.alphabet import ALPHABET, BLANK
+from formnlu_core.ocr.alphabet import ALPHABET, BLANK, CODES, encode
 
 _NEGLIGIBLE = 0.002
 
@@ -57,3 +57,38 @@ def likely_texts(chances: Floats, beam: int, favour: Callable[[str, str], float]
         floor = grown[kept[0]] * _NEGLIGIBLE / beam
         totals, unclosed = {text: grown[text] for text in kept if grown[text] >= floor}, opened
     return totals
+
+
+def chances_of(texts: Sequence[str], looks: Sequence[Floats]) -> NDArray[np.float64]:
+    """For each look and text, the sum over every path that spells it: CTC's forward pass. Spaces are passed over."""
+    steps = np.zeros((max(map(len, looks)), len(ALPHABET), len(looks)))
+    steps[:, BLANK] = 1
+    for place, look in enumerate(looks):
+        steps[: len(look), :, place] = look
+    steps[:, BLANK] += steps[:, CODES[" "]]
+    is_blank = steps[:, BLANK].min(axis=1) > 1 - _NEGLIGIBLE
+    steps = steps[~(is_blank & np.append(False, is_blank[:-1]))]  # a run of blanks says no more than one
+
+    # The texts lie end to end, each as blank, letter, blank..., and parted by a state that nothing reaches.
+    spelled = [encode(text.replace(" ", "")) for text in texts]
+    states = np.array([state for codes in spelled for state in (-1, *_between_blanks(codes))])
+    starts = np.flatnonzero(states < 0)
+    emitted = steps[:, states]
+    emitted[:, starts] = 0
+    may_skip = ((states[2:] > BLANK) & (states[:-2] > BLANK) & (states[2:] != states[:-2]))[:, None].astype(float)
+    reached = np.zeros(emitted.shape[1:])
+    reached[starts + 1] = 1
+    for chances in emitted:
+        skipping = reached[:-2] * may_skip
+        reached[1:] += reached[:-1]
+        reached[2:] += skipping
+        reached *= chances
+    ends = np.append(starts[1:], len(states))
+    totals: NDArray[np.float64] = (reached[ends - 1] + reached[ends - 2]).T
+    return totals
+
+
+def _between_blanks(codes: list[int]) -> list[int]:
+    states = [BLANK] * (2 * len(codes) + 1)
+    states[1::2] = codes
+    return states

@@ -17,7 +17,7 @@ from formnlu_core.layout.maps import Lines
 from formnlu_core.layout.straightening import Straightened, straighten
 from formnlu_core.ocr.crops import HEIGHT, crop, surround
 from formnlu_core.ocr.decoding import best_path
-from formnlu_core.ocr.recognition import SECOND_HEIGHT, recognise, second_opinion
+from formnlu_core.ocr.recognition import read_closely, recognise
 from formnlu_core.ocr.rules import find_rules
 from formnlu_core.ocr.words import words_of
 from formnlu_core.options import Device
@@ -48,11 +48,11 @@ class Scan:
     def read(self, lines: Iterable[int]) -> None:
         unread = [line for line in lines if line not in self.chances]
         crops = [self.crop(self.box(line), float(self.lines.slopes[line])) for line in unread]
-        for line, chances in zip(unread, recognise(crops, self.device), strict=True):
+        for line, chances in zip(unread, recognise(crops), strict=True):
             self.chances[line], self.texts[line] = chances, best_path(chances).text.strip()
 
-    def second_opinion(self, line: int) -> Floats:
-        return second_opinion(self.crop(self.box(line), float(self.lines.slopes[line]), SECOND_HEIGHT), self.device)
+    def close_look(self, line: int) -> Floats:
+        return read_closely(self.crop(self.box(line), float(self.lines.slopes[line])), self.device)
 
     def legibility(self) -> float:
         """How surely the starts of a few long printed lines are read."""
@@ -61,7 +61,7 @@ class Scan:
         longest = np.argsort(-lengths)[: 3 * _PROBES : 3 if len(lengths) > 12 else 1].tolist()
         boxes = [self.box(line) for line in longest]
         starts = [box._replace(right=min(box.right, box.left + _PROBE_LENGTH * box.height)) for box in boxes]
-        paths = map(best_path, recognise([self.crop(box, 0) for box in starts], self.device))
+        paths = map(best_path, recognise([self.crop(box, 0) for box in starts]))
         chances = [chance for path in paths for chance in path.chances.tolist()]
         return sum(chances) / (len(chances) + 2)
 

@@ -75,4 +75,4 @@ def words_of(scan: "Scan", line: int) -> list[Word]:
         right = places[span.end() - 1] + margin if span.end() < len(path.text) else box.right
         words.append(Word(span[0], box._replace(left=left, right=max(right, left + 1)), chance))
     doubted = not is_context and min(chances, default=1) < _DOUBTED
-    return _reconsidered(words, scan.second_opinion(line)) if doubted else words
+    return _reconsidered(words, scan.close_look(line)) if doubted else words

@@ -20,6 +20,7 @@ from formnlu_core.training.page_pictures import LabelledPage, paint_page
 
 _PAGES, _HEIGHT, _WIDTH = 2, 352, 576
 _REAL = 0.25  # share of the pages
+_ENLARGED = 0.15  # share that are as blurred as a page of small print is, once it has been enlarged
 _UNKNOWN = -1
 _KIND = maps.CLASSES.start  # the target has one channel for the class, and then a weight for the core
 _WEIGHT = _KIND + 1
@@ -41,6 +42,9 @@ def _example(page: LabelledPage, rng: np.random.Generator) -> tuple[Floats, Floa
     tilt = rng.normal(0, 0.004) * (rng.random() < 0.5)
     matrix = np.array([[zoom, 0, round(shift_x)], [tilt, zoom, round(shift_y)]])
     pixels = cv2.warpAffine(page.pixels, matrix, (_WIDTH, _HEIGHT), flags=cv2.INTER_CUBIC, borderValue=(255,))
+    if rng.random() < _ENLARGED:
+        shrink = rng.uniform(0.58, 0.75)
+        pixels = cv2.resize(cv2.resize(pixels, None, None, shrink, shrink, cv2.INTER_AREA), (_WIDTH, _HEIGHT))
     boxes = box_array(line.box for line in page.lines)
     drops = tilt * (boxes[:, 0] + boxes[:, 2]) / 2
     boxes = boxes * zoom + np.tile(matrix[:, 2], 2) + drops[:, None] * (0, 1, 0, 1)

@@ -3,6 +3,8 @@
 import warnings
 from pathlib import Path
 
+import numpy as np
+import onnx
 import torch
 from torch import nn
 
@@ -15,8 +17,22 @@ from formnlu_core.training.pointer import invented_examples
 _OUTPUTS: dict[Model, dict[str, tuple[int, ...]]] = {
     Model.DETECTOR: {"maps": (0, 1, 2)},
     Model.RECOGNISER: {"scores": (0, 1)},
+    Model.CLOSE_READER: {"scores": (0, 1)},
     Model.POINTER: {"picks": (0, 2), "roles": (0, 1), "classes": (0, 1)},
 }
+
+
+def _halve(file: Path) -> None:
+    """Stores at half precision each array that loses nothing by it. The runtime widens them once, as it loads."""
+    model, casts = onnx.load(file), []
+    for stored in model.graph.initializer:
+        array = onnx.numpy_helper.to_array(stored)
+        if array.dtype == np.float32 and array.size > 1000 and np.array_equal(array, array.astype(np.float16)):
+            casts.append(onnx.helper.make_node("Cast", [f"{stored.name}.half"], [stored.name], to=stored.data_type))
+            stored.CopyFrom(onnx.numpy_helper.from_array(array.astype(np.float16), f"{stored.name}.half"))
+    for cast in casts:
+        model.graph.node.insert(0, cast)
+    onnx.save(model, file)
 
 
 def export(model: Model, module: nn.Module, folder: Path) -> None:
@@ -36,3 +52,4 @@ def export(model: Model, module: nn.Module, folder: Path) -> None:
         torch.onnx.export(
             rounded, inputs, file, input_names=list(sizes), output_names=list(outputs), dynamic_axes=axes, dynamo=False
         )
+    _halve(file)

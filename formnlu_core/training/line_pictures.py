@@ -68,7 +68,7 @@ def _written(text: str, neighbour: str, case: Typecase, rng: np.random.Generator
 
 def _add_rules(line: _Line, rng: np.random.Generator, by_hand: bool) -> None:
     right = _LEFT + line.width
-    below = rng.triangular(-6, 3, 10) if by_hand else rng.uniform(rng.choice((-1, 3, 3)), 13)
+    below = rng.triangular(-5, 3, 11) if by_hand else rng.uniform(rng.choice((-1, 3, 3)), 13)
     above = -_SIZE * ink.CAP_HEIGHT - (rng.triangular(-4, 4, 10) if by_hand else rng.uniform(1, 10))
     for offset, chance in ((below, 0.8 if by_hand else 0.45), (above, 0.35 if by_hand else 0.2)):
         if rng.random() < chance:
@@ -87,14 +87,14 @@ def _scan(canvas: Pixels, rng: np.random.Generator, em: float, by_hand: bool) ->
     """`em` is the type size in the final picture's pixels."""
     height, width = canvas.shape
     if rng.random() < (0.8 if by_hand or em > 11 else 0.45 if em > 6.2 else 0.1):
-        fine = (em if em > 11 and not by_hand and rng.random() < 0.7 else max(em, rng.uniform(16, 32))) / _SIZE
+        is_as_scanned = em > 11 and not by_hand and rng.random() < 0.7
+        fine = (em if is_as_scanned else max(em, rng.uniform(22 if by_hand else 16, 32))) / _SIZE
         coarse_rows = rng.random() < 0.55 and fine > 0.52
         blurred = np.asarray(cv2.GaussianBlur(canvas, (0, 0), rng.uniform(0.4, 1.1)), np.uint8)
         sampling = cv2.INTER_AREA if rng.random() < 0.7 else cv2.INTER_LINEAR
         canvas = damage.resample(blurred, fine, fine / (2 if coarse_rows else 1), sampling)
-        canvas = damage.one_bit(
-            canvas, rng, np.clip(rng.normal(0.42, 0.08), 0.24, 0.58) * canvas.max(), rng.uniform(0, 28)
-        )
+        level = np.clip(rng.normal(0.36 if by_hand else 0.42, 0.08), 0.22, 0.58)
+        canvas = damage.one_bit(canvas, rng, level * canvas.max(), rng.uniform(0, 20 if by_hand else 28))
         if rng.random() < 0.25:
             damage.speckle(canvas, rng, rng.uniform(0, 0.006))
         if rng.random() < 0.04:
@@ -107,7 +107,7 @@ def _scan(canvas: Pixels, rng: np.random.Generator, em: float, by_hand: bool) ->
         canvas = np.asarray(cv2.LUT(canvas, curve.astype(np.uint8)), np.uint8)
     if rng.random() < 0.12:
         canvas = np.asarray(cv2.GaussianBlur(canvas, (0, 0), em * rng.uniform(0.02, 0.05)), np.uint8)
-    if rng.random() < 0.75:
+    if rng.random() < 0.8:
         return 255 - canvas
     pixels = damage.on_paper(canvas, rng, rng.uniform(180, 255), rng.uniform(0, 70), rng.uniform(0, 7))
     return damage.compress(pixels, int(rng.integers(35, 90))) if rng.random() < 0.5 else pixels
@@ -122,7 +122,7 @@ def loose_crop(pixels: Pixels, line: Box, rng: np.random.Generator, looseness: f
 
 def paint_line(text: str, neighbour: str, by_hand: bool, case: Typecase, rng: np.random.Generator) -> Pixels:
     if by_hand:
-        em = rng.uniform(8, 16) if rng.random() < 0.8 else rng.uniform(16, 32)
+        em = rng.uniform(9, 18) if rng.random() < 0.8 else rng.uniform(16, 32)
         line = _written(text, neighbour, case, rng)
     else:
         em = rng.uniform(4.7, rng.choice((7, 11, 11))) if rng.random() < 0.62 else rng.uniform(11, 28)

@@ -22,11 +22,17 @@ _TRADE_TERMS = ("Buy", "Sell", "Purchase", "Sale", "On market", "Borrow", "Retur
 _NAME_WORDS = TRADE_WORDS + FINANCE_WORDS + PLACE_WORDS + GIVEN_NAMES
 
 
+def _word(rng: random.Random, words: Sequence[str]) -> str:
+    """Names are often made up, so a recogniser must not learn to count on a dictionary."""
+    word, other = (rng.choice(rng.choice((words, words, _NAME_WORDS))) for _ in range(2))
+    return word[: rng.randint(1, 4)] + other[-rng.randint(2, 5) :] if rng.random() < 0.35 else word
+
+
 def _name(rng: random.Random, words: Sequence[str]) -> str:
-    if rng.random() < 0.3:
+    if rng.random() < 0.2:
         embellish = rng.choice((spelling.embellish_company, spelling.embellish_holder))
         return embellish(rng, facts.invent_holder(rng)).replace("\n", " ")
-    parts = [rng.choice(rng.choice((words, words, _NAME_WORDS))).capitalize() for _ in range(rng.randint(1, 3))]
+    parts = [_word(rng, words).capitalize() for _ in range(rng.randint(1, 3))]
     if rng.random() < 0.25:
         initials = rng.choice(("", "", ".", ". ", " ", " & ")).join(facts.invent_initials(rng, rng.randint(2, 4)))
         parts.insert(0, initials)
@@ -67,7 +73,7 @@ def _prose(rng: random.Random, words: Sequence[str]) -> str:
 def invent_line(rng: random.Random, words: Sequence[str], by_hand: bool) -> str:
     """Text as a form holds it: by hand only values, in print its own wording too."""
     kinds = ("name", "date", "id", "count", "percentage", "class", "wording", "prose", "address", "jumble")
-    weights = (24, 20, 13, 17, 15, 7, 0, 2, 1, 1) if by_hand else (20, 12, 9, 16, 10, 5, 14, 8, 3, 3)
+    weights = (28, 19, 12, 17, 13, 6, 0, 3, 1, 1) if by_hand else (20, 12, 9, 16, 10, 5, 14, 8, 3, 3)
     match rng.choices(kinds, weights)[0]:
         case "name":
             text = _name(rng, words)
@@ -95,4 +101,4 @@ def invent_line(rng: random.Random, words: Sequence[str], by_hand: bool) -> str:
     while len(parts) > 1 and sum(map(len, parts)) > 26:
         parts.pop(rng.choice((0, -1)))
     text = " ".join(parts)
-    return text.upper() if rng.random() < (0.55 if by_hand else 0.22) else text
+    return text.upper() if rng.random() < (0.42 if by_hand else 0.22) else text

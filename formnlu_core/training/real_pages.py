@@ -1,12 +1,17 @@
 """Model-labels the Form-NLU training pages, which come with nothing but the boxes of their values."""
 
+import re
 from dataclasses import dataclass, field
 
 import numpy as np
 from rapidfuzz import fuzz, process
 
-from formnlu_core.forms import FORM_604, HEADER_KEYS, HOLDER_HEADINGS, LAWS, PRESENT_HEADERS, PREVIOUS_HEADERS
-from formnlu_core.geometry import Box, Pixels, areas, box_array, intersections
+from formnlu_core.assemble.confidence import confidence
+from formnlu_core.assemble.grammars import PCT, grammar_of
+from formnlu_core.assemble.pixel_readings import read_pixels
+from formnlu_core.assemble.readings import Reading
+from formnlu_core.forms import FORM_604, HEADER_KEYS, HOLDER_HEADINGS, LAWS, PRESENT_HEADERS, PREVIOUS_HEADERS, Key
+from formnlu_core.geometry import areas, box_array, intersections
 from formnlu_core.layout.classes import LayoutClass
 from formnlu_core.layout.focus import focus
 from formnlu_core.ocr.decoding import best_path
@@ -30,6 +35,8 @@ _WORDINGS = {
 }
 _KINDS = {wording: kind for kind, wordings in _WORDINGS.items() for wording in squash_all(wordings)}
 _SURE = 0.9
+_UNSIGNED = re.compile(r"\d+\.\d{3}")
+_LONGEST_FIGURE = 15  # characters
 
 
 @dataclass(slots=True)
@@ -63,23 +70,18 @@ def _labels(scan: Scan, page: FormNluPage) -> list[Label | None]:
     return labels
 
 
-def _transcribed(scan: Scan, line: int, pixels: Pixels, scale: float) -> RealLine | None:
-    """The larger recogniser's reading, if it is sure or ours agrees."""
-    path = best_path(scan.second_opinion(line))
-    text, ours = " ".join(path.text.split()), scan.texts.get(line, "")
-    if text.replace(" ", "") == ours.replace(" ", ""):
-        text = max(text, ours, key=len)  # it often drops spaces
-    elif not text or path.chances.min() < _SURE or fuzz.ratio(text, ours) < 75 or text.count("/") < ours.count("/"):
+def _transcribed(scan: Scan, line: int, key: Key) -> RealLine | None:
+    """As read under its grammar, if that is sure or the recognisers agree."""
+    reading, box = Reading(grammar_of(key), 1, [line], scanned=True), scan.box(line)
+    read_pixels(reading, key, [(scan, [line])])
+    text, closer = reading.text or "", best_path(scan.close_look(line)).text
+    if reading.grammar is PCT and _UNSIGNED.fullmatch(text):  # most likely its last digit is a blurred percent sign
+        if reading.value != float(text[:-1]):
+            return None
+        text = f"{text[:-1]}%"
+    elif squash(text) != squash(closer) and not (confidence(reading) > _SURE and len(text) < _LONGEST_FIGURE):
         return None
-    box = Box(*(side * scale for side in scan.box(line)))
-    left, top = (max(int(side - box.height), 0) for side in box[:2])
-    area = pixels[top : int(box.bottom + box.height), left : int(box.right + box.height)]
-    fits = text and box.width < 30 * box.height
-    return (
-        RealLine(area.copy(), Box(box.left - left, box.top - top, box.right - left, box.bottom - top), text)
-        if fits
-        else None
-    )
+    return RealLine.cut(scan, box, text) if text and box.width < 30 * box.height else None
 
 
 def label_page(page: FormNluPage, data: RealData) -> None:
@@ -94,7 +96,6 @@ def label_page(page: FormNluPage, data: RealData) -> None:
         data.entities.append(LabelledEntities(entities, labels[: len(entities)], FORM_604))
         data.pages.append(LabelledPage(pixels, lines, exact=False))
     unturned = np.allclose(scan.page.frame[:, :2], np.eye(2) * scan.page.raster.scale)
-    if unturned:  # the image's own pixels, which no resampling has softened
-        source, scale = scan.page.raster.pixels, scan.page.raster.scale
-        values = [line for line, label in enumerate(labels) if label and label.key]
-        data.lines += filter(None, (_transcribed(scan, line, source, scale) for line in values))
+    if unturned:
+        values = [(line, label.key) for line, label in enumerate(labels) if label and label.key]
+        data.lines += filter(None, (_transcribed(scan, *value) for value in values))

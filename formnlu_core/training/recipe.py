@@ -4,16 +4,19 @@ import json
 import logging
 import os
 import pickle
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from math import ceil
 from pathlib import Path
 from typing import cast
 
+import torch
+
 from formnlu_core.assemble import confidence
 from formnlu_core.inference import WEIGHTS_VARIABLE, Model, network
 from formnlu_core.kie.network import DualLevelPointer, PointerConfig
 from formnlu_core.layout.blocks import MARGINS_FILE
+from formnlu_core.ocr.network import Recogniser
 from formnlu_core.options import Device
 from formnlu_core.training.calibration import fit_calibration
 from formnlu_core.training.detector import train_detector
@@ -23,14 +26,28 @@ from formnlu_core.training.form_nlu import FormNluPage, load_split
 from formnlu_core.training.loop import Schedule
 from formnlu_core.training.materials import load_typecase
 from formnlu_core.training.pointer import invented_examples, real_examples, train_pointer
+from formnlu_core.training.pretrained import pretrained_close_reader, with_what_it_knew
+from formnlu_core.training.quantising import quantise
 from formnlu_core.training.real_pages import RealData, label_page
-from formnlu_core.training.recogniser import train_recogniser
+from formnlu_core.training.recogniser import Diet, LineSource, train_recogniser
 
 logger = logging.getLogger(__name__)
 
-# The recogniser and the detector learn from painted pages first. Then they label the real pages, and go on with both.
-_PAINTED = {Model.RECOGNISER: Schedule(22_000, cooling=0.001), Model.DETECTOR: Schedule(5_000, 3e-3, cooling=0.3)}
-_MIXED = {Model.RECOGNISER: Schedule(47_400, cooling=0.5), Model.DETECTOR: Schedule(11_500, 3e-3, cooling=0.6)}
+# The networks that see pixels learn from painted pages first. Then they label the real pages, and go on with both.
+_PAINTED = {
+    Model.RECOGNISER: Schedule(22_000, cooling=0.001),
+    Model.CLOSE_READER: Schedule(400, 2e-4, cooling=0.001),  # a faster rate makes it forget what it came with
+    Model.DETECTOR: Schedule(5_000, 3e-3, cooling=0.3),
+}
+_MIXED = {
+    Model.RECOGNISER: Schedule(59_400, cooling=0.5),
+    Model.CLOSE_READER: Schedule(8_000, 2e-4, cooling=0.9),
+    Model.DETECTOR: Schedule(30_000, cooling=0.55),
+}
+_RECOGNISERS: dict[Model, tuple[Callable[[], torch.nn.Module], Diet]] = {
+    Model.RECOGNISER: (Recogniser, Diet(6, 1024, painted_hand=0.5, real_print=0.08)),
+    Model.CLOSE_READER: (pretrained_close_reader, Diet(8, 640, painted_hand=0.7, real_print=0.06)),
+}
 _POINTER = Schedule(17_500, cooling=0.5)
 _INVENTED_FORMS, _REAL_COPIES, _CALIBRATION_PAGES = 40_000, 13, 200
 
@@ -52,9 +69,14 @@ class Recipe:
         return scaled, self.out / "checkpoints" / f"{model}.pt", self.device
 
     def _train_readers(self, schedules: dict[Model, Schedule], real: RealData) -> None:
-        case, recogniser, detector = load_typecase(self.fonts), Model.RECOGNISER, Model.DETECTOR
-        export(recogniser, train_recogniser(case, real.lines, *self._plan(recogniser, schedules[recogniser])), self.out)
-        export(detector, train_detector(case, real.pages, *self._plan(detector, schedules[detector])), self.out)
+        source, detector = LineSource(load_typecase(self.fonts), real.lines), Model.DETECTOR
+        for model, (start, diet) in _RECOGNISERS.items():
+            torch.manual_seed(self.seed)
+            plan = self._plan(model, schedules[model])
+            trained = train_recogniser(start(), source, diet, *plan)
+            export(model, with_what_it_knew(trained) if model is Model.CLOSE_READER else trained, self.out)
+        quantise(self.out / f"{Model.RECOGNISER}.onnx", source.pictures(_RECOGNISERS[Model.RECOGNISER][1], 200))
+        export(detector, train_detector(source.case, real.pages, *self._plan(detector, schedules[detector])), self.out)
         network.cache_clear()
 
     def _real_data(self, pages: Sequence[FormNluPage]) -> RealData:

@@ -2,25 +2,24 @@
 
 import random
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 
 from formnlu_core.geometry import Box, Pixels
 from formnlu_core.ocr.alphabet import encode, plain
 from formnlu_core.ocr.crops import HEIGHT
-from formnlu_core.ocr.network import Recogniser
+from formnlu_core.ocr.recognition import STRIDE
+from formnlu_core.ocr.scan import Scan
 from formnlu_core.samples.typecase import Typecase
 from formnlu_core.training.line_pictures import loose_crop, paint_line
 from formnlu_core.training.line_texts import invent_line
 from formnlu_core.training.loop import Schedule, fit
-
-_STRIPS, _STRIP_WIDTH, _STRIDE = 6, 1024, 4
-_BY_HAND, _REAL = 0.52, 0.08  # shares of the lines
 
 
 class RealLine(NamedTuple):
@@ -28,42 +27,68 @@ class RealLine(NamedTuple):
     box: Box
     text: str
 
+    @classmethod
+    def cut(cls, scan: Scan, line: Box, text: str) -> "RealLine":
+        """With room around it, from the picture's own pixels."""
+        corners = np.reshape(line, (2, 2))
+        middle = scan.page.frame @ (*corners.mean(axis=0), 1)
+        box = Box(*((corners - corners.mean(axis=0)) * scan.page.raster.scale + middle).ravel().tolist())
+        left, top = (max(int(side - box.height), 0) for side in box[:2])
+        area = scan.page.raster.pixels[top : int(box.bottom + box.height), left : int(box.right + box.height)]
+        return cls(area.copy(), Box(box.left - left, box.top - top, box.right - left, box.bottom - top), text)
 
-def _draw_line(
-    case: Typecase, real: Sequence[RealLine], rng: np.random.Generator, chooser: random.Random
-) -> tuple[Pixels, str]:
-    luck = chooser.random()
-    if real and luck > 1 - _REAL:
-        line = chooser.choice(real)
-        return loose_crop(line.pixels, line.box, rng, 0.06), line.text
-    by_hand = luck < _BY_HAND
-    text, neighbour = (invent_line(chooser, case.words, by_hand) for _ in range(2))
-    return paint_line(text, neighbour, by_hand, case, rng), plain(text)
+
+@dataclass(frozen=True, slots=True)
+class Diet:
+    """What a batch holds. The shares are of its lines, and the rest is painted print."""
+
+    strips: int
+    strip_width: int
+    painted_hand: float
+    real_print: float
+
+
+@dataclass(frozen=True, slots=True)
+class LineSource:
+    case: Typecase
+    real_print: Sequence[RealLine] = ()
+
+    def draw(self, diet: Diet, rng: np.random.Generator, chooser: random.Random) -> tuple[Pixels, str]:
+        luck = chooser.random()
+        if self.real_print and luck > 1 - diet.real_print:
+            line = chooser.choice(self.real_print)
+            return loose_crop(line.pixels, line.box, rng, 0.06), line.text
+        by_hand = luck < diet.painted_hand
+        text, neighbour = (invent_line(chooser, self.case.words, by_hand) for _ in range(2))
+        return paint_line(text, neighbour, by_hand, self.case, rng), plain(text)
+
+    def pictures(self, diet: Diet, count: int) -> list[Pixels]:
+        rng, chooser = np.random.default_rng(0), random.Random(0)
+        return [self.draw(diet, rng, chooser)[0] for _ in range(count)]
 
 
 def train_recogniser(
-    case: Typecase, real: Sequence[RealLine], schedule: Schedule, checkpoint: Path, device: str = "cpu"
-) -> Recogniser:
-    torch.manual_seed(schedule.seed)
-    model = Recogniser().to(device)
+    model: nn.Module, source: LineSource, diet: Diet, schedule: Schedule, checkpoint: Path, device: str = "cpu"
+) -> nn.Module:
+    model = model.to(device)
 
     def loss_of(rng: np.random.Generator, _step: int) -> Tensor:
         # Lines lie end to end in strips of one shape, so that little is padding and no kernel is planned twice.
         chooser = random.Random(int(rng.integers(2**62)))
-        strips = np.full((_STRIPS, HEIGHT, _STRIP_WIDTH), 255, np.uint8)
-        filled, spans, targets, misfits = [0] * _STRIPS, [], [], 0
-        while misfits < 2:
-            picture, text = _draw_line(case, real, rng, chooser)
+        strips = np.full((diet.strips, HEIGHT, diet.strip_width), 255, np.uint8)
+        filled, spans, targets, misfits = [0] * diet.strips, [], [], 0
+        while misfits < 3:
+            picture, text = source.draw(diet, rng, chooser)
             width = picture.shape[1]
-            strip = max(range(_STRIPS), key=lambda s: (filled[s] + width <= _STRIP_WIDTH, filled[s]))
-            if filled[strip] + width > _STRIP_WIDTH:
+            strip = max(range(diet.strips), key=lambda s: (filled[s] + width <= diet.strip_width, filled[s]))
+            if filled[strip] + width > diet.strip_width:
                 misfits += 1
                 continue
             strips[strip, :, filled[strip] : filled[strip] + width] = picture
-            frames = -(-width // _STRIDE)
-            spans.append(((strip * _STRIP_WIDTH + filled[strip]) // _STRIDE, frames))
+            frames = -(-width // STRIDE)
+            spans.append(((strip * diet.strip_width + filled[strip]) // STRIDE, frames))
             targets.append(encode(text))
-            filled[strip] += (frames + 3) * _STRIDE
+            filled[strip] += (frames + 3) * STRIDE
         ink = 1 - torch.from_numpy(strips).to(device)[:, None] / 255
         scores = model(ink.contiguous(memory_format=torch.channels_last)).flatten(0, 1).float().log_softmax(1)
         starts, lengths = torch.tensor(spans).T

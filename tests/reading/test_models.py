@@ -13,8 +13,13 @@ from formnlu_core import inference, pages, pipeline, torch_models
 from formnlu_core.errors import UsageError
 from formnlu_core.inference import Model
 from formnlu_core.kie.network import PointerConfig, PositionEncoding
+from formnlu_core.ocr.decoding import best_path
+from formnlu_core.ocr.recognition import as_ink
 from formnlu_core.options import Device, ReadOptions
+from formnlu_core.samples import ink
 from formnlu_core.samples.files import Medium, make_sample
+from formnlu_core.samples.typecase import bundled_typecase
+from formnlu_core.training.pretrained import pretrained_close_reader
 from tests.reading.answers import read
 
 
@@ -59,7 +64,7 @@ def test_the_batched_torch_path_gives_the_onnx_records(samples, monkeypatch, fre
     for module in (pages, pipeline):
         monkeypatch.setattr(module, "resolve_device", lambda device: device)
     assert batched(samples, Device.CUDA) == wanted
-    assert on_gpu == set(Model)
+    assert on_gpu == set(Model) - {Model.RECOGNISER}
 
 
 @pytest.mark.gpu
@@ -79,6 +84,14 @@ def test_xy_position_encoding_is_the_papers():
     encoded = PositionEncoding(PointerConfig(width=768))(box)
     along = np.arange(1, 33) / 32
     assert encoded.numpy() == pytest.approx(np.tile(0.1 + 0.4 * along, 24) + np.tile(0.2 + 0.1 * along, 24))
+
+
+def test_the_close_reader_starts_as_a_recogniser_that_reads():
+    canvas = np.zeros((32, 200), np.uint8)
+    font = bundled_typecase().printed[0]
+    ink.print_text(canvas, "Votes 1,234", font, (6, 25), 26, ink.printed_width("Votes 1,234", font, 26))
+    scores = torch_models.as_network(pretrained_close_reader(), "cpu")(as_ink(255 - canvas))[0][0]
+    assert best_path(scores).text.replace(" ", "") == "Votes1,234"
 
 
 def test_the_weights_fit_their_limit():

@@ -3,6 +3,7 @@
 import io
 import itertools
 import random
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -17,8 +18,8 @@ from formnlu_core.assemble.grammars import DATE, ID, PCT, VOTES
 from formnlu_core.assemble.readings import Candidate, Reading
 from formnlu_core.documents.opening import open_document
 from formnlu_core.ocr.alphabet import ALPHABET
-from formnlu_core.ocr.decoding import likely_texts
-from formnlu_core.ocr.lexicon import name_lexicon
+from formnlu_core.ocr.decoding import chances_of, likely_texts
+from formnlu_core.ocr.lexicon import class_lexicon, name_lexicon
 from formnlu_core.pipeline import upright_page
 from formnlu_core.records import Carrier, Status
 from formnlu_core.samples.faxing import faxed_copy
@@ -121,11 +122,44 @@ def test_beam_search_sums_every_path(seed, steps):
         text = "".join(ALPHABET[code] for code, _ in itertools.groupby(path) if code)
         wanted[text] = wanted.get(text, 0) + chances[range(steps), path].prod()
     assert likely_texts(chances, beam=1000) == pytest.approx(wanted, abs=1e-4)
+    assert chances_of(list(wanted), [chances])[0] == pytest.approx(list(wanted.values()), abs=1e-6)
 
 
-def test_a_common_word_is_mended_and_a_strange_one_left():
-    mended, odds = name_lexicon().mended("Zorvex Corporahon Ltd", slip=0.15)
-    assert (mended, odds > 1) == ("Zorvex Corporation Ltd", True)
+def sure_of(*characters):
+    return np.eye(len(ALPHABET), dtype=np.float32)[[ALPHABET.index(character) for character in characters]]
+
+
+def test_looks_of_any_length_weigh_a_text_whatever_its_spaces():
+    looks = [sure_of(*"11\0\0\0\0001 2"), sure_of(*"1 12"), sure_of(*"12")]
+    assert chances_of(["11 2", "112", "12", ""], looks).tolist() == [[1, 1, 0, 0], [1, 1, 0, 0], [0, 0, 1, 0]]
+
+
+def test_known_words_are_offered_for_misread_ones():
+    assert "Zorvex Corporation Ltd" in name_lexicon().respellings("Zorvex Corporahon Ltd")
+    assert "FULLY PAID ORDINARY" in class_lexicon().respellings("FULLY PAD OROINARY")
+
+
+def test_a_usual_word_is_likelier_than_a_known_one_and_that_than_a_strange_one():
+    odds = [name_lexicon().odds(word) for word in ("Mining", "Dining", "Vining", "Xqning", "Xqn1ng")]
+    assert odds == sorted(odds, reverse=True) and odds[-1] > 0
+
+
+@settings(derandomize=True, max_examples=50, deadline=None)
+@given(st.text("ABLTdeimty (.)15/", max_size=20))
+def test_the_search_gives_words_the_odds_that_they_have_when_whole(text):
+    steps = [name_lexicon().favour(text[:place], character) for place, character in enumerate(f"{text} ")]
+    assert np.prod(steps) == pytest.approx(name_lexicon().odds(text))
+
+
+@pytest.mark.parametrize("name", ["Zorvex Minning Pty Ltd", "Qantus Captial Limited"])
+def test_a_clearly_printed_odd_name_is_not_rewritten(name):
+    sample = make_sample(11, notice=replace(SAMPLE.notice, company_name=name), medium=Medium.SCAN, plain=True)
+    assert read(sample.data, summary_only=True).notices[0].company_name == name
+
+
+@pytest.mark.parametrize(("text", "values"), [("5.44%\n7o", [5.44]), ("'5.44%]", [5.44]), ("5.44%\n6.20%", [])])
+def test_a_stray_mark_beside_a_figure_is_passed_over_and_a_second_figure_is_not(text, values):
+    assert [value for value, _ in PCT.repair(text)] == values
 
 
 def test_a_check_digit_alone_does_not_publish_an_id():

@@ -1,0 +1,115 @@
+"""The texts that a value's lines on a scan may hold, each with its chance by every look that was taken."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from formnlu_core.assemble.grammars import CLASS, NAME, Grammar
+from formnlu_core.assemble.readings import Reading
+from formnlu_core.geometry import Floats
+from formnlu_core.ocr.alphabet import ALPHABET, CODES
+from formnlu_core.ocr.decoding import best_path, chances_of, likely_texts
+from formnlu_core.ocr.lexicon import Lexicon, class_lexicon, name_lexicon
+
+ByLook = NDArray[np.float64]
+
+_AS_CAPITALS = np.eye(len(ALPHABET), dtype=np.float32)[[CODES[character.upper()] for character in ALPHABET]]
+_LEXICONS = {NAME: name_lexicon, CLASS: class_lexicon}
+
+
+@dataclass(frozen=True, slots=True)
+class Trust:
+    """How far the recognisers are believed. Chances from several sources are raised to these powers, and multiplied."""
+
+    beam: int
+    softness: float  # of each step's chances, since a recogniser is surer than it should be
+    first_power: float
+    close_power: float
+    words_power: float
+    floor: float  # the chance of a reading that no look proposed
+
+    def together(self, chances: ByLook) -> float:
+        return float(
+            chances[0] ** self.first_power * chances[1] ** self.close_power if chances[1:].size else chances[0]
+        )
+
+
+IN_PRINT = Trust(beam=8, softness=1.0, first_power=0.5, close_power=0.7, words_power=0.4, floor=1e-4)
+IN_HANDWRITING = Trust(beam=16, softness=0.8, first_power=0.4, close_power=0.7, words_power=0.5, floor=3e-4)
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    text: str
+    chances: ByLook
+    odds: float  # of its words
+
+
+@cache
+def _confusions(grammar: Grammar) -> Floats:
+    matrix = np.eye(len(ALPHABET), dtype=np.float32)
+    for (seen, meant), share in grammar.lookalikes.items():
+        matrix[CODES[seen], CODES[meant]] += share
+    return matrix
+
+
+def _softened(chances: Floats, power: float) -> Floats:
+    raised = chances**power
+    softened: Floats = raised / raised.sum(axis=1, keepdims=True)
+    return softened
+
+
+def _recased(text: str, model: str) -> str:
+    """A hand mixes its cases freely, so it gets capitals throughout or only at the start of each word."""
+    if sum(map(str.isupper, model)) > sum(map(str.islower, model)):
+        return text
+    capitals = {word for word in model.split() if word.isupper()}
+    return " ".join(w if w in capitals else w.lower() if w in ("AND", "OF") else w.title() for w in text.split(" "))
+
+
+def _proposals(looks: Sequence[Floats], lexicon: Lexicon | None, trust: Trust) -> dict[str, float]:
+    """The closest look's search, and what that may have missed."""
+    favour = (lambda text, character: lexicon.favour(text, character) ** trust.words_power) if lexicon else None
+    found = likely_texts(looks[-1], trust.beam, favour)
+    if len(looks) == 1:
+        return found
+    unforced = best_path(looks[-1]).text, *likely_texts(looks[0], trust.beam // 4)
+    respelled = lexicon.respellings(max(found, key=found.__getitem__).strip()) if lexicon else ()
+    return dict.fromkeys((*unforced, *respelled), min(found.values())) | found
+
+
+def _of_line(looks: Sequence[Floats], reading: Reading, trust: Trust) -> list[Text]:
+    lexicon = _LEXICONS[reading.grammar]() if reading.grammar in _LEXICONS else None
+    is_caseless, model = bool(lexicon and reading.by_hand), best_path(looks[-1]).text
+    confusions = _AS_CAPITALS if is_caseless else _confusions(reading.grammar)
+    looks = [_softened(look, trust.softness) @ confusions for look in looks]
+
+    # The recognisers often differ on spaces, so those are left to the search.
+    spacings: dict[str, dict[str, float]] = {}
+    for text, weight in _proposals(looks, lexicon, trust).items():
+        spacings.setdefault(text.replace(" ", ""), {})[text] = weight
+    return [
+        Text(
+            _recased(text, model) if is_caseless else text,
+            chances * weight / sum(spaced.values()),
+            lexicon.odds(text) ** trust.words_power if lexicon else 1.0,
+        )
+        for spaced, chances in zip(spacings.values(), chances_of(list(spacings), looks).T, strict=True)
+        for text, weight in spaced.items()
+    ]
+
+
+def likeliest_texts(lines: Sequence[Sequence[Floats]], reading: Reading, trust: Trust) -> list[Text]:
+    """`lines` has the looks at each line: the first, and perhaps the close one. The likeliest text comes first."""
+    texts = [Text("", np.ones(len(lines[0])), 1.0)]
+    for looks in lines:
+        joined = (
+            Text(f"{start.text}\n{end.text}".strip(), start.chances * end.chances, start.odds * end.odds)
+            for end in _of_line(looks, reading, trust)
+            for start in texts
+        )
+        texts = sorted(joined, key=lambda text: -trust.together(text.chances) * text.odds)[: trust.beam]
+    return texts
