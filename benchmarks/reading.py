@@ -1,7 +1,6 @@
 """Reading speed beside its peers, on one core: `python -m benchmarks.reading DATA_FOLDER`. See docs/speed.md."""
 
 import argparse
-import json
 import logging
 import os
 import resource
@@ -18,7 +17,10 @@ import pypdfium2
 
 from formnlu_core.options import ReadOptions
 from formnlu_core.pages import Pages
+from formnlu_core.samples.faxing import faxed_copy
+from formnlu_core.scoring import load_gold
 
+A4_AT_216_DPI = 2526  # pixels
 Work = Callable[[Path], object]
 
 
@@ -82,7 +84,8 @@ def pdfplumber_all_pages(file: Path) -> None:
 
 def tesseract(file: Path) -> None:
     page = cv2.imread(str(file), cv2.IMREAD_GRAYSCALE)
-    enlarged = cv2.imencode(".pgm", cv2.resize(page, None, fx=3, fy=3, interpolation=cv2.INTER_CUBIC))[1].tobytes()
+    zoom = max(round(A4_AT_216_DPI / len(page)), 1)
+    enlarged = cv2.imencode(".pgm", cv2.resize(page, None, None, zoom, zoom, cv2.INTER_CUBIC))[1].tobytes()
     environment = os.environ | {"OMP_THREAD_LIMIT": "1"}
     subprocess.run(["tesseract", "-", "-"], input=enlarged, env=environment, capture_output=True, check=True)
 
@@ -104,7 +107,7 @@ def report(work: str, ours: float, name: str, theirs: float) -> None:
 
 
 def digital(data: Path, _pages: int) -> None:
-    golds = [json.loads(line) for line in (data / "gold" / "pdf.jsonl").read_text().splitlines()]
+    golds = load_gold(data / "gold" / "pdf.jsonl")
     notices = {data / "pdf" / gold["file"]: gold["form_page"] for gold in golds if gold["form"] != "other"}
     files = [file for file, page in notices.items() if has_text_layer(file, page)]
     print(f"{len(files)} digital notices")
@@ -116,16 +119,28 @@ def digital(data: Path, _pages: int) -> None:
     report("digital, whole record", whole, "pdfplumber, every page", peer(pdfplumber_all_pages, files))
 
 
+def faxed_first_pages(data: Path, folder: Path) -> Path:
+    """As square pixels at 200 dpi, which the peers need."""
+    for seed, gold in enumerate(load_gold(data / "gold" / "pdf.jsonl")):
+        if gold["form"] != "other" and gold["form_page"] == 1:
+            fax = faxed_copy((data / "pdf" / gold["file"]).read_bytes(), seed, pages=1)
+            cv2.imwrite(str(folder / f"{seed}.png"), Pages(fax, ReadOptions()).document.raster(1).pixels)
+    return folder
+
+
 def scanned(data: Path, pages: int) -> None:
-    for name, folder in (("typed", data / "form-nlu" / "val_images"), ("handwritten", data / "handwritten")):
-        every = sorted(folder.iterdir())[1::2]
-        files = every[:: max(len(every) // pages, 1)][:pages]
-        print(f"{len(files)} {name} pages")
-        summary, whole = product(files, "--summary-only", passes=3), product(files, passes=1)
-        report(f"{name}, summary", summary, "Tesseract at 216 dpi", peer(tesseract, files))
-        slowest = peer(rapidocr(), files)
-        report(f"{name}, summary", summary, "RapidOCR", slowest)
-        report(f"{name}, whole", whole, "RapidOCR", slowest)
+    with tempfile.TemporaryDirectory() as spare:
+        faxed = faxed_first_pages(data, Path(spare))
+        folders = {"typed": data / "form-nlu" / "val_images", "faxed": faxed, "handwritten": data / "handwritten"}
+        for name, folder in folders.items():
+            every = sorted(folder.iterdir())
+            files = every[:: max(len(every) // pages, 1)][:pages]
+            print(f"{len(files)} {name} pages")
+            summary, whole = product(files, "--summary-only", passes=3), product(files, passes=1)
+            report(f"{name}, summary", summary, "Tesseract at 216 dpi", peer(tesseract, files))
+            slowest = peer(rapidocr(), files)
+            report(f"{name}, summary", summary, "RapidOCR", slowest)
+            report(f"{name}, whole", whole, "RapidOCR", slowest)
 
 
 def main() -> None:
@@ -133,7 +148,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="holds pdf/, gold/, form-nlu/ and handwritten/")
     parser.add_argument("--only", choices=parts)
-    parser.add_argument("--pages", type=int, default=38, help="the most scanned pages of each kind")
+    parser.add_argument("--pages", type=int, default=25, help="the most scanned pages of each kind")
     arguments = parser.parse_args()
     logging.getLogger("pdfminer").setLevel(logging.ERROR)
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})

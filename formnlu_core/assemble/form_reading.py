@@ -8,6 +8,7 @@ from formnlu_core.assemble.grammars import ID_IN_NAME, Grammar, grammar_of
 from formnlu_core.assemble.readings import Reading, in_lines, read_text, text_of, without_prompt
 from formnlu_core.assemble.voting_rows import VotingRow, marked, voting_rows
 from formnlu_core.forms import DATE_KEYS, FIGURE_KEYS, VOTING_KEYS, Key
+from formnlu_core.geometry import Box
 from formnlu_core.kie.pointing import Pointing
 from formnlu_core.layout.classes import LayoutClass
 from formnlu_core.layout.entities import BY_HAND
@@ -25,6 +26,12 @@ class FormReading:
     pointing: Pointing
     header: dict[Key, Reading]
     rows: list[tuple[VotingRow, dict[Key, Reading]]]
+
+
+def _is_remark(piece: Box, pick: Box) -> bool:
+    """What is squeezed in above the end of a line is not where its value starts."""
+    is_above = piece.bottom < pick.top + pick.height / 2
+    return is_above and piece.left > pick.left + 0.75 * pick.width and piece.width < pick.width / 2
 
 
 class _Reader:
@@ -53,7 +60,7 @@ class _Reader:
         size = boxes[pieces[0], 3] - boxes[pieces[0], 1]
         for piece in sorted(marked(self.pointing, key, self.picks), key=lambda piece: abs(piece - pieces[0]))[1:]:
             gap = max(boxes[piece, 1] - boxes[pieces, 3].max(), boxes[pieces, 1].min() - boxes[piece, 3])
-            if gap < _LINE_GAP * size:
+            if gap < _LINE_GAP * size and not _is_remark(Box(*boxes[piece]), Box(*boxes[pieces[0]])):
                 pieces.append(piece)
         return pieces
 

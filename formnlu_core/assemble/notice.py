@@ -6,13 +6,15 @@ import re
 from formnlu_core.assemble.confidence import confidence, reason_to_hold
 from formnlu_core.assemble.form_reading import FormReading
 from formnlu_core.assemble.readings import Reading, says_nothing
+from formnlu_core.assemble.voting_rows import VotingRow
 from formnlu_core.forms import DATE_KEYS, FIGURE_KEYS, Key
 from formnlu_core.geometry import enclosing
 from formnlu_core.layout.entities import Entities
 from formnlu_core.layout.form_start import FormStart
-from formnlu_core.normalise.classes import voting_rank
+from formnlu_core.normalise.classes import is_total
 from formnlu_core.normalise.dates import parse_date_range
 from formnlu_core.normalise.ids import acn_of, is_valid, names_other_register
+from formnlu_core.normalise.overall import Votes, find_overall
 from formnlu_core.records import Check, FieldEvidence, Holding, Notice, Position, ReviewItem, Value
 
 _REQUIRED = (Key.COMPANY_NAME, Key.HOLDER_NAME, Key.EVENT_DATE, Key.PRESENT_VOTES, Key.PRESENT_PCT)
@@ -90,21 +92,15 @@ class _Publisher:
                 self._check(earlier, "dates_out_of_order", f"{first} is after {later}, {second}")
 
 
-def _sums_the_others(row: Row, others: list[Row]) -> bool:
-    votes = [other[Key.PRESENT_VOTES].value for other in others]
-    parts = [count for count in votes if isinstance(count, float)]
-    return len(parts) > 1 and sum(map(bool, parts)) > 1 and row[Key.PRESENT_VOTES].value == sum(parts)
-
-
-def _overall(rows: list[Row], total: Row | None) -> tuple[Row, str | None]:
-    """The row that gives the holder's position, and any doubt that it does."""
-    if total is not None:
-        return total, None
-    ranks = [voting_rank(str(row[Key.SECURITY_CLASS].value or "")) for row in rows]
-    leading = [row for row, rank in zip(rows, ranks, strict=True) if rank == min(ranks)]
-    rivals = {row[Key.PRESENT_VOTES].value for row in leading} - {None, 0}
-    main = next((row for row in leading if row[Key.PRESENT_VOTES].value), leading[0])
-    return main, "several rows give votes, and none is their total" if len(rivals) > 1 else None
+def _votes(layout: VotingRow, row: Row) -> Votes:
+    previous, present = (row[key].value if key in row else None for key in (Key.PREVIOUS_VOTES, Key.PRESENT_VOTES))
+    label = row[Key.SECURITY_CLASS]
+    return Votes(
+        label.value if isinstance(label.value, str) else None,
+        previous if isinstance(previous, float) else None,
+        present if isinstance(present, float) else None,
+        layout.is_total or (label.scanned and is_total(label.text or "")),  # a closer look may have mended the word
+    )
 
 
 def _publish_voting(publisher: _Publisher, form: FormReading) -> None:
@@ -122,20 +118,17 @@ def _publish_voting(publisher: _Publisher, form: FormReading) -> None:
         for key in _REQUIRED[-2:]:
             notice.review.append(ReviewItem(field=key, guess=None, reason=_NOT_FOUND))
         return
-    rows = [row for _, row in figured]
-    totals = [row for layout, row in figured if layout.is_total]
-    totals += rows[-1:] * _sums_the_others(rows[-1], rows[:-1])
-    for layout, row in figured:
+    overall = find_overall([_votes(*entry) for entry in figured])
+    for place, (layout, row) in enumerate(figured):
         shares_table = sum(other.table == layout.table for other, _ in figured) > 1
-        if not (shares_table and any(row is total for total in totals)):  # a total under its parts is no class
+        if not (shares_table and place in overall.totals):  # a total under its parts is no class
             holding, prefix = Holding(table=layout.table), f"holdings.{len(notice.holdings)}."
             notice.holdings.append(holding)
             for key, reading in row.items():
                 publisher.publish(holding, key, reading, prefix)
-    overall, doubt = _overall(rows, totals[-1] if totals else None)
-    for key in FIGURE_KEYS:
-        if key in overall:
-            publisher.publish(notice, key, overall[key], doubt=doubt)
+    for key, reading in figured[overall.place][1].items():
+        if key in FIGURE_KEYS:
+            publisher.publish(notice, key, reading, doubt=overall.doubt)
 
 
 def notice_of(start: FormStart, form: FormReading) -> Notice:

@@ -52,7 +52,9 @@ def _weigh(reading: Reading, key: Key, lines: Sequence[Sequence[Floats]], rest: 
     texts = likeliest_texts(lines, reading, trust)
     candidates: dict[Hashable, Candidate] = {}
     chances: dict[Hashable, ByLook] = {}
-    unheard_of = trust.floor * np.sum([text.chances for text in texts], axis=0)
+    seen = np.sum([text.chances for text in texts], axis=0)
+    # What the search left out counts against a lone look, which has no other to bear it out.
+    unheard_of = trust.floor * seen + (len(seen) == 1) * (1 - seen).clip(min=0)
     for text in texts:
         whole = without_prompt(text.text + rest, key)
         if not (meanings := _meanings(reading, whole)):

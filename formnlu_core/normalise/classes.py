@@ -15,9 +15,9 @@ _SENTENCE = re.compile(
     re.I,
 )
 _LONGEST = 25  # words: more than that is a footnote
-_TOTAL = re.compile(r"\b(?:totals?|aggregated?|combined|overall)\b", re.I)
+_TOTAL = re.compile(r"\b(?:(?:grand)?totals?|aggregated?|combined|overall)\b", re.I)
 _PART_TOTAL = re.compile(r"\bsub[ -]?totals?\b|\btotal return\b", re.I)
-_BARE_TOTAL = re.compile(r"\W*(?:grand |sub[ -]?)?totals?\W*", re.I)
+_BARE_TOTAL = re.compile(r"\W*(?:grand ?|sub[ -]?)?totals?\W*", re.I)
 
 # In the order in which they are tried: "options over ordinary shares" are options.
 _RANKS = tuple(

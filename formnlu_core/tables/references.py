@@ -2,11 +2,12 @@
 
 from formnlu_core.forms import FIGURE_KEYS
 from formnlu_core.geometry import Box
-from formnlu_core.normalise.classes import is_total, parse_class, voting_rank
+from formnlu_core.normalise.classes import is_total, parse_class
 from formnlu_core.normalise.ids import acn_of, id_in_name
 from formnlu_core.normalise.names import first_named
 from formnlu_core.normalise.numbers import parse_percentage, parse_votes
-from formnlu_core.records import Holding, Notice, ReviewItem
+from formnlu_core.normalise.overall import Votes, find_overall
+from formnlu_core.records import Holding, Notice, Position, ReviewItem
 from formnlu_core.tables.anchors import ENTITY_ENDING
 from formnlu_core.tables.banding import TableRow
 from formnlu_core.tables.cells import points_elsewhere
@@ -73,16 +74,28 @@ def follow_voting(notice: Notice, scan: Scan) -> None:
         return
     notice.review = [item for item in notice.review if item.field not in FIGURE_KEYS and "holdings" not in item.field]
     notice.fields = [field for field in notice.fields if "holdings" not in field.field]
-    totals = [entry for entry in found if is_total(entry[1].cells[0])]
-    overall, row = totals[-1] if totals else min(found, key=lambda entry: voting_rank(entry[0].security_class or ""))
-    notice.holdings = [holding for holding, own in found if not is_total(own.cells[0])] or [overall]
+    overall = find_overall(
+        [Votes(one.security_class, one.previous_votes, one.present_votes, is_total(row.cells[0])) for one, row in found]
+    )
+    holding, row = found[overall.place]
     for name in FIGURE_KEYS:
-        value = getattr(overall, name)
-        if value is not None and row.confidences and min(row.confidences) < SURE:
-            notice.review.append(ReviewItem(field=str(name), guess=value, reason=UNSURE))
-            setattr(overall, name, None)
-        else:
-            setattr(notice, name, value)
+        setattr(notice, name, getattr(holding, name))
+    _hold(notice, notice, "", overall.doubt or _doubt(row))
+    classes = [entry for place, entry in enumerate(found) if place not in overall.totals] or [found[overall.place]]
+    notice.holdings = [holding for holding, _ in classes]
+    for place, (holding, row) in enumerate(classes):
+        _hold(notice, holding, f"holdings.{place}.", _doubt(row))
+
+
+def _doubt(row: TableRow) -> str | None:
+    return UNSURE if row.confidences and min(row.confidences) < SURE else None
+
+
+def _hold(notice: Notice, figures: Position, prefix: str, doubt: str | None) -> None:
+    for name in FIGURE_KEYS:
+        if doubt and (value := getattr(figures, name)) is not None:
+            notice.review.append(ReviewItem(field=prefix + name, guess=value, reason=doubt))
+            setattr(figures, name, None)
 
 
 def _within(annexure: str | None, labels: set[str]) -> bool:

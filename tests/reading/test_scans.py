@@ -12,12 +12,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw
 
-from formnlu_core.assemble import evidence
+from formnlu_core.assemble import evidence, pixel_readings
 from formnlu_core.assemble.confidence import reason_to_hold
 from formnlu_core.assemble.grammars import DATE, ID, PCT, VOTES
 from formnlu_core.assemble.readings import Candidate, Reading
 from formnlu_core.documents.opening import open_document
-from formnlu_core.ocr.alphabet import ALPHABET
+from formnlu_core.forms import Key
+from formnlu_core.ocr.alphabet import ALPHABET, BLANK
 from formnlu_core.ocr.decoding import chances_of, likely_texts
 from formnlu_core.ocr.lexicon import class_lexicon, name_lexicon
 from formnlu_core.pipeline import upright_page
@@ -160,6 +161,15 @@ def test_a_clearly_printed_odd_name_is_not_rewritten(name):
 @pytest.mark.parametrize(("text", "values"), [("5.44%\n7o", [5.44]), ("'5.44%]", [5.44]), ("5.44%\n6.20%", [])])
 def test_a_stray_mark_beside_a_figure_is_passed_over_and_a_second_figure_is_not(text, values):
     assert [value for value, _ in PCT.repair(text)] == values
+
+
+def test_a_look_that_spreads_its_chances_over_many_texts_does_not_settle_a_value():
+    look = sure_of(*"1\0\0\0\0\0/2/03")
+    look[2] = 0.01  # some character, but no telling which
+    look[2, BLANK] = 1 - 0.01 * (len(ALPHABET) - 1)
+    date = Reading(DATE, 1, [0], scanned=True)
+    pixel_readings._weigh(date, Key.EVENT_DATE, [[look]], "")
+    assert 0 < date.best.support < 0.5
 
 
 def test_a_check_digit_alone_does_not_publish_an_id():

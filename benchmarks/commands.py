@@ -1,0 +1,52 @@
+"""Times the commands that no other benchmark does: `python -m benchmarks.commands DATA WORK_FOLDER`.
+
+WORK_FOLDER is that of `benchmarks.scale`, whose old lakes it shares. See docs/speed.md.
+"""
+
+import argparse
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks.scale import scratch
+from benchmarks.scale_inputs import old_lake
+from benchmarks.scale_timing import formnlu
+from formnlu_core.samples.files import Medium, make_sample
+
+
+def commands(data: Path, work: Path, out: Path) -> Iterator[tuple[str, list[object]]]:
+    for label, sample in (
+        ("a digital notice of 3 trades", make_sample(901, plain=True)),
+        ("one of 10,000 trades, drawing 20 pages", make_sample(902, trades=10_000)),
+        ("a handwritten fax", make_sample(903, medium=Medium.HANDWRITTEN)),
+    ):
+        (file := out / f"notice{sample.suffix}").write_bytes(sample.data)
+        yield f"extract, {label.partition(',')[0]}", ["extract", file]
+        yield f"explain, {label}", ["explain", file, "--out", out]
+    for task in "ab":
+        yield f"evaluate --task {task}", ["evaluate", "--task", task, data / "form-nlu"]
+    typed = data / "gold" / "typed.jsonl", data / "form-nlu" / "val_images"
+    yield "evaluate --gold, typed pages", ["evaluate", "--gold", *typed]
+    for count in (20_000, 200_000):
+        lake = old_lake(work, count) / "lake"
+        for command in ("status", "corrections", "reprocess --dry-run --status needs_review"):
+            yield f"{command}, {count:,} notices", [*command.split(), "--lake", lake]
+    yield "demo", ["demo", "--folder", out / "demo"]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="holds gold/ and form-nlu/")
+    parser.add_argument("work", type=Path)
+    given = parser.parse_args()
+    work = given.work.resolve()
+    work.mkdir(parents=True, exist_ok=True)
+    os.environ.pop("PREFECT_API_URL", None)
+    os.environ.update(PREFECT_HOME=str(work / "prefect"))
+    with scratch(work) as out:
+        for label, arguments in commands(given.data, work, out):
+            print(f"{label:<64}{min(formnlu(*arguments).wall for _ in range(1 if label == 'demo' else 2)):6.1f} s")
+
+
+if __name__ == "__main__":
+    main()

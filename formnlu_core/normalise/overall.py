@@ -1,0 +1,43 @@
+"""Which voting row gives the holder's overall position."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from formnlu_core.normalise.classes import voting_rank
+
+
+class Votes(NamedTuple):
+    security_class: str | None
+    previous: float | None
+    present: float | None
+    is_called_total: bool
+
+
+class Overall(NamedTuple):
+    place: int
+    totals: list[int]  # the places of all the rows that sum up others
+    doubt: str | None = None
+
+
+def _ends_in_sum(rows: Sequence[Votes]) -> bool:
+    """Of two or more parts. Where one of them has been sold since, the previous votes show that it was one."""
+    *parts, last = rows
+    previous, present = [row.previous for row in parts if row.previous], [row.present for row in parts if row.present]
+    return last.present == sum(present) and (len(present) > 1 or (len(previous) > 1 and last.previous == sum(previous)))
+
+
+def find_overall(rows: Sequence[Votes]) -> Overall:
+    """The last total or, where there is none, the main voting class."""
+    totals = [place for place, row in enumerate(rows) if place and row.is_called_total]
+    if _ends_in_sum(rows):
+        totals.append(len(rows) - 1)
+    if totals:
+        return Overall(totals[-1], totals)
+    ranks = [voting_rank(row.security_class or "") for row in rows]
+    leading = [place for place, rank in enumerate(ranks) if rank == min(ranks)]
+    main = next((place for place in leading if rows[place].present), leading[0])
+    has_rival = any(
+        (row.present and row.present != rows[main].present) or (row.previous and row.previous != rows[main].previous)
+        for row in (rows[place] for place in leading)
+    )
+    return Overall(main, [], "several rows give votes, and none is their total" if has_rival else None)
