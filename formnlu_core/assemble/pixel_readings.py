@@ -6,13 +6,14 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 
 from formnlu_core.assemble.grammars import CLASS, ID_IN_NAME, NAME, PCT, Grammar
-from formnlu_core.assemble.pixel_texts import IN_HANDWRITING, IN_PRINT, ByLook, likeliest_texts
+from formnlu_core.assemble.pixel_texts import likeliest_texts
 from formnlu_core.assemble.readings import Candidate, Reading, says_nothing, without_prompt
 from formnlu_core.forms import Key
 from formnlu_core.geometry import Floats
 from formnlu_core.normalise.names import split_first_named
 from formnlu_core.ocr.looks import ValueLine
 from formnlu_core.ocr.scan import Scan
+from formnlu_core.ocr.trust import IN_HANDWRITING, IN_PRINT, ByLook
 from formnlu_core.records import Value
 from formnlu_core.wording import squash
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-from numpy.typing import NDArray
 
 from formnlu_core.assemble.grammars import CLASS, NAME, Grammar
 from formnlu_core.assemble.readings import Reading
@@ -13,32 +12,10 @@ from formnlu_core.geometry import Floats
 from formnlu_core.ocr.alphabet import ALPHABET, CODES
 from formnlu_core.ocr.decoding import best_path, chances_of, likely_texts
 from formnlu_core.ocr.lexicon import Lexicon, class_lexicon, name_lexicon
-
-ByLook = NDArray[np.float64]
+from formnlu_core.ocr.trust import ByLook, Trust
 
 _AS_CAPITALS = np.eye(len(ALPHABET), dtype=np.float32)[[CODES[character.upper()] for character in ALPHABET]]
 _LEXICONS = {NAME: name_lexicon, CLASS: class_lexicon}
-
-
-@dataclass(frozen=True, slots=True)
-class Trust:
-    """How far the recognisers are believed. Chances from several sources are raised to these powers, and multiplied."""
-
-    beam: int
-    softness: float  # of each step's chances, since a recogniser is surer than it should be
-    first_power: float
-    close_power: float
-    words_power: float
-    floor: float  # the chance of a reading that no look proposed
-
-    def together(self, chances: ByLook) -> float:
-        return float(
-            chances[0] ** self.first_power * chances[1] ** self.close_power if chances[1:].size else chances[0]
-        )
-
-
-IN_PRINT = Trust(beam=8, softness=1.0, first_power=0.5, close_power=0.7, words_power=0.4, floor=1e-4)
-IN_HANDWRITING = Trust(beam=16, softness=0.8, first_power=0.4, close_power=0.7, words_power=0.5, floor=3e-4)
 
 
 @dataclass(frozen=True, slots=True)

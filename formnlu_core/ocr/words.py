@@ -1,18 +1,24 @@
 """Splits a line that has been read into words, each with its box and its chance of being right."""
 
 import re
+from collections.abc import Sequence
+from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
 
 from formnlu_core.geometry import Box, Floats
 from formnlu_core.layout.classes import LayoutClass
 from formnlu_core.ocr.crops import surround
-from formnlu_core.ocr.decoding import BestPath, best_path, likely_texts
+from formnlu_core.ocr.decoding import best_path, chances_of, likely_texts
+from formnlu_core.ocr.trust import IN_PRINT, ByLook
 
 if TYPE_CHECKING:
     from formnlu_core.ocr.scan import Scan
 
 _SURE, _DOUBTED = 0.97, 0.92
-_BEAM = 8
+_BEAM = 4
+_UNSEEN = 0.2  # the weight of the chances that the search left out, which no one rival has all of
 _HALF_CHARACTER = 0.25  # of a line's height
 
 
@@ -22,57 +28,41 @@ class Word(NamedTuple):
     confidence: float
 
 
-def _spans(text: str) -> list[re.Match[str]]:
-    return list(re.finditer(r"\S+", text))
-
-
-def _chances_of_words(chances: Floats, path: BestPath) -> list[float]:
-    """A character's own peak understates it where two steps share it, so a doubtful word sums all its paths."""
-    ends = [0, *((path.steps[1:] + path.steps[:-1] + 1) // 2).tolist(), len(chances)]
-    found = []
-    for span in _spans(path.text):
-        chance = float(path.chances[slice(*span.span())].prod())
-        if chance < _SURE:
-            texts = likely_texts(chances[ends[span.start()] : ends[span.end()]], _BEAM)
-            alike = sum(weight for text, weight in texts.items() if text.replace(" ", "").lower() == span[0].lower())
-            chance = max(chance, alike)
-        found.append(chance)
-    return found
-
-
-def _reconsidered(words: list[Word], chances: Floats) -> list[Word]:
-    """Where the second recogniser agrees, a word is sure. Where not, the surer one wins, and stays in doubt."""
-    second = best_path(chances)
-    others = [span[0] for span in _spans(second.text)]
-    same_line = "".join(others).lower() == "".join(word.text for word in words).lower()
-    rivals = zip(others, _chances_of_words(chances, second), strict=True) if len(others) == len(words) else None
-    settled = []
-    for word, (rival, chance) in zip(words, rivals or [("", 0.0)] * len(words), strict=True):
-        if same_line or word.text in others:
-            word = word._replace(confidence=1 - (1 - word.confidence) / 20)
-        elif rival and word.confidence < _SURE:
-            word = Word(rival if chance > word.confidence + 0.2 else word.text, word.box, min(chance, word.confidence))
-        settled.append(word)
-    return settled
+def _weighed(word: str, looks: Sequence[Floats]) -> tuple[str, float]:
+    """The likeliest spelling of one word and its chance. `looks` are cut to the word."""
+    proposed = [word, *(text.replace(" ", "") for look in looks for text in likely_texts(look, _BEAM))]
+    texts = list(dict.fromkeys(filter(None, proposed)))
+    chances: dict[str, ByLook] = {}
+    spelled: dict[str, str] = {}
+    for text, own in zip(texts, chances_of(texts, looks).T, strict=True):
+        chances[text.lower()] = chances.get(text.lower(), 0) + own
+        spelled.setdefault(text.lower(), text)
+    unseen = IN_PRINT.floor + _UNSEEN * (1 - np.sum(list(chances.values()), axis=0)).clip(min=0)
+    weights = {same: IN_PRINT.together(own) for same, own in chances.items()}
+    best = max(weights, key=weights.__getitem__)
+    return spelled[best], weights[best] / (sum(weights.values()) + IN_PRINT.together(unseen))
 
 
 def words_of(scan: "Scan", line: int) -> list[Word]:
-    box, path = scan.box(line), best_path(scan.chances[line])
-    area, margin = surround(box), _HALF_CHARACTER * box.height
-    places = (area.left + (path.steps + 0.5) * area.width / len(scan.chances[line])).tolist()
+    box, first_look = scan.box(line), scan.chances[line]
+    path, area, margin = best_path(first_look), surround(box), _HALF_CHARACTER * box.height
+    places = (area.left + (path.steps + 0.5) * area.width / len(first_look)).tolist()
     # Paragraphs, and what the pointer has already read, give the row tables no values, so one look will do.
     is_prose = scan.lines.classes[line, LayoutClass.OTHER] > 0.5 and path.text.count(" ") > 6
     is_context = is_prose or line < scan.first_row_line
-    spans = _spans(path.text)
-    chances = (
-        [float(path.chances[slice(*span.span())].min()) for span in spans]
-        if is_context
-        else _chances_of_words(scan.chances[line], path)
-    )
+    close_look = cache(lambda: scan.close_look(line))
     words = []
-    for span, chance in zip(spans, chances, strict=True):
-        left = places[span.start()] - margin if span.start() else box.left
-        right = places[span.end() - 1] + margin if span.end() < len(path.text) else box.right
-        words.append(Word(span[0], box._replace(left=left, right=max(right, left + 1)), chance))
-    doubted = not is_context and min(chances, default=1) < _DOUBTED
-    return _reconsidered(words, scan.close_look(line)) if doubted else words
+    for span in re.finditer(r"\S+", path.text):
+        start, end = span.span()
+        text, chance = span[0], float(path.chances[start:end].prod())
+        if is_context:
+            chance = float(path.chances[start:end].min())
+        elif chance < _SURE:  # a character's own peak understates it where two steps share it
+            steps = slice(path.steps[start - 1] if start else 0, path.steps[end] if end < len(path.text) else None)
+            chance = float(chances_of([text], [first_look[steps]])[0, 0])
+            if chance < _DOUBTED:
+                text, chance = _weighed(text, [first_look[steps], close_look()[steps]])
+        left = places[start] - margin if start else box.left
+        right = places[end - 1] + margin if end < len(path.text) else box.right
+        words.append(Word(text, box._replace(left=left, right=max(right, left + 1)), chance))
+    return words

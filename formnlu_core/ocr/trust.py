@@ -1,0 +1,29 @@
+"""How far each recogniser is believed. These numbers were chosen on generated pages."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+ByLook = NDArray[np.float64]  # a chance by the first look, and perhaps one by the close look
+
+
+@dataclass(frozen=True, slots=True)
+class Trust:
+    """Chances from several sources are raised to these powers, and multiplied."""
+
+    beam: int
+    softness: float  # of each step's chances, since a recogniser is surer than it should be
+    first_power: float
+    close_power: float
+    words_power: float
+    floor: float  # the chance of a reading that no look proposed
+
+    def together(self, chances: ByLook) -> float:
+        return float(
+            chances[0] ** self.first_power * chances[1] ** self.close_power if chances[1:].size else chances[0]
+        )
+
+
+IN_PRINT = Trust(beam=8, softness=1.0, first_power=0.5, close_power=0.7, words_power=0.4, floor=1e-4)
+IN_HANDWRITING = Trust(beam=16, softness=0.8, first_power=0.4, close_power=0.7, words_power=0.5, floor=3e-4)
