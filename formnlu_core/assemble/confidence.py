@@ -9,6 +9,7 @@ from formnlu_core.assemble.readings import Reading
 from formnlu_core.inference import weights_file
 
 PUBLISH_AT = 0.9
+_COARSE = 7.5  # pixels to a line, below which one digit can look just like another
 CALIBRATION_FILE = "calibration.json"
 
 
@@ -18,12 +19,13 @@ def _log_odds(chance: float) -> float:
 
 
 def signs(reading: Reading) -> list[float]:
-    """What calibration has to go on: the best candidate's share of the weight, and its support by the pixels."""
+    """What calibration has to go on: the best candidate's share of the weight, its support, and what was read."""
     best = reading.best
     assert best is not None
     share = best.weight / (sum(candidate.weight for candidate in reading.candidates) + reading.unexplained + 1e-12)
     is_words = reading.grammar in (NAME, CLASS)
-    return [1, _log_odds(share), _log_odds(best.support), reading.by_hand, is_words, reading.by_hand * _log_odds(share)]
+    odds, coarseness = _log_odds(share), min(max(_COARSE - reading.line_pixels, 0), 3) / 3
+    return [1, odds, _log_odds(best.support), reading.by_hand, is_words, reading.by_hand * odds, coarseness * odds]
 
 
 @cache

@@ -15,9 +15,10 @@ from formnlu_core.layout.entities import BY_HAND
 from formnlu_core.pages import Pages
 
 _LINE_GAP = 1.6  # line heights: a piece that is further off belongs to no value
+_WORD_GAP = 3.0  # the same, along a line
 _NUMBERED = re.compile(r"\d\d[\d\s-]{6}")
 _FIGURE = re.compile(r"\d[\d,]{4,}")
-_BARE_INTEGER = re.compile(r"\W*0*[1-9]\d*[^\w%]*")
+_BARE_INTEGER = re.compile(r"\W*0*[1-9]\d*[^\w%]*|\W*0\d*[1-9]\d*\W*")  # or one like 010%, which has lost its point
 _TABLE_LINES = 30  # that are searched for a repeat of a doubtful figure
 
 
@@ -91,6 +92,11 @@ class _Reader:
         scan.read(lines)
         return {figure.replace(",", "") for other in lines for figure in _FIGURE.findall(scan.texts[other])}
 
+    def _is_scattered(self, pieces: list[int]) -> bool:
+        """Whether digits from far apart would be read as one figure."""
+        boxes = self.entities.boxes[[piece for piece in pieces if re.search(r"\d", self.entities.text(piece))]]
+        return len(boxes) > 1 and bool(boxes[:, 0].max() - boxes[:, 2].min() > _WORD_GAP * (boxes[0, 3] - boxes[0, 1]))
+
     def row(self, row: VotingRow) -> dict[Key, Reading]:
         readings = {}
         blank = 0.5 if self.entities.scanned else 1.0  # the detector can miss a lone digit
@@ -102,8 +108,8 @@ class _Reader:
                 found = (max if pieces else min)(self.pointing.chance(key, pieces), found)
             readings[key] = self.read(key, pieces, found)
             if key.endswith("_pct") and readings[key].scanned and _BARE_INTEGER.fullmatch(readings[key].text or ""):
-                readings[key].doubt = "with no point or sign, it may be a piece of another figure"
-            if key in row.crowded:
+                readings[key].doubt = "with no point, it may be misread or a piece of another figure"
+            if key in row.crowded or (key in FIGURE_KEYS and readings[key].scanned and self._is_scattered(pieces)):
                 readings[key].doubt = "the cell holds more than one figure"
         present = readings[Key.PRESENT_VOTES]
         if present.scanned and present.best and present.best.support < 0.97:

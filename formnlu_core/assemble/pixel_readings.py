@@ -77,6 +77,7 @@ def _weigh(reading: Reading, key: Key, lines: Sequence[Sequence[Floats]], rest: 
 def read_pixels(reading: Reading, key: Key, pieces: Sequence[tuple[Scan, list[int]]]) -> None:
     """`pieces` has the detected pieces of each line of the value."""
     lines = [ValueLine.of(*line) for line in pieces]
+    reading.line_pixels = lines[0].box.height * lines[0].scan.page.raster.scale
     searched, rest = _worth_searching(lines, reading.grammar)
     if not reading.by_hand and reading.grammar is not NAME:  # nothing else on the page can confirm a name
         _weigh(reading, key, [[line.first_look] for line in searched], rest)

@@ -34,6 +34,7 @@ class Reading:
     unexplained: float = 0.0  # the weight of all that is no candidate
     scanned: bool = False
     by_hand: bool = False
+    line_pixels: float = 0.0  # the height of a scan's line, in the picture's own pixels
     doubt: str | None = None  # a reason to hold it, however well it was read
 
     @property

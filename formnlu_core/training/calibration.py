@@ -51,7 +51,7 @@ def _judged(data: bytes, notice: Notice) -> Iterator[tuple[Reading, bool]]:
 def fit_calibration(case: Typecase, pages: int, seed: int) -> list[float]:
     """Logistic regression by Newton's method."""
     judged = [pair for number in range(pages) for pair in _judged(*_painted(case, f"calibration/{seed}/{number}"))]
-    neutral = np.array([0, 1, 0, 0, 0, 0], float)  # takes the reading's own odds at their word
+    neutral = np.array([0, 1, 0, 0, 0, 0, 0], float)  # takes the reading's own odds at their word
     terms = np.array([signs(reading) for reading, _ in judged]).reshape(-1, len(neutral))
     right, coefficients = np.array([is_right for _, is_right in judged]), neutral / 2
     for _ in range(40):

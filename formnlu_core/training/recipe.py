@@ -40,16 +40,16 @@ _PAINTED = {
     Model.DETECTOR: Schedule(5_000, 3e-3, cooling=0.3),
 }
 _MIXED = {
-    Model.RECOGNISER: Schedule(59_400, cooling=0.5),
-    Model.CLOSE_READER: Schedule(8_000, 2e-4, cooling=0.9),
-    Model.DETECTOR: Schedule(30_000, cooling=0.55),
+    Model.RECOGNISER: Schedule(71_400, cooling=0.5),
+    Model.CLOSE_READER: Schedule(10_500, 2e-4, cooling=0.9),
+    Model.DETECTOR: Schedule(38_000, cooling=0.55),
 }
 _RECOGNISERS: dict[Model, tuple[Callable[[], torch.nn.Module], Diet]] = {
-    Model.RECOGNISER: (Recogniser, Diet(6, 1024, painted_hand=0.5, real_print=0.08)),
-    Model.CLOSE_READER: (pretrained_close_reader, Diet(8, 640, painted_hand=0.7, real_print=0.06)),
+    Model.RECOGNISER: (Recogniser, Diet(6, 1024, painted_hand=0.48, real_print=0.09)),
+    Model.CLOSE_READER: (pretrained_close_reader, Diet(8, 640, painted_hand=0.66, real_print=0.08)),
 }
 _POINTER = Schedule(17_500, cooling=0.5)
-_INVENTED_FORMS, _REAL_COPIES, _CALIBRATION_PAGES = 40_000, 13, 200
+_INVENTED_FORMS, _REAL_COPIES, _CALIBRATION_PAGES = 40_000, 13, 800
 
 
 @dataclass(frozen=True, slots=True)

@@ -23,6 +23,7 @@ from formnlu_core.ocr.decoding import chances_of, likely_texts
 from formnlu_core.ocr.lexicon import class_lexicon, name_lexicon
 from formnlu_core.pipeline import upright_page
 from formnlu_core.records import Carrier, Status
+from formnlu_core.samples import spelling
 from formnlu_core.samples.faxing import faxed_copy
 from formnlu_core.samples.files import Medium, make_sample
 from tests.reading.answers import mistakes, read
@@ -170,6 +171,13 @@ def test_a_look_that_spreads_its_chances_over_many_texts_does_not_settle_a_value
     date = Reading(DATE, 1, [0], scanned=True)
     pixel_readings._weigh(date, Key.EVENT_DATE, [[look]], "")
     assert 0 < date.best.support < 0.5
+
+
+def test_a_percentage_that_has_lost_its_point_is_held(monkeypatch):
+    monkeypatch.setattr(spelling, "spell_percentage", lambda *_: "052%")
+    sample = make_sample(11, form="603", medium=Medium.SCAN, plain=True)
+    [notice] = read(sample.data, summary_only=True).notices
+    assert (notice.present_pct, mistakes(sample.notice, notice)) == (None, ([], ["present_pct"]))
 
 
 def test_a_check_digit_alone_does_not_publish_an_id():
