@@ -21,7 +21,7 @@ def commands(data: Path, work: Path, out: Path) -> Iterator[tuple[str, list[obje
         ("a handwritten fax", make_sample(903, medium=Medium.HANDWRITTEN)),
     ):
         (file := out / f"notice{sample.suffix}").write_bytes(sample.data)
-        yield f"extract, {label.partition(',')[0]}", ["extract", file]
+        yield f"extract, {label.partition(', ')[0]}", ["extract", file]
         yield f"explain, {label}", ["explain", file, "--out", out]
     for task in "ab":
         yield f"evaluate --task {task}", ["evaluate", "--task", task, data / "form-nlu"]

@@ -103,7 +103,7 @@ class Journal:
             if held and (len(held.index), len(held.corrections)) == (len(index), len(corrections)):
                 held.version = version
                 return held
-            self._snapshot = Snapshot(version, index, corrections)
+            self._snapshot = Snapshot(version, index, corrections, held.worked_out if held else None)
             return self._snapshot
 
     def records(self, part: int, reading_ids: Collection[int]) -> Iterator[tuple[int, bytes]]:

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -44,6 +45,11 @@ LATEST_FIRST = [("read_at", "descending"), ("entry_id", "descending")]
 BEST_FIRST = [("grade", "descending"), ("extractor_version", "descending"), ("summary_only", "ascending")]
 
 
+class Standing(NamedTuple):
+    entry_ids: pa.ChunkedArray
+    documents: pa.Table  # that those entries amount to
+
+
 @dataclass
 class Snapshot:
     """The journal at one version."""
@@ -51,16 +57,16 @@ class Snapshot:
     version: int
     index: pa.Table
     corrections: list[Correction]  # oldest first
+    worked_out: Standing | None = None  # for this index, or an earlier one that it has grown from
 
-    @cached_property
+    @property
     def documents(self) -> pa.Table:
-        """A row for each key: its latest entry, with the best reading of those bytes under any key."""
-        latest = np.unique(_first_of_kind(self.index, "source_uri", LATEST_FIRST))
-        best = _first_of_kind(self.index, "document_id", BEST_FIRST + LATEST_FIRST)[latest]
-        keys, readings = self.index.select(KEY_COLUMNS).take(latest), self.index.select(READING_COLUMNS).take(best)
-        return pa.table(
-            [*keys.columns, *readings.columns, self.index["entry_id"].take(best)], [*INDEX_SCHEMA.names, "reading_id"]
-        )
+        """A row for each key, in no order: its latest entry, with the best reading of those bytes under any key."""
+        known = self.worked_out
+        if known is None or len(known.entry_ids) < len(self.index):
+            documents = _caught_up(known, self.index) if known else _documents(self.index)
+            known = self.worked_out = Standing(self.index["entry_id"], documents)
+        return known.documents
 
     @cached_property
     def fingerprints(self) -> dict[int, str]:
@@ -90,6 +96,32 @@ NOTHING = Snapshot(-1, INDEX_SCHEMA.empty_table(), [])
 
 def rows_where(table: pa.Table, column: str, values: Collection[str | int]) -> pa.Table:
     return table.filter(pc.is_in(table[column], pa.array(list(values), table[column].type)))
+
+
+def _documents(index: pa.Table) -> pa.Table:
+    latest = np.unique(_first_of_kind(index, "source_uri", LATEST_FIRST))
+    best = _first_of_kind(index, "document_id", BEST_FIRST + LATEST_FIRST)[latest]
+    keys, readings = index.select(KEY_COLUMNS).take(latest), index.select(READING_COLUMNS).take(best)
+    columns = [*keys.columns, *readings.columns, index["entry_id"].take(best)]
+    return pa.table(columns, [*INDEX_SCHEMA.names, "reading_id"])
+
+
+def _caught_up(known: Standing, index: pa.Table) -> pa.Table:
+    """Works out again only the keys that a new entry names, or whose bytes it has read."""
+
+    def shares(column: str, table: pa.Table, other: pa.Table) -> pa.ChunkedArray:
+        return pc.is_in(table[column], other[column].combine_chunks(), skip_nulls=True)
+
+    def related(table: pa.Table, other: pa.Table) -> pa.ChunkedArray:
+        return pc.or_(shares("source_uri", table, other), shares("document_id", table, other))
+
+    new = index.filter(pc.invert(pc.is_in(index["entry_id"], known.entry_ids.combine_chunks())))
+    is_stale = related(known.documents, new)
+    keys = ["source_uri", "document_id"]
+    touched = pa.concat_tables([new.select(keys), known.documents.select(keys).filter(is_stale)])
+    fresh = _documents(index.filter(related(index, touched)))
+    kept = known.documents.filter(pc.invert(is_stale)) if pc.any(is_stale).as_py() else known.documents
+    return pa.concat_tables([kept, fresh.filter(shares("source_uri", fresh, touched))])
 
 
 def _first_of_kind(table: pa.Table, column: str, order: list[tuple[str, str]]) -> NDArray[np.int64]:
