@@ -14,7 +14,7 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.scale_inputs import YEARS, notices, old_lake, once, upload
+from benchmarks.scale_inputs import YEARS, notices, old_lake, once, pictures, upload
 from benchmarks.scale_timing import Timing, formnlu, last_run, timed
 from formnlu_core.lake.lake import Lake
 from formnlu_core.lake.reading import read_table
@@ -51,6 +51,17 @@ def workers(work: Path) -> None:
             formnlu("ingest", source, "--lake", folder / str(count), "--workers", count)
         one, two = (last_run(folder / str(count))["seconds"] for count in (1, 2))
     print(f"ingest: {one:.1f} s on one worker, {two:.1f} s on two: {one / two:.2f}x, over the flow run")
+
+
+def scans(work: Path) -> None:
+    start = formnlu("extract", "--json", pictures(work, 1)).wall
+    few, two, one = (
+        formnlu("extract", "--json", pictures(work, count), "--workers", lanes)
+        for count, lanes in ((24, 2), (240, 2), (240, 1))
+    )
+    ratio = (one.wall - start) / (two.wall - start)
+    print(f"extract of 240: {one.wall:.1f} s on one worker, {two.wall:.1f} s on two: {ratio:.2f}x less start-up")
+    print(f"24 notices: {_peaks(few)}\n240 notices: {_peaks(two)}")
 
 
 def overhead(work: Path, small: bool = False) -> None:
@@ -165,7 +176,8 @@ def _peaks(timing: Timing) -> str:
 
 
 ROWS = {
-    row.__name__: row for row in (workers, overhead, overhead_small, quiet_night, landing, cold_start, memory, backfill)
+    row.__name__: row
+    for row in (workers, scans, overhead, overhead_small, quiet_night, landing, cold_start, memory, backfill)
 }
 
 if __name__ == "__main__":

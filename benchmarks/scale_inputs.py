@@ -16,7 +16,7 @@ from formnlu_core.lake.lake import Lake
 from formnlu_core.lake.landing import land
 from formnlu_core.lake.publishing import publish
 from formnlu_core.register.publishing import publish_register
-from formnlu_core.samples.files import make_sample
+from formnlu_core.samples.files import Medium, make_sample
 from formnlu_core.storage.folder import FolderStore
 from tests.support.s3_server import client
 
@@ -51,6 +51,21 @@ def notices(work: Path, count: int, first_seed: int = 0, small: bool = False) ->
 def _write_notice(path: Path, trades: int, plain: bool) -> None:
     path.parent.mkdir(exist_ok=True)
     path.write_bytes(make_sample(int(path.stem), trades=trades, plain=plain).data)
+
+
+def pictures(work: Path, count: int) -> Path:
+    """Distinct notices of one to three pages at 200 dpi: scanned, faxed and handwritten in turn."""
+
+    def make(folder: Path) -> None:
+        with ProcessPoolExecutor() as processes:
+            list(processes.map(_write_picture, [folder] * count, range(count)))
+
+    return once(work / f"pictures-{count}", make)
+
+
+def _write_picture(folder: Path, number: int) -> None:
+    sample = make_sample(30_000 + number, medium=(Medium.SCAN, Medium.FAX, Medium.HANDWRITTEN)[number % 3])
+    (folder / f"{number:04}{sample.suffix}").write_bytes(sample.data)
 
 
 def upload(environment: dict[str, str], folder: Path, bucket: str) -> str:
