@@ -19,7 +19,7 @@ from formnlu_core.wording import squash
 
 _SETTLED = 0.975  # the support by the first look at which print needs no closer one
 _SENSELESS = 0.02  # what a text that means nothing counts for, since it is most likely a misreading of one that does
-_SHORTEST_CUT = 10  # characters
+_SHORTEST_CUT, _LONGEST_SEARCHED = 10, 100  # characters. The odds of many more would overflow
 _LINES_SEARCHED = 2  # any further lines of a value are taken at first sight
 _TINY = 1e-300
 
@@ -27,12 +27,14 @@ _TINY = 1e-300
 def _worth_searching(lines: Sequence[ValueLine], grammar: Grammar) -> tuple[list[ValueLine], str]:
     """The part that holds the value, and the rest as first read, whose doubts would only crowd the search."""
     searched = list(lines[: _LINES_SEARCHED if grammar in (NAME, CLASS, ID_IN_NAME) else 1])
-    text, end = "\n".join(line.text for line in searched), -1
+    text, end = "\n".join(line.text for line in searched), _LONGEST_SEARCHED
     if grammar is NAME and (after := split_first_named(text)[1]):
-        end = max(len(text) - len(after) + 4, _SHORTEST_CUT)
+        end = min(max(len(text) - len(after) + 4, _SHORTEST_CUT), end)
     elif grammar is PCT:
         end = _SHORTEST_CUT
-    cut = re.compile(r"\s").search(text, end) if end > 0 else None
+    elif grammar is ID_IN_NAME:  # it may stand anywhere
+        end = len(text)
+    cut = re.compile(r"\s").search(text, end)
     rest = "".join(f"\n{line.text}" for line in lines[len(searched) :])
     if not cut:
         return searched, rest

@@ -71,7 +71,7 @@ def _of_line(looks: Sequence[Floats], reading: Reading, trust: Trust) -> list[Te
     return [
         Text(
             _recased(text, model) if is_caseless else text,
-            chances * weight / sum(spaced.values()),
+            chances * weight / (sum(spaced.values()) or 1),  # a long smear can leave every text no chance
             lexicon.odds(text) ** trust.words_power if lexicon else 1.0,
         )
         for spaced, chances in zip(spacings.values(), chances_of(list(spacings), looks).T, strict=True)

@@ -13,14 +13,17 @@ from hypothesis import strategies as st
 from PIL import Image, ImageDraw
 
 from formnlu_core.assemble import evidence, pixel_readings
-from formnlu_core.assemble.confidence import reason_to_hold
-from formnlu_core.assemble.grammars import DATE, ID, PCT, VOTES
+from formnlu_core.assemble.confidence import confidence, reason_to_hold
+from formnlu_core.assemble.grammars import DATE, ID, NAME, PCT, VOTES
 from formnlu_core.assemble.readings import Candidate, Reading
 from formnlu_core.documents.opening import open_document
 from formnlu_core.forms import Key
 from formnlu_core.ocr.alphabet import ALPHABET, BLANK
 from formnlu_core.ocr.decoding import chances_of, likely_texts
 from formnlu_core.ocr.lexicon import class_lexicon, name_lexicon
+from formnlu_core.ocr.looks import ValueLine
+from formnlu_core.options import ReadOptions
+from formnlu_core.pages import Pages
 from formnlu_core.pipeline import upright_page
 from formnlu_core.records import Carrier, Status
 from formnlu_core.samples import spelling
@@ -178,6 +181,20 @@ def test_a_percentage_that_has_lost_its_point_is_held(monkeypatch):
     sample = make_sample(11, form="603", medium=Medium.SCAN, plain=True)
     [notice] = read(sample.data, summary_only=True).notices
     assert (notice.present_pct, mistakes(sample.notice, notice)) == (None, ([], ["present_pct"]))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(("text", "smear"), [("International " * 35, 0), ("a" * 300, 30)], ids=["words", "smear"])
+def test_an_endless_line_still_gets_a_confidence(text, smear, monkeypatch):
+    look = sure_of(*"\0".join(text))
+    look += smear * np.random.default_rng(0).dirichlet([0.05] * len(ALPHABET), len(look)).astype(np.float32)
+    look /= look.sum(axis=1, keepdims=True)
+    scan = Pages(png(picture(72)), ReadOptions()).scan(1)
+    scan.chances[0] = look
+    monkeypatch.setattr(ValueLine, "close_look", lambda line: line.first_look)
+    name = Reading(NAME, 1, [0], scanned=True, by_hand=True)
+    pixel_readings.read_pixels(name, Key.COMPANY_NAME, [(scan, [0])])
+    assert 0 <= confidence(name) <= 1
 
 
 def test_a_check_digit_alone_does_not_publish_an_id():
