@@ -4,11 +4,10 @@ WORK_FOLDER is that of `benchmarks.scale`, whose old lakes it shares. See docs/s
 """
 
 import argparse
-import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.scale import scratch
+from benchmarks.scale import scratch, workspace
 from benchmarks.scale_inputs import old_lake
 from benchmarks.scale_timing import formnlu
 from formnlu_core.samples.files import Medium, make_sample
@@ -39,10 +38,7 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="holds gold/ and form-nlu/")
     parser.add_argument("work", type=Path)
     given = parser.parse_args()
-    work = given.work.resolve()
-    work.mkdir(parents=True, exist_ok=True)
-    os.environ.pop("PREFECT_API_URL", None)
-    os.environ.update(PREFECT_HOME=str(work / "prefect"))
+    work = workspace(given.work)
     with scratch(work) as out:
         for label, arguments in commands(given.data, work, out):
             print(f"{label:<64}{min(formnlu(*arguments).wall for _ in range(1 if label == 'demo' else 2)):6.1f} s")

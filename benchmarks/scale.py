@@ -24,6 +24,14 @@ from tests.support.s3_server import find_minio, running_minio
 NOTICES = 2000
 
 
+def workspace(folder: Path) -> Path:
+    """Makes it, and has the commands keep their own Prefect server and cache there."""
+    (work := folder.resolve()).mkdir(parents=True, exist_ok=True)
+    os.environ.pop("PREFECT_API_URL", None)
+    os.environ.update(PREFECT_HOME=str(work / "prefect"), XDG_CACHE_HOME=str(work / "cache"))
+    return work
+
+
 @contextmanager
 def scratch(work: Path) -> Iterator[Path]:
     with tempfile.TemporaryDirectory(dir=work) as folder:
@@ -185,10 +193,7 @@ if __name__ == "__main__":
     parser.add_argument("work", type=Path, help="a folder for the inputs, which are kept for the next time")
     parser.add_argument("rows", nargs="*", metavar="row", help=f"any of {', '.join(ROWS)}; all by default")
     given = parser.parse_args()
-    work = given.work.resolve()
-    work.mkdir(parents=True, exist_ok=True)
-    os.environ.pop("PREFECT_API_URL", None)
-    os.environ.update(PREFECT_HOME=str(work / "prefect"), XDG_CACHE_HOME=str(work / "cache"))
+    work = workspace(given.work)
     for name in given.rows or ROWS:
         print(f"\n{name}", flush=True)
         ROWS[name](work)

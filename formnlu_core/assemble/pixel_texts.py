@@ -60,7 +60,8 @@ def _proposals(looks: Sequence[Floats], lexicon: Lexicon | None, trust: Trust) -
 
 def _of_line(looks: Sequence[Floats], reading: Reading, trust: Trust) -> list[Text]:
     lexicon = _LEXICONS[reading.grammar]() if reading.grammar in _LEXICONS else None
-    is_caseless, model = bool(lexicon and reading.by_hand), best_path(looks[-1]).text
+    is_caseless = bool(lexicon and reading.by_hand)
+    model = best_path(looks[-1]).text if is_caseless else ""
     confusions = _AS_CAPITALS if is_caseless else _confusions(reading.grammar)
     looks = [_softened(look, trust.softness) @ confusions for look in looks]
 

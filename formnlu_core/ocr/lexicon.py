@@ -66,8 +66,9 @@ class Lexicon:
         """The shares of the usual words, by group; of all others in the language; and of words that are not in it."""
         chances = {word.lower(): share / len(words) for words, share in usual.items() for word in words}
         own, (language, spelling) = _Words(*zip(*sorted(chances.items()), strict=True)), _language()
+        self._usual = frozenset(chances)
         self._parts = (own, 1.0), (language, known), (spelling, unknown)
-        self._sought = sorted({*own.words, *language.commoner_than(_SOUGHT / known)})
+        self._sought = sorted({*chances, *language.commoner_than(_SOUGHT / known)})
         self._odds = lru_cache(maxsize=50_000)(self._look_up)
         self._alike = lru_cache(maxsize=5_000)(self._search)
 
@@ -103,7 +104,7 @@ class Lexicon:
         mended = words = text.split(" ")
         for place, word in enumerate(words):
             letters = word.strip(".,()'\"")
-            if 2 < len(letters) < 20 and letters.isalnum() and self._parts[0][0].chance(letters.lower(), True) == 0:
+            if 2 < len(letters) < 20 and letters.isalnum() and letters.lower() not in self._usual:
                 case = str.upper if letters.isupper() else str.capitalize
                 options = [word.replace(letters, case(known)) for known in self._alike(letters.lower())]
                 yield from (" ".join([*words[:place], option, *words[place + 1 :]]) for option in options)

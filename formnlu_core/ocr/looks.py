@@ -7,7 +7,7 @@ from functools import cached_property
 from formnlu_core.geometry import Box, Floats, enclosing
 from formnlu_core.ocr.crops import surround
 from formnlu_core.ocr.decoding import best_path
-from formnlu_core.ocr.recognition import read_closely, recognise
+from formnlu_core.ocr.recognition import recognise
 from formnlu_core.ocr.scan import Scan
 
 
@@ -25,7 +25,7 @@ class ValueLine:
         if len(pieces) > 1:
             return cls(scan, box, 0, recognise([scan.crop(box, 0)])[0])
         scan.read(pieces)
-        return cls(scan, box, float(scan.lines.slopes[pieces[0]]), scan.chances[pieces[0]])
+        return cls(scan, box, scan.slope(pieces[0]), scan.chances[pieces[0]])
 
     @cached_property
     def text(self) -> str:
@@ -40,4 +40,4 @@ class ValueLine:
         return replace(self, box=box, first_look=self.first_look[:step])
 
     def close_look(self) -> Floats:
-        return read_closely(self.scan.crop(self.box, self.slope), self.scan.device)
+        return self.scan.close_look(self.box, self.slope)

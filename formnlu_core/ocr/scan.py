@@ -15,7 +15,7 @@ from formnlu_core.layout.focus import MOST_ENTITIES, is_closing_heading
 from formnlu_core.layout.form_start import may_start_form
 from formnlu_core.layout.maps import Lines
 from formnlu_core.layout.straightening import Straightened, straighten
-from formnlu_core.ocr.crops import HEIGHT, crop, surround
+from formnlu_core.ocr.crops import crop, surround
 from formnlu_core.ocr.decoding import best_path
 from formnlu_core.ocr.recognition import read_closely, recognise
 from formnlu_core.ocr.rules import find_rules
@@ -42,17 +42,20 @@ class Scan:
     def box(self, line: int) -> Box:
         return Box(*self.lines.boxes[line].tolist())
 
-    def crop(self, box: Box, slope: float, height: int = HEIGHT, stretch: float = 1.0) -> Pixels:
-        return crop(self.page.raster.pixels, surround(box), height, stretch, slope, self.page.frame)
+    def slope(self, line: int) -> float:
+        return float(self.lines.slopes[line])
+
+    def crop(self, box: Box, slope: float) -> Pixels:
+        return crop(self.page.raster.pixels, surround(box), slope=slope, frame=self.page.frame)
 
     def read(self, lines: Iterable[int]) -> None:
         unread = [line for line in lines if line not in self.chances]
-        crops = [self.crop(self.box(line), float(self.lines.slopes[line])) for line in unread]
+        crops = [self.crop(self.box(line), self.slope(line)) for line in unread]
         for line, chances in zip(unread, recognise(crops), strict=True):
             self.chances[line], self.texts[line] = chances, best_path(chances).text.strip()
 
-    def close_look(self, line: int) -> Floats:
-        return read_closely(self.crop(self.box(line), float(self.lines.slopes[line])), self.device)
+    def close_look(self, box: Box, slope: float) -> Floats:
+        return read_closely(self.crop(box, slope), self.device)
 
     def legibility(self) -> float:
         """How surely the starts of a few long printed lines are read."""

@@ -50,7 +50,7 @@ def words_of(scan: "Scan", line: int) -> list[Word]:
     # Paragraphs, and what the pointer has already read, give the row tables no values, so one look will do.
     is_prose = scan.lines.classes[line, LayoutClass.OTHER] > 0.5 and path.text.count(" ") > 6
     is_context = is_prose or line < scan.first_row_line
-    close_look = cache(lambda: scan.close_look(line))
+    close_look = cache(lambda: scan.close_look(box, scan.slope(line)))
     words = []
     for span in re.finditer(r"\S+", path.text):
         start, end = span.span()

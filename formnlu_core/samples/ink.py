@@ -44,7 +44,7 @@ class Hand:
     unsteadiness: float = 1.0
     pen: float = 0.1  # its width, in capital heights
     small_capitals: float = 1.0  # the size of a capital that does not start a word
-    small_letters: float = 0.6  # their height
+    small_letters: float = _SMALL  # their height
     freehand: float = 0.0  # the share of the letters that are allographs, and not a font's
     habit: int = 0  # decides which allograph of each letter it prefers
     joining: float = 0.0  # the chance that the pen stays down between small letters

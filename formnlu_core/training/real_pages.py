@@ -74,7 +74,7 @@ def _transcribed(scan: Scan, line: int, key: Key) -> RealLine | None:
     """As read under its grammar, if that is sure or the recognisers agree."""
     reading, box = Reading(grammar_of(key), 1, [line], scanned=True), scan.box(line)
     read_pixels(reading, key, [(scan, [line])])
-    text, closer = reading.text or "", best_path(scan.close_look(line)).text
+    text, closer = reading.text or "", best_path(scan.close_look(box, scan.slope(line))).text
     if reading.grammar is PCT and _UNSIGNED.fullmatch(text):  # most likely its last digit is a blurred percent sign
         if reading.value != float(text[:-1]):
             return None
@@ -96,6 +96,6 @@ def label_page(page: FormNluPage, data: RealData) -> None:
         data.entities.append(LabelledEntities(entities, labels[: len(entities)], FORM_604))
         data.pages.append(LabelledPage(pixels, lines, exact=False))
     unturned = np.allclose(scan.page.frame[:, :2], np.eye(2) * scan.page.raster.scale)
-    if unturned:
+    if unturned:  # so that its own pixels will do, which no resampling has softened
         values = [(line, label.key) for line, label in enumerate(labels) if label and label.key]
         data.lines += filter(None, (_transcribed(scan, *value) for value in values))

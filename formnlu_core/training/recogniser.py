@@ -29,10 +29,8 @@ class RealLine(NamedTuple):
 
     @classmethod
     def cut(cls, scan: Scan, line: Box, text: str) -> "RealLine":
-        """With room around it, from the picture's own pixels."""
-        corners = np.reshape(line, (2, 2))
-        middle = scan.page.frame @ (*corners.mean(axis=0), 1)
-        box = Box(*((corners - corners.mean(axis=0)) * scan.page.raster.scale + middle).ravel().tolist())
+        """With room around it, from the pixels of a page that needed no straightening."""
+        box = Box(*(side * scan.page.raster.scale for side in line))
         left, top = (max(int(side - box.height), 0) for side in box[:2])
         area = scan.page.raster.pixels[top : int(box.bottom + box.height), left : int(box.right + box.height)]
         return cls(area.copy(), Box(box.left - left, box.top - top, box.right - left, box.bottom - top), text)
