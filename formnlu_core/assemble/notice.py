@@ -92,14 +92,15 @@ class _Publisher:
                 self._check(earlier, "dates_out_of_order", f"{first} is after {later}, {second}")
 
 
-def _votes(layout: VotingRow, row: Row) -> Votes:
+def _votes(layout: VotingRow, row: Row, is_first: bool) -> Votes:
     previous, present = (row[key].value if key in row else None for key in (Key.PREVIOUS_VOTES, Key.PRESENT_VOTES))
     label = row[Key.SECURITY_CLASS]
     return Votes(
         label.value if isinstance(label.value, str) else None,
         previous if isinstance(previous, float) else None,
         present if isinstance(present, float) else None,
-        layout.is_total or (label.scanned and is_total(label.text or "")),  # a closer look may have mended the word
+        # A closer look may have mended the word. As in the layout, the form's first row is never a total.
+        layout.is_total or (label.scanned and not is_first and is_total(label.text or "")),
     )
 
 
@@ -118,7 +119,7 @@ def _publish_voting(publisher: _Publisher, form: FormReading) -> None:
         for key in _REQUIRED[-2:]:
             notice.review.append(ReviewItem(field=key, guess=None, reason=_NOT_FOUND))
         return
-    overall = find_overall([_votes(*entry) for entry in figured])
+    overall = find_overall([_votes(*entry, not place) for place, entry in enumerate(figured)])
     for place, (layout, row) in enumerate(figured):
         shares_table = sum(other.table == layout.table for other, _ in figured) > 1
         if not (shares_table and place in overall.totals):  # a total under its parts is no class

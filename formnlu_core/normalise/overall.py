@@ -28,7 +28,7 @@ def _ends_in_sum(rows: Sequence[Votes]) -> bool:
 
 def find_overall(rows: Sequence[Votes]) -> Overall:
     """The last total or, where there is none, the main voting class."""
-    totals = [place for place, row in enumerate(rows) if place and row.is_called_total]
+    totals = [place for place, row in enumerate(rows) if row.is_called_total]
     if _ends_in_sum(rows):
         totals.append(len(rows) - 1)
     if totals:

@@ -138,6 +138,20 @@ def test_rival_rows_in_an_annexure_hold_the_overall_position():
     assert "present_votes" in [item.field for item in notice.review]
 
 
+def test_a_total_above_its_parts_in_an_annexure_is_the_overall_position():
+    annexure = """
+        Annexure A
+
+                                      Previous notice                    Present notice
+        Class of securities    Person's votes   Voting power      Person's votes   Voting power
+        Total                  7,000            7.2%              9,500            9.7%
+        Preference             2,000            2.1%              3,000            3.1%
+        Ordinary               5,000            5.1%              6,500            6.6%
+    """
+    notice = read(SIGNED, annexure)
+    assert ([row.present_votes for row in notice.holdings], notice.present_votes) == ([3000, 6500], 9500)
+
+
 def test_the_voting_table_is_followed():
     annexure = """
         Annexure A
