@@ -1,4 +1,4 @@
-"""How far each recogniser is believed. These numbers were chosen on generated pages."""
+"""How far each recogniser is believed."""
 
 from dataclasses import dataclass
 
