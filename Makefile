@@ -14,7 +14,7 @@ test: $(VENV)/.installed-dev s3-server
 
 # The paper's layout models, in an environment of their own: detectron2 comes from conda-forge, with its own torch.
 test-detectron2: .detectron2/.installed
-	.detectron2/bin/python -m pytest tests/paper/with_detectron2.py $(PYTEST_ARGS)
+	.detectron2/bin/python -m pytest tests/research/paper/with_detectron2.py $(PYTEST_ARGS)
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import accumulate
 
+from formnlu_core.domain.records import Holding, Notice, Record, ReviewItem, Status
 from formnlu_core.normalise.ids import acn_of
-from formnlu_core.records import Holding, Notice, Record, ReviewItem, Status
 from formnlu_core.samples.facts import invent_company, invent_holder, invent_id
 
 FIRST_DAY, YEARS = dt.date(2002, 1, 7), 24

@@ -15,10 +15,10 @@ from pathlib import Path
 import cv2
 import pypdfium2
 
-from formnlu_core.options import ReadOptions
-from formnlu_core.pages import Pages
+from formnlu_core.domain.options import ReadOptions
+from formnlu_core.reading.pages import Pages
+from formnlu_core.research.scoring import load_gold
 from formnlu_core.samples.faxing import faxed_copy
-from formnlu_core.scoring import load_gold
 
 A4_AT_216_DPI = 2526  # pixels
 Work = Callable[[Path], object]

@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 
 from benchmarks.analyst_market import market
-from formnlu_core.lake.entries import Lodgement, Reading, Source
+from formnlu_core.lake.entries import Extraction, Lodgement, Source
 from formnlu_core.lake.journal import Journal
 from formnlu_core.lake.lake import Lake
 from formnlu_core.lake.landing import land
@@ -98,7 +98,7 @@ def old_lake(work: Path, count: int) -> Path:
         readings = (
             (
                 Source(inbox.uri(found.key), found.size, found.version, Lodgement(int(found.key[:4]))),
-                replace(Reading.of(record, hashlib.sha256(found.key.encode()).hexdigest()), trades=MEAN_TRADES),
+                replace(Extraction.of(record, hashlib.sha256(found.key.encode()).hexdigest()), trades=MEAN_TRADES),
             )
             for found, record in zip(inbox.list(), market(count), strict=False)
         )

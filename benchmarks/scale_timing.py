@@ -16,7 +16,7 @@ import psutil
 from formnlu_core.lake.lake import Lake
 from formnlu_core.lake.reading import read_table
 
-ROLES = {"formnlu_core.workers.process": "worker", "flows.server_process": "server"}
+ROLES = {"formnlu_core.ingestion.workers.process": "worker", "flows.server_process": "server"}
 
 
 @dataclass

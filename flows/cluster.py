@@ -12,11 +12,11 @@ from prefect_ray.context import remote_options
 from ray.exceptions import RayError
 
 from flows.settings import Settings
+from formnlu_core.domain.options import Device
 from formnlu_core.errors import FormnluError, UsageError
+from formnlu_core.ingestion.workers.batch import Batch
 from formnlu_core.lake.entries import Source
-from formnlu_core.options import Device
 from formnlu_core.storage.secrets import redact
-from formnlu_core.workers.batch import Batch
 from tasks import stages
 
 TRIES = 3

@@ -8,17 +8,17 @@ from prefect.runtime import flow_run
 from flows.artifacts import leave_artifact
 from flows.reading import read_and_land
 from flows.settings import DEFAULT_SETTINGS, Settings
+from formnlu_core.domain.records import Status
 from formnlu_core.errors import UsageError
 from formnlu_core.ingestion.manifest import read_manifest
 from formnlu_core.ingestion.planning import Plan, plan_ingest, plan_reprocess
 from formnlu_core.ingestion.run import Ingestion, Report
-from formnlu_core.ingestion.years import parse_years
 from formnlu_core.lake.entries import Run
 from formnlu_core.lake.journal import Journal
 from formnlu_core.lake.lake import Lake
 from formnlu_core.lake.publishing import publish
 from formnlu_core.lake.snapshot import NOTHING, Snapshot
-from formnlu_core.records import Status
+from formnlu_core.lake.years import parse_years
 from formnlu_core.storage.opening import open_store, plain_location
 from tasks import landing
 

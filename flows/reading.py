@@ -11,9 +11,9 @@ from rich.progress import MofNCompleteColumn, Progress
 from flows.settings import Settings
 from formnlu_core.errors import UsageError
 from formnlu_core.ingestion.run import Ingestion
+from formnlu_core.ingestion.workers.batch import Batch, in_batches
+from formnlu_core.ingestion.workers.pool import Pool, usable_cores
 from formnlu_core.lake.entries import Source
-from formnlu_core.workers.batch import Batch, in_batches
-from formnlu_core.workers.pool import Pool, usable_cores
 from tasks import landing, stages
 
 

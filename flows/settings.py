@@ -3,8 +3,8 @@
 import os
 from dataclasses import dataclass
 
-from formnlu_core.options import Device, Reader, ReadOptions
-from formnlu_core.workers.limits import MEMORY_LIMIT, Limits
+from formnlu_core.domain.options import Device, Reader, ReadOptions
+from formnlu_core.ingestion.workers.limits import MEMORY_LIMIT, Limits
 
 
 @dataclass(frozen=True)
@@ -28,12 +28,12 @@ class Settings:
     def check_device(self) -> None:
         """Refuse a GPU, or a library for the chosen weights, that this machine lacks, before any work starts."""
         if "FORMNLU_WEIGHTS" in os.environ and not self.ray:
-            from formnlu_core.inference import PAPER_LAYOUT, PAPER_POINTER, paper_checkpoint
+            from formnlu_core.models.plugins import PAPER_LAYOUT, PAPER_POINTER, paper_checkpoint
 
             for name in (PAPER_LAYOUT, PAPER_POINTER):
                 paper_checkpoint(name)
         if self.device is Device.CUDA and not self.ray:
-            from formnlu_core.inference import resolve_device  # imports torch
+            from formnlu_core.models.inference import resolve_device  # imports torch
 
             resolve_device(self.device)
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from formnlu_core.domain.records import Status
 from formnlu_core.ingestion.run import Report
-from formnlu_core.records import Status
 
 
 class Listing(NamedTuple):

@@ -1,7 +1,7 @@
 """The tasks that write the lake. They run beside the flow, wherever the batches were read."""
 
 from formnlu_core.ingestion.run import Ingestion
-from formnlu_core.workers.batch import Batch
+from formnlu_core.ingestion.workers.batch import Batch
 from tasks.stages import batch_task
 
 

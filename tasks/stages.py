@@ -5,8 +5,8 @@ import functools
 from prefect import task
 from prefect.cache_policies import NO_CACHE
 
-from formnlu_core.workers.batch import Batch, Stage
-from formnlu_core.workers.pool import own_worker
+from formnlu_core.ingestion.workers.batch import Batch, Stage
+from formnlu_core.ingestion.workers.pool import own_worker
 
 # The journal remembers what is done. Prefect's cache would only hash and store every batch.
 batch_task = task(cache_policy=NO_CACHE, persist_result=False)

@@ -13,9 +13,9 @@ from typer import Argument, Option
 
 from flows.cli import options
 from flows.cli.models import require_extra, show_figures
+from formnlu_core.domain.options import Device
 from formnlu_core.errors import FormnluError, UsageError
-from formnlu_core.options import Device
-from formnlu_core.paper.settings import OWN, Architecture, Grain, PointerSettings, Position, Rcnn, Size
+from formnlu_core.research.paper.settings import OWN, Architecture, Grain, PointerSettings, Position, Rcnn, Size
 
 _PAPER = PointerSettings()
 _PANEL = "At the paper's size"
@@ -38,7 +38,7 @@ def _begin(seed: int, out: Path, device: Device) -> str:
     """Returns torch's name for the device."""
     import torch
 
-    from formnlu_core.inference import resolve_device
+    from formnlu_core.models.inference import resolve_device
 
     logging.basicConfig(format="%(message)s")
     logging.getLogger("formnlu_core").setLevel(logging.INFO)
@@ -82,9 +82,9 @@ def train_layout(
     if not find_spec("detectron2"):
         raise UsageError("This needs detectron2, which is not on PyPI: make the environment of infra/detectron2.yml")
     require_extra("paper", "huggingface_hub", "safetensors")
-    from formnlu_core.paper.data import layout_pages
-    from formnlu_core.paper.rcnn import RcnnDetector, configure
-    from formnlu_core.training.loop import Schedule
+    from formnlu_core.research.paper.data import layout_pages
+    from formnlu_core.research.paper.rcnn import RcnnDetector, configure
+    from formnlu_core.research.training.loop import Schedule
 
     detector = RcnnDetector(configure(model, settings or ()), _begin(seed, out, device))
     detector.load_backbone(backbone or f"timm/resnet{model.depth}.a1_in1k")
@@ -130,9 +130,9 @@ def train_pointer(
     encoders = _lasting(token_encoder), _lasting(text_encoder), _lasting(visual_encoder)
     settings = PointerSettings(*choices, *encoders, freeze, width, layers, crop, entity_tokens)
     require_extra("paper", "torch", "transformers")
-    from formnlu_core.paper.data import pointer_pages
-    from formnlu_core.paper.pointers import PaperPointer
-    from formnlu_core.training.loop import Schedule
+    from formnlu_core.research.paper.data import pointer_pages
+    from formnlu_core.research.paper.pointers import PaperPointer
+    from formnlu_core.research.training.loop import Schedule
 
     usual = Schedule(600, 2e-3) if settings.is_compact else Schedule(5000, 5e-5)
     schedule = Schedule(steps or usual.steps, rate or usual.rate, seed=seed)

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from flows.cli import options
+from formnlu_core.domain.options import Device, Reader
 from formnlu_core.errors import UsageError
-from formnlu_core.options import Device, Reader
-from formnlu_core.workers.limits import MEMORY_LIMIT
+from formnlu_core.ingestion.workers.limits import MEMORY_LIMIT
 
 if TYPE_CHECKING:
+    from formnlu_core.domain.records import Record
     from formnlu_core.lake.entries import Source
-    from formnlu_core.records import Record
 
 BATCH_SIZE = 32  # few enough for records to appear steadily
 
@@ -35,10 +35,10 @@ def extract(
 ) -> None:
     """Read files or folders, and print their records."""
     from flows.settings import Settings
-    from formnlu_core.encoding import decode_record
-    from formnlu_core.records import Status
-    from formnlu_core.workers.batch import Batch, Stage, in_batches
-    from formnlu_core.workers.pool import Pool, own_worker, usable_cores
+    from formnlu_core.domain.encoding import decode_record
+    from formnlu_core.domain.records import Status
+    from formnlu_core.ingestion.workers.batch import Batch, Stage, in_batches
+    from formnlu_core.ingestion.workers.pool import Pool, own_worker, usable_cores
 
     settings = Settings(workers, device, reader, summary_only, time_limit, memory_limit)
     settings.check_device()

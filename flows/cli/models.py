@@ -12,8 +12,8 @@ from typing import Annotated
 import typer
 
 from flows.cli import options
+from formnlu_core.domain.options import Device, Reader, ReadOptions
 from formnlu_core.errors import BadDocumentError, FormnluError, UsageError
-from formnlu_core.options import Device, Reader, ReadOptions
 
 
 class Task(StrEnum):
@@ -40,8 +40,8 @@ def explain(
     reader: options.ReaderOption = Reader.PDFIUM,
 ) -> None:
     """Draw each page with its entities, the chosen values and their confidences."""
-    from formnlu_core import explaining
-    from formnlu_core.records import Status
+    from formnlu_core.domain.records import Status
+    from formnlu_core.reading import explaining
 
     record, pictures = explaining.explain(str(file), file.read_bytes(), ReadOptions(reader, Device.CPU))
     if record.status is Status.FAILED:
@@ -70,8 +70,8 @@ def train(
 ) -> None:
     """Train the recognisers, the detector and the pointer. Use the result by setting FORMNLU_WEIGHTS."""
     require_extra("train", "torch", "onnx", "mlxtend", "pycocotools", "rapidocr")
-    from formnlu_core.inference import resolve_device
-    from formnlu_core.training.recipe import Recipe
+    from formnlu_core.models.inference import resolve_device
+    from formnlu_core.research.training.recipe import Recipe
 
     logging.basicConfig(format="%(message)s")
     logging.getLogger("formnlu_core").setLevel(logging.INFO)
@@ -91,8 +91,8 @@ def show_figures(figures: Mapping[str, object], as_json: bool) -> None:
 
 
 def _score_files(folder: Path, gold_file: Path) -> Mapping[str, object]:
-    from formnlu_core.pipeline import read_document
-    from formnlu_core.scoring import load_gold, score
+    from formnlu_core.reading.pipeline import read_document
+    from formnlu_core.research.scoring import load_gold, score
 
     golds, paths = load_gold(gold_file), {path.name: path for path in folder.rglob("*")}
     if missing := [gold["file"] for gold in golds if gold["file"] not in paths]:
@@ -133,9 +133,9 @@ def evaluate(
         show_figures(_score_files(folder, gold), json)
         return
     require_extra("train", "pycocotools")
-    from formnlu_core.inference import resolve_device
-    from formnlu_core.paper import transfer
-    from formnlu_core.training import evaluation
+    from formnlu_core.models.inference import resolve_device
+    from formnlu_core.research.paper import transfer
+    from formnlu_core.research.training import evaluation
 
     device = resolve_device(device)
     if folder is None:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from formnlu_core.options import Device, Reader
+from formnlu_core.domain.options import Device, Reader
 
 SourceArgument = Annotated[str, Argument(envvar="FORMNLU_SOURCE", help="A folder or an s3:// URI of notices.")]
 LakeOption = Annotated[str, Option("--lake", help="The lake: a folder or an s3:// URI.")]

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from flows.cli import options
+from formnlu_core.domain.options import Device, Reader
 from formnlu_core.errors import UsageError
-from formnlu_core.ingestion.years import parse_years
-from formnlu_core.options import Device, Reader
-from formnlu_core.workers.limits import MEMORY_LIMIT
+from formnlu_core.ingestion.workers.limits import MEMORY_LIMIT
+from formnlu_core.lake.years import parse_years
 
 if TYPE_CHECKING:
     from flows.settings import Settings
@@ -75,7 +75,7 @@ def reprocess(
     ray: options.RayOption = None,
 ) -> None:
     """Read again the documents that meet every filter given (with none, all of them), and say what changed."""
-    from formnlu_core.records import Status
+    from formnlu_core.domain.records import Status
 
     statuses = [name.strip().lower().replace("-", "_") for given in status or [] for name in given.split(",")]
     if unknown := [name for name in statuses if name not in list(Status)]:

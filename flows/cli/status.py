@@ -22,9 +22,9 @@ def status(
     import msgspec
 
     from flows.cli.terminal import print_table
+    from formnlu_core.domain.records import Status
     from formnlu_core.ingestion.status import lake_status
     from formnlu_core.lake.lake import Lake
-    from formnlu_core.records import Status
 
     found = lake_status(Lake.open(lake), runs)
     if json:

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from operator import itemgetter
 
-from formnlu_core.encoding import decode_record
-from formnlu_core.lake.entries import Grade, Reading, Source
+from formnlu_core.domain.encoding import decode_record
+from formnlu_core.domain.records import Notice
+from formnlu_core.lake.entries import Extraction, Grade, Source
 from formnlu_core.lake.journal import Journal
 from formnlu_core.lake.schemas import ROW_TABLES, columns_of
-from formnlu_core.records import Notice
 
 
-def changes(journal: Journal, results: Sequence[tuple[Source, Reading]]) -> Iterator[tuple[str, list[str]]]:
+def changes(journal: Journal, results: Sequence[tuple[Source, Extraction]]) -> Iterator[tuple[str, list[str]]]:
     """For each key whose record these readings will alter, how. To be asked before they land."""
     readings = {source.uri: reading for source, reading in results if reading.grade is Grade.FINAL}
     held = journal.snapshot().where("source_uri", readings).select(["source_uri", "status", "part", "reading_id"])

@@ -8,11 +8,11 @@ from urllib.parse import unquote, urlsplit
 
 from formnlu_core.errors import UsageError
 from formnlu_core.ingestion.release_times import ReleaseTimeError, parse_release_times, sydney_year
-from formnlu_core.ingestion.years import year_in_key
 from formnlu_core.lake.entries import Lodgement
-from formnlu_core.spreadsheets import Row, read_rows
+from formnlu_core.lake.years import year_in_key
 from formnlu_core.storage.base import ObjectMissingError
 from formnlu_core.storage.opening import read_uri
+from formnlu_core.storage.spreadsheets import Row, read_rows
 
 # Without case, spaces or punctuation, and the likeliest first.
 HEADINGS = {

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, fields, replace
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from formnlu_core.domain.records import EXTRACTOR_VERSION, Status
 from formnlu_core.ingestion.manifest import ManifestRow, match_manifest
-from formnlu_core.ingestion.years import year_in_key, year_of_source
 from formnlu_core.lake.entries import Lodgement, Source
 from formnlu_core.lake.lake import Lake
 from formnlu_core.lake.reading import read_table
 from formnlu_core.lake.snapshot import Snapshot, rows_where
-from formnlu_core.records import EXTRACTOR_VERSION, Status
+from formnlu_core.lake.years import year_in_key, year_of_source
 from formnlu_core.storage.base import Store
 
 MOST_TRIES = 3  # for an object that meets a passing fault each time

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 
 from dateutil import parser
 
-from formnlu_core.ingestion.years import FIRST_YEAR, LAST_YEAR
+from formnlu_core.lake.years import FIRST_YEAR, LAST_YEAR
 
 SYDNEY = ZoneInfo("Australia/Sydney")
 ZONE_HOURS = {"AEST": 10, "AEDT": 11, "ACST": 9.5, "ACDT": 10.5, "AWST": 8, "NZST": 12, "NZDT": 13}

@@ -7,20 +7,20 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
+from formnlu_core.domain.records import Status
 from formnlu_core.errors import FormnluError
 from formnlu_core.ingestion.changes import changes
 from formnlu_core.ingestion.memory import release_freed_memory, share_one_heap
 from formnlu_core.ingestion.planning import Plan
+from formnlu_core.ingestion.workers.batch import OUTAGE, Batch
 from formnlu_core.lake import landing
-from formnlu_core.lake.entries import Grade, Reading, Run, RunState, Source, now
+from formnlu_core.lake.entries import Extraction, Grade, Run, RunState, Source, now
 from formnlu_core.lake.journal import Journal
 from formnlu_core.lake.publishing import publish, publish_runs
-from formnlu_core.records import Status
 from formnlu_core.register.publishing import publish_register
 from formnlu_core.storage.base import ObjectMissingError, UnavailableError
 from formnlu_core.storage.opening import open_store
 from formnlu_core.storage.secrets import redact
-from formnlu_core.workers.batch import OUTAGE, Batch
 
 MOST_NAMED = 50  # documents in each of a report's lists
 ENOUGH_TO_JUDGE = 20  # documents, before a run fails for how many of them did
@@ -131,12 +131,12 @@ class Ingestion:
         self.journal.add_run(self.report.run)
         publish_runs(self.journal)
 
-    def _compare(self, results: Sequence[tuple[Source, Reading]]) -> None:
+    def _compare(self, results: Sequence[tuple[Source, Extraction]]) -> None:
         found = [(uri, "; ".join(differences)) for uri, differences in changes(self.journal, results)]
         self.report.changed = (self.report.changed or 0) + len(found)
         self.report.changes = (self.report.changes + found)[:MOST_NAMED]
 
-    def _count(self, batch: Batch, results: Sequence[tuple[Source, Reading]]) -> None:
+    def _count(self, batch: Batch, results: Sequence[tuple[Source, Extraction]]) -> None:
         run = self.report.run
         added = {
             "documents": len(results),
@@ -160,7 +160,7 @@ class Ingestion:
         self.report.run.land_seconds += time.perf_counter() - started
 
 
-def _stop_in_an_outage(results: Sequence[tuple[Source, Reading]]) -> None:
+def _stop_in_an_outage(results: Sequence[tuple[Source, Extraction]]) -> None:
     """An outage must not use up the tries of every object that it touches."""
     errors = {source.uri: reading.fetch_error for source, reading in results if reading.fetch_error}
     unavailable = [error for error in errors.values() if isinstance(error, UnavailableError)]

@@ -5,10 +5,10 @@ from dataclasses import dataclass, fields
 
 import pyarrow.compute as pc
 
+from formnlu_core.domain.records import Status
 from formnlu_core.lake.entries import Run
 from formnlu_core.lake.lake import Lake
 from formnlu_core.lake.reading import read_table
-from formnlu_core.records import Status
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from enum import IntEnum, StrEnum
 from typing import Annotated, Self
 
-from formnlu_core.encoding import encode_record
-from formnlu_core.records import Carrier, Record, Status
+from formnlu_core.domain.encoding import encode_record
+from formnlu_core.domain.records import Carrier, Record, Status
 from formnlu_core.storage.base import StorageError
 
 
@@ -46,7 +46,7 @@ class Grade(IntEnum):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Reading:
+class Extraction:
     """A record, encoded, with the few facts that are wanted without decoding it."""
 
     grade: Grade

@@ -1,7 +1,7 @@
 """The lake's one source of truth: an append-only Delta table.
 
-It is partitioned into shelves, so that a reader takes only what it needs: a slim index with an entry for each
-reading, the records of each part, the corrections, and the runs. One commit can span shelves.
+It is partitioned, so that a reader takes only what it needs: a slim index with an entry for each
+reading, the records of each part, the corrections, and the runs. One commit can span partitions.
 """
 
 import threading
@@ -28,11 +28,11 @@ SCHEMA = pa.schema([*INDEX_SCHEMA, ("json", pa.string()), ("shelf", pa.string())
 INDEX, CORRECTIONS, RUNS = "index", "corrections", "runs"
 PROPERTIES = {"delta.checkpointInterval": "16", "delta.dataSkippingNumIndexedCols": "0"}
 WRITING = WriterProperties(compression="ZSTD", compression_level=1)
-MOST_SMALL_FILES = 16  # on one shelf, before it is compacted
+MOST_SMALL_FILES = 16  # on one partition, before it is compacted
 SMALL_FILE = 4 << 20
 
 
-def records_shelf(part: int) -> str:
+def records_partition(part: int) -> str:
     return f"records-{part:05}"
 
 
@@ -46,12 +46,12 @@ class Journal:
         self._options: dict[str, str] = {}
         self._files = pa.table({"path": [], "size_bytes": [], "shelf": []})
         self._listed_version = -1
-        self._cache: dict[str, dict[str, pa.Table]] = {}  # by shelf and path; a Delta table's files never change
+        self._cache: dict[str, dict[str, pa.Table]] = {}  # by partition and path; a Delta table's files never change
         self._snapshot: Snapshot | None = None
 
-    def append(self, shelves: Mapping[str, Sequence[Mapping[str, Any]]]) -> None:
-        """Add rows to shelves: all of them, or none."""
-        rows = [{**row, "shelf": shelf} for shelf, on_shelf in shelves.items() for row in on_shelf]
+    def append(self, partitions: Mapping[str, Sequence[Mapping[str, Any]]]) -> None:
+        """Add rows to partitions: all of them, or none."""
+        rows = [{**row, "shelf": partition} for partition, in_partition in partitions.items() for row in in_partition]
         if not rows:
             return
         with self._lock, self._explained("write"):
@@ -79,7 +79,9 @@ class Journal:
         """Oldest first, each as last recorded."""
         with self._lock:
             self.version()
-            found = [msgspec.json.decode(text, type=Run) for text in self._shelf(RUNS, ["json"])["json"].to_pylist()]
+            found = [
+                msgspec.json.decode(text, type=Run) for text in self._partition(RUNS, ["json"])["json"].to_pylist()
+            ]
         found.sort(key=lambda run: (run.started_at, run.state is not RunState.UNFINISHED))
         return list({run.run_id: run for run in found}.values())
 
@@ -98,7 +100,7 @@ class Journal:
     def snapshot(self) -> Snapshot:
         with self._lock:
             version = self.version()
-            index, corrections, held = self._shelf(INDEX, INDEX_SCHEMA.names), self._corrections(), self._snapshot
+            index, corrections, held = self._partition(INDEX, INDEX_SCHEMA.names), self._corrections(), self._snapshot
             # Nothing is ever removed, so the same counts mean the same rows, and what was worked out still holds.
             if held and (len(held.index), len(held.corrections)) == (len(index), len(corrections)):
                 held.version = version
@@ -110,7 +112,7 @@ class Journal:
         """These readings' encoded records, a few at a time. They must come from a snapshot of this journal."""
         wanted = set(reading_ids)
         with self._lock:
-            paths = self._paths(records_shelf(part))
+            paths = self._paths(records_partition(part))
         for path in paths:
             for batch in self._open(path).iter_batches(64, columns=["entry_id", "json"], use_threads=False):
                 for entry_id, record in zip(batch["entry_id"].to_pylist(), batch["json"], strict=True):
@@ -123,7 +125,7 @@ class Journal:
         with self._lock:
             self.version()
             small = Counter(row["shelf"] for row in self._files.to_pylist() if row["size_bytes"] < SMALL_FILE)
-            crowded = [shelf for shelf, count in small.items() if count > MOST_SMALL_FILES]
+            crowded = [partition for partition, count in small.items() if count > MOST_SMALL_FILES]
             if not crowded:
                 return
             with self._explained("write"), suppress(CommitFailedError):  # another run got there first
@@ -133,22 +135,22 @@ class Journal:
                 self._latest().vacuum(dry_run=False, full=True)
 
     def _corrections(self) -> list[Correction]:
-        texts = self._shelf(CORRECTIONS, ["json"])["json"].to_pylist()
+        texts = self._partition(CORRECTIONS, ["json"])["json"].to_pylist()
         return sorted((msgspec.json.decode(text, type=Correction) for text in texts), key=lambda made: made.made_at)
 
-    def _paths(self, shelf: str) -> list[str]:
-        return sorted(rows_where(self._files, "shelf", [shelf])["path"].to_pylist()) if len(self._files) else []
+    def _paths(self, partition: str) -> list[str]:
+        return sorted(rows_where(self._files, "shelf", [partition])["path"].to_pylist()) if len(self._files) else []
 
-    def _shelf(self, shelf: str, columns: list[str]) -> pa.Table:
-        held, paths = self._cache.get(shelf, {}), self._paths(shelf)
+    def _partition(self, partition: str, columns: list[str]) -> pa.Table:
+        held, paths = self._cache.get(partition, {}), self._paths(partition)
         schema = pa.schema([SCHEMA.field(name) for name in columns])
 
         def read(path: str) -> pa.Table:
             return held[path] if path in held else self._open(path).read(columns, use_threads=False).cast(schema)
 
         with ThreadPoolExecutor(4) as threads:
-            self._cache[shelf] = dict(zip(paths, threads.map(read, paths), strict=True))
-        return pa.concat_tables([schema.empty_table(), *self._cache[shelf].values()])
+            self._cache[partition] = dict(zip(paths, threads.map(read, paths), strict=True))
+        return pa.concat_tables([schema.empty_table(), *self._cache[partition].values()])
 
     def _open(self, path: str) -> pq.ParquetFile:
         return pq.ParquetFile(pa.BufferReader(self.lake.store.read(f"{FOLDER}/{path}")))

@@ -11,19 +11,21 @@ from typing import Any
 
 import pyarrow.compute as pc
 
-from formnlu_core.ingestion.years import year_in_key
-from formnlu_core.lake.entries import Grade, Lodgement, Reading, Source
-from formnlu_core.lake.journal import INDEX, Journal, records_shelf
+from formnlu_core.domain.records import EXTRACTOR_VERSION, Record
+from formnlu_core.lake.entries import Extraction, Grade, Lodgement, Source
+from formnlu_core.lake.journal import INDEX, Journal, records_partition
 from formnlu_core.lake.publishing import publish
 from formnlu_core.lake.snapshot import rows_where
-from formnlu_core.records import EXTRACTOR_VERSION, Record
+from formnlu_core.lake.years import year_in_key
 
 # A part is rebuilt whole when anything in it changes, so its size bounds the time and memory that publishing takes.
 PART_WEIGHT = 200_000  # in trades
 DOCUMENT_WEIGHT = 100
 
 
-def land(journal: Journal, run_id: str, readings: Sequence[tuple[Source, Reading]], summary_only: bool = False) -> bool:
+def land(
+    journal: Journal, run_id: str, readings: Sequence[tuple[Source, Extraction]], summary_only: bool = False
+) -> bool:
     """Append the readings in one commit, and say whether they filled a part."""
     index = journal.snapshot().index.select(["document_id", "part", "weight"])
     known = rows_where(index, "document_id", {reading.document_id or "" for _, reading in readings})
@@ -31,7 +33,7 @@ def land(journal: Journal, run_id: str, readings: Sequence[tuple[Source, Reading
     first_part = open_part = pc.max(index["part"]).as_py() or 1
     filled = pc.sum(rows_where(index, "part", [open_part])["weight"]).as_py() or 0
 
-    shelves: dict[str, list[dict[str, Any]]] = defaultdict(list)
+    partitions: dict[str, list[dict[str, Any]]] = defaultdict(list)
     for source, reading in readings:
         # Bytes that are read again stay in their part, so that a reader never meets their rows twice.
         part, weight = part_of.get(reading.document_id), 0
@@ -41,16 +43,16 @@ def land(journal: Journal, run_id: str, readings: Sequence[tuple[Source, Reading
             part, weight = open_part, DOCUMENT_WEIGHT + reading.trades
             filled += weight
         entry = _entry(source, reading) | {"run_id": run_id, "summary_only": summary_only}
-        shelves[INDEX].append(entry | {"part": part, "weight": weight})
+        partitions[INDEX].append(entry | {"part": part, "weight": weight})
         if reading.notices:
-            shelves[records_shelf(part)].append({"entry_id": entry["entry_id"], "json": reading.record})
-    journal.append(shelves)
+            partitions[records_partition(part)].append({"entry_id": entry["entry_id"], "json": reading.record})
+    journal.append(partitions)
     return bool(open_part > first_part)
 
 
 def relabel(journal: Journal, run_id: str, sources: Iterable[Source]) -> None:
     """Record what a manifest now says of documents that need no new reading."""
-    unread = Reading.failure("", "", None, Grade.UNREAD)
+    unread = Extraction.failure("", "", None, Grade.UNREAD)
     entries = [_entry(source, unread) | {"run_id": run_id, "faults": source.faults} for source in sources]
     journal.append({INDEX: entries})
 
@@ -64,13 +66,13 @@ def land_records(journal: Journal, records: Iterable[Record], run_id: str = "imp
             path = Path(record.file)
             data = path.read_bytes() if path.is_file() else record.file.encode()
             source = Source(record.file, len(data), lodgement=Lodgement(year_in_key(record.file)))
-            readings.append((source, Reading.of(record, hashlib.sha256(data).hexdigest())))
+            readings.append((source, Extraction.of(record, hashlib.sha256(data).hexdigest())))
         land(journal, run_id, readings)
     journal.compact()
     publish(journal)
 
 
-def _entry(source: Source, reading: Reading) -> dict[str, Any]:
+def _entry(source: Source, reading: Extraction) -> dict[str, Any]:
     if reading.grade is Grade.UNREAD:  # for all we know, the key still holds what it did
         reading = replace(reading, document_id=source.document_id)
     return {

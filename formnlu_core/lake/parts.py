@@ -8,12 +8,12 @@ from typing import Any
 
 import pyarrow as pa
 
-from formnlu_core.encoding import decode_record
+from formnlu_core.domain.encoding import decode_record
+from formnlu_core.domain.records import FieldEvidence, Notice, Record, Status
 from formnlu_core.lake.entries import Correction, Run
 from formnlu_core.lake.journal import Journal
 from formnlu_core.lake.schemas import DOCUMENTS, FIELDS, NOTICES, ROW_TABLES, RUNS, TABLES, Column, Table, columns_of
 from formnlu_core.lake.snapshot import Snapshot
-from formnlu_core.records import FieldEvidence, Notice, Record, Status
 
 Files = dict[tuple[str, int], pa.Table]  # by table and year
 Row = dict[str, Any]
@@ -70,7 +70,7 @@ def _records(journal: Journal, snapshot: Snapshot, documents: pa.Table) -> Itera
 
 
 def _correct(record: Record, document_id: str, corrections: Sequence[Correction]) -> None:
-    from formnlu_core.review.corrections import apply_corrections  # the parsers, which few parts need
+    from formnlu_core.lake.corrections import apply_corrections  # the parsers, which few parts need
 
     for place, notice in enumerate(record.notices, 1):
         apply_corrections(notice, [made for made in corrections if made.notice_id == notice_id(document_id, place)])

@@ -7,10 +7,10 @@ from typing import Annotated, Any, Union, get_args, get_origin, get_type_hints
 
 import pyarrow as pa
 
-from formnlu_core.geometry import Box
+from formnlu_core.domain.geometry import Box
+from formnlu_core.domain.records import FieldEvidence, Holding, Notice, Record
+from formnlu_core.domain.rows import Address, Associate, Interest, Transaction
 from formnlu_core.lake.entries import Lodgement, Run
-from formnlu_core.records import FieldEvidence, Holding, Notice, Record
-from formnlu_core.tables.rows import Address, Associate, Interest, Transaction
 
 TIMESTAMP = pa.timestamp("us", "UTC")
 # Subclasses first: a bool is an int, and a datetime is a date.

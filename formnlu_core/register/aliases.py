@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from formnlu_core.errors import FormnluError
 from formnlu_core.normalise.ids import acn_of
 from formnlu_core.register.naming import Role, name_key
-from formnlu_core.spreadsheets import read_rows
+from formnlu_core.storage.spreadsheets import read_rows
 
 HEADINGS = {"role": "role", "name": "name alias", "acn": "acn abn", "entity": "entity"}
 

@@ -11,17 +11,17 @@ from typing import Any
 
 from PIL import Image
 
+from formnlu_core.domain.records import Notice, ReviewItem
 from formnlu_core.errors import FormnluError, UsageError
+from formnlu_core.lake.corrections import apply_corrections, make_correction
 from formnlu_core.lake.journal import Journal
 from formnlu_core.lake.lake import Lake
 from formnlu_core.lake.parts import current_notices
 from formnlu_core.lake.publishing import publish
 from formnlu_core.lake.schemas import ROW_TABLES
-from formnlu_core.records import Notice, ReviewItem
+from formnlu_core.lake.slots import Slot, slot_at, slots_of, to_plain
 from formnlu_core.register.database import Database
 from formnlu_core.register.publishing import publish_register
-from formnlu_core.review.corrections import apply_corrections, make_correction
-from formnlu_core.review.values import Slot, slot_at, slots_of, to_plain
 from formnlu_core.storage.opening import read_uri
 
 Json = dict[str, Any]
@@ -137,7 +137,7 @@ class Desk:
 
     def _page(self, notice_id: str, number: int) -> tuple[bytes, float]:
         """The page as a PNG, and its pixels to a point."""
-        from formnlu_core.pipeline import upright_page
+        from formnlu_core.reading.pipeline import upright_page
 
         data = self._source(notice_id)
         if not 1 <= number <= (self._documents(notice_id)[0]["pages"] or 1):

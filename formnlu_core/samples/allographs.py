@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from formnlu_core.geometry import Floats
+from formnlu_core.domain.geometry import Floats
 
 _BOWL = "4,5 2,6 0,3 1,0 3,1"
 _FORMS = {

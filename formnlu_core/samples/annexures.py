@@ -7,18 +7,20 @@ from itertools import groupby
 
 from reportlab.pdfgen.canvas import Canvas
 
-from formnlu_core.records import Notice
-from formnlu_core.samples.annexures_columns import LEFT, RIGHT, Column, invent_columns
-from formnlu_core.samples.annexures_printer import Look, Printer, invent_look
+from formnlu_core.domain.records import Notice
+from formnlu_core.domain.rows import Transaction
+from formnlu_core.samples.annexures_columns import LEFT, RIGHT, AnnexureColumn, invent_columns
+from formnlu_core.samples.annexures_printer import Printer, TableStyle, invent_table_style
 from formnlu_core.samples.facts import invent_holder, invent_id
-from formnlu_core.tables.rows import Transaction
 
 _COUNTED = ("quantity", "both", "votes")
 
 
-def draw_annexure(canvas: Canvas, notice: Notice, rng: random.Random, look: Look | None = None) -> list[Column]:
+def draw_annexure(
+    canvas: Canvas, notice: Notice, rng: random.Random, style: TableStyle | None = None
+) -> list[AnnexureColumn]:
     """Append pages that give the notice's trades in order, and return the columns that they were given in."""
-    printer = Printer(canvas, look or invent_look(rng))
+    printer = Printer(canvas, style or invent_table_style(rng))
     day = notice.event_date or dt.date(2020, 1, 1)
     printer.paragraph(rng.choice(("Annexure A", "ANNEXURE 'A'", "Appendix A - Transactions")))
     if rng.random() < 0.7:
@@ -38,7 +40,9 @@ def draw_annexure(canvas: Canvas, notice: Notice, rng: random.Random, look: Look
     return columns
 
 
-def _print_trades(printer: Printer, columns: list[Column], trades: Sequence[Transaction], rng: random.Random) -> None:
+def _print_trades(
+    printer: Printer, columns: list[AnnexureColumn], trades: Sequence[Transaction], rng: random.Random
+) -> None:
     rows = [[column.spell(trade) for column in columns] for trade in trades]
     names = [column.name for column in columns]
     if rng.random() < 0.08:  # a date is given only when it changes
@@ -79,7 +83,8 @@ def _print_trades(printer: Printer, columns: list[Column], trades: Sequence[Tran
 
 def _print_plain(printer: Printer, headers: Sequence[str], rows: list[list[str]]) -> None:
     columns = [
-        Column("", header, RIGHT if header.startswith("Number") else LEFT, str, wraps=True) for header in headers
+        AnnexureColumn("", header, RIGHT if header.startswith("Number") else LEFT, str, wraps=True)
+        for header in headers
     ]
     printer.start_table(columns, rows)
     for row in rows:

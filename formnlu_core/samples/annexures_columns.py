@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from formnlu_core.records import Notice
+from formnlu_core.domain.records import Notice
+from formnlu_core.domain.rows import TradeKind, Transaction
 from formnlu_core.samples.facts import invent_holder, invent_id
-from formnlu_core.tables.rows import TradeKind, Transaction
 
 LEFT, CENTRE, RIGHT = 0.0, 0.5, 1.0
 
@@ -49,7 +49,7 @@ _UNPAID = (
 
 
 @dataclass(frozen=True, slots=True)
-class Column:
+class AnnexureColumn:
     name: str
     header: str
     align: float
@@ -71,13 +71,13 @@ def vary_trades(notice: Notice, rng: random.Random) -> None:
             trade.amount = trade.consideration = None
 
 
-def invent_columns(trades: Sequence[Transaction], rng: random.Random) -> list[Column]:
+def invent_columns(trades: Sequence[Transaction], rng: random.Random) -> list[AnnexureColumn]:
     """Columns that give at least each trade's date, quantity and direction."""
-    columns: list[Column] = []
+    columns: list[AnnexureColumn] = []
 
     def add(name: str, align: float, spell: Callable[[Transaction], str], header: str | None = None) -> None:
         wraps = name in ("person", "nature", "both", "class")
-        columns.append(Column(name, header or rng.choice(_HEADERS[name]), align, spell, wraps))
+        columns.append(AnnexureColumn(name, header or rng.choice(_HEADERS[name]), align, spell, wraps))
 
     words, figures = rng.choice((LEFT, LEFT, CENTRE)), rng.choice((RIGHT, RIGHT, RIGHT, CENTRE, LEFT))
     day, number = _date_speller(trades, rng), _number_speller(rng)

@@ -3,16 +3,16 @@
 import random
 from dataclasses import replace
 
-from formnlu_core.forms import DATE_KEYS, FIGURE_KEYS, FORMS, Section
-from formnlu_core.layout.classes import LayoutClass
-from formnlu_core.records import Holding, Notice
+from formnlu_core.domain.forms import DATE_KEYS, FIGURE_KEYS, FORMS, Section
+from formnlu_core.domain.layout_classes import LayoutClass
+from formnlu_core.domain.records import Holding, Notice
+from formnlu_core.domain.rows import Row, Transaction
 from formnlu_core.samples import facts, spelling
 from formnlu_core.samples.grid import HEADER, Cell, Grid
 from formnlu_core.samples.house_style import HouseStyle
 from formnlu_core.samples.particulars import set_heading, set_particulars, set_title
 from formnlu_core.samples.sheet import Label, Sheet, Typesetter
 from formnlu_core.samples.voting import set_voting_tables
-from formnlu_core.tables.rows import Row, Transaction
 
 TRADES_ON_FORM = 8  # more than this go in an annexure
 

@@ -5,7 +5,7 @@ from functools import cache
 import cv2
 import numpy as np
 
-from formnlu_core.geometry import Floats, Pixels
+from formnlu_core.domain.geometry import Floats, Pixels
 
 _NOISE_SIDE = 2600
 

@@ -5,10 +5,10 @@ import random
 
 from stdnum.au import abn, acn
 
+from formnlu_core.domain.records import Holding, Notice
+from formnlu_core.domain.rows import Address, Interest, TradeKind, Transaction
+from formnlu_core.domain.vocabulary import FINANCE_WORDS, GIVEN_NAMES, PLACE_WORDS, TRADE_WORDS
 from formnlu_core.normalise.ids import acn_of
-from formnlu_core.records import Holding, Notice
-from formnlu_core.tables.rows import Address, Interest, TradeKind, Transaction
-from formnlu_core.vocabulary import FINANCE_WORDS, GIVEN_NAMES, PLACE_WORDS, TRADE_WORDS
 
 _ONSETS = "b bl br c ch cl cr d dr f fl g gl gr h j k l m n p pl qu r s sh st t th tr v w wh y z".split()  # noqa: SIM905
 _VOWELS = "a a e e i o o u ai ea ee oo ou y".split()  # noqa: SIM905

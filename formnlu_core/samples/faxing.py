@@ -6,7 +6,7 @@ import numpy as np
 import pypdfium2
 from PIL import Image
 
-from formnlu_core.documents.opening import open_document
+from formnlu_core.reading.documents.opening import open_document
 from formnlu_core.samples import painting
 
 _DPI = 200

@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image
 from reportlab.pdfgen.canvas import Canvas
 
-from formnlu_core.records import Notice
+from formnlu_core.domain.records import Notice
 from formnlu_core.samples import damage, painting
 from formnlu_core.samples.annexures import draw_annexure
 from formnlu_core.samples.compose import TRADES_ON_FORM, compose_cover_letter, compose_form, vary_facts

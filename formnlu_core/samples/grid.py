@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
-from formnlu_core.geometry import Box
-from formnlu_core.layout.classes import LayoutClass
+from formnlu_core.domain.geometry import Box
+from formnlu_core.domain.layout_classes import LayoutClass
 from formnlu_core.samples.house_style import HouseStyle
 from formnlu_core.samples.sheet import Label, Type, Typesetter
 

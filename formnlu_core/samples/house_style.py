@@ -20,8 +20,8 @@ class HouseStyle:
     date_pattern: str
     capitals: bool
 
-    def odd(self, chance: float) -> bool:
-        return not self.plain and self.rng.random() < chance * (0.4 if self.values.by_hand else 1)
+    def odd(self, probability: float) -> bool:
+        return not self.plain and self.rng.random() < probability * (0.4 if self.values.by_hand else 1)
 
     def between(self, usual: float, low: float, high: float) -> float:
         return usual if self.plain else self.rng.uniform(low, high)

@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from formnlu_core.geometry import Floats, Pixels
+from formnlu_core.domain.geometry import Floats, Pixels
 from formnlu_core.samples.allographs import allographs
 
 EM = 40  # pixels, at which glyphs are drawn once and kept
@@ -47,7 +47,7 @@ class Hand:
     small_letters: float = _SMALL  # their height
     freehand: float = 0.0  # the share of the letters that are allographs, and not a font's
     habit: int = 0  # decides which allograph of each letter it prefers
-    joining: float = 0.0  # the chance that the pen stays down between small letters
+    joining: float = 0.0  # the probability that the pen stays down between small letters
 
 
 @cache
@@ -150,8 +150,8 @@ def _joins(text: str, path: Floats, lengths: Sequence[int], hand: Hand, rng: np.
     """Sagging lines from where one character ends to where the next starts."""
     joins, starts = [], np.cumsum(lengths)
     for place, pair in enumerate(map("".join, pairwise(text))):
-        chance = 1 if pair.isalpha() and pair[1].islower() else 0.6 if pair == "00" else 0.15 * pair.isalnum()
-        if rng.random() < chance * hand.joining and lengths[place] and lengths[place + 1]:
+        probability = 1 if pair.isalpha() and pair[1].islower() else 0.6 if pair == "00" else 0.15 * pair.isalnum()
+        if rng.random() < probability * hand.joining and lengths[place] and lengths[place + 1]:
             start, end = path[starts[place] - 1], path[starts[place]]
             along = np.linspace(0, 1, int(np.abs(end - start).sum() * 30) + 2)[:, None]
             joins.append(start + along * (end - start) + along * (1 - along) * (0.2, rng.uniform(0, 0.5)))

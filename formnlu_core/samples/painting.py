@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from formnlu_core.geometry import Box, Pixels
+from formnlu_core.domain.geometry import Box, Pixels
 from formnlu_core.samples import damage, ink
 from formnlu_core.samples.sheet import Sheet
 from formnlu_core.samples.typecase import Typecase

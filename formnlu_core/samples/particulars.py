@@ -4,10 +4,10 @@ import datetime as dt
 from dataclasses import replace
 from itertools import islice
 
-from formnlu_core.forms import DATE_KEYS, FORMS, HOLDER_HEADINGS, LAWS, Key
-from formnlu_core.geometry import Box
-from formnlu_core.layout.classes import LayoutClass
-from formnlu_core.records import Notice, Regime
+from formnlu_core.domain.forms import DATE_KEYS, FORMS, HOLDER_HEADINGS, LAWS, Key
+from formnlu_core.domain.geometry import Box
+from formnlu_core.domain.layout_classes import LayoutClass
+from formnlu_core.domain.records import Notice, Regime
 from formnlu_core.samples import facts, spelling
 from formnlu_core.samples.house_style import HouseStyle
 from formnlu_core.samples.sheet import Label, Typesetter

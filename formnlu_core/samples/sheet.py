@@ -6,10 +6,10 @@ from functools import lru_cache
 import numpy as np
 from reportlab.pdfbase.pdfmetrics import stringWidth
 
-from formnlu_core.documents.page import Page
-from formnlu_core.forms import Key
-from formnlu_core.geometry import Box, box_array
-from formnlu_core.layout.classes import LayoutClass
+from formnlu_core.domain.forms import Key
+from formnlu_core.domain.geometry import Box, box_array
+from formnlu_core.domain.layout_classes import LayoutClass
+from formnlu_core.reading.documents.page import Page
 
 _BOLD = {"Helvetica": "Helvetica-Bold", "Times-Roman": "Times-Bold", "Courier": "Courier-Bold"}
 ASCENT = 0.83  # of the type size: where a line's box starts above its baseline

@@ -3,8 +3,8 @@
 import datetime as dt
 from dataclasses import asdict
 
-from formnlu_core.records import Holding, Notice, Position
-from formnlu_core.tables.rows import Address, Interest, TradeKind, Transaction
+from formnlu_core.domain.records import Holding, Notice, Position
+from formnlu_core.domain.rows import Address, Interest, TradeKind, Transaction
 
 WATTLE, BANKSIA = "Wattlebird Resources Limited", "Banksia Freight Limited"
 KESTREL, PLOVER = "Kestrel Ridge Capital Pty Ltd", "Plover Bay Super Pty Ltd"

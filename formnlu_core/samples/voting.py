@@ -3,9 +3,9 @@
 from dataclasses import replace
 from itertools import groupby
 
-from formnlu_core.forms import FORMS, KEYS, PRESENT_HEADERS, PREVIOUS_HEADERS, Column, Key
-from formnlu_core.layout.classes import LayoutClass
-from formnlu_core.records import Holding, Notice
+from formnlu_core.domain.forms import FORMS, KEYS, PRESENT_HEADERS, PREVIOUS_HEADERS, FormColumn, Key
+from formnlu_core.domain.layout_classes import LayoutClass
+from formnlu_core.domain.records import Holding, Notice
 from formnlu_core.samples import facts, spelling
 from formnlu_core.samples.grid import HEADER, Cell, Grid
 from formnlu_core.samples.house_style import HouseStyle
@@ -21,7 +21,7 @@ _FOOTNOTES = (
 
 
 class _VotingTables:
-    def __init__(self, setter: Typesetter, style: HouseStyle, columns: tuple[Column, ...]) -> None:
+    def __init__(self, setter: Typesetter, style: HouseStyle, columns: tuple[FormColumn, ...]) -> None:
         self.setter, self.style, self.columns = setter, style, list(columns)
         self.periods = [style.word(PREVIOUS_HEADERS), style.word(PRESENT_HEADERS)] if len(columns) == 5 else []
         if self.periods and style.odd(0.03):

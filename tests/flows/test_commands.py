@@ -13,12 +13,12 @@ from flows.artifacts import as_markdown
 from flows.cli import build_command
 from flows.ingestion import backfill, ingest, reprocess
 from flows.settings import Settings
+from formnlu_core.domain.records import EXTRACTOR_VERSION, Record, Status
 from formnlu_core.ingestion.run import Report, RunFailedError
 from formnlu_core.lake.entries import Run
 from formnlu_core.lake.journal import Journal
 from formnlu_core.lake.lake import Lake
 from formnlu_core.lake.landing import land_records
-from formnlu_core.records import EXTRACTOR_VERSION, Record, Status
 from tests.support.lakes import by_name, contents, fill, notice_pdf, rows
 
 HTML = b"<!doctype html><title>Access denied</title>"

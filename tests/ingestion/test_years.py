@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from formnlu_core.errors import UsageError
-from formnlu_core.ingestion.years import parse_years, year_in_key, year_of_source
+from formnlu_core.lake.years import parse_years, year_in_key, year_of_source
 
 
 @pytest.mark.parametrize(

@@ -12,14 +12,14 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
+from formnlu_core.domain.records import Record, ReviewItem, Status
 from formnlu_core.errors import FormnluError
 from formnlu_core.lake import landing, publishing
-from formnlu_core.lake.entries import Correction, Grade, Lodgement, Reading, Source
+from formnlu_core.lake.entries import Correction, Extraction, Grade, Lodgement, Source
 from formnlu_core.lake.journal import Journal
 from formnlu_core.lake.lake import FORMAT_KEY, Lake
 from formnlu_core.lake.publishing import lags, publish, publish_derived
 from formnlu_core.lake.schemas import TABLES
-from formnlu_core.records import Record, ReviewItem, Status
 from formnlu_core.samples.facts import invent_notice
 from formnlu_core.storage.folder import FolderStore
 from tests.support.lakes import assert_only_finished_files, by_name, contents, rows
@@ -31,7 +31,7 @@ def read(key, document_id, year=None, notices=1, **facts):
     for name, value in facts.items():
         setattr(found[0], name, value)
     record = Record(file=key, status=Status.NEEDS_REVIEW if found[0].review else Status.OK, notices=found)
-    return Source(key, 1, lodgement=Lodgement(year)), Reading.of(record, document_id)
+    return Source(key, 1, lodgement=Lodgement(year)), Extraction.of(record, document_id)
 
 
 def land(journal, *readings, **options):
@@ -90,8 +90,8 @@ def test_a_worse_reading_never_replaces_a_better(journal, tmp_path, monkeypatch)
     monkeypatch.setattr(landing, "EXTRACTOR_VERSION", version + 1)
     land(journal, read("a", "A", holder_name="Newer"))
     land(journal, read("copy", "A", holder_name="Summary"), summary_only=True)
-    land(journal, (Source("a", 1), Reading.failure("a", "crashed", "A", Grade.FAULT)))
-    land(journal, (Source("copy", 1, document_id="A"), Reading.failure("copy", "no answer", None, Grade.UNREAD)))
+    land(journal, (Source("a", 1), Extraction.failure("a", "crashed", "A", Grade.FAULT)))
+    land(journal, (Source("copy", 1, document_id="A"), Extraction.failure("copy", "no answer", None, Grade.UNREAD)))
     monkeypatch.setattr(landing, "EXTRACTOR_VERSION", version)
     land(journal, read("a", "A", holder_name="Older"))
     assert notices(tmp_path, "holder_name") == [("Newer",)]

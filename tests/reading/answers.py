@@ -1,7 +1,7 @@
-from formnlu_core.forms import FIGURE_KEYS, HEADER_KEYS
-from formnlu_core.options import ReadOptions
-from formnlu_core.pipeline import read_document
-from formnlu_core.scoring import agrees
+from formnlu_core.domain.forms import FIGURE_KEYS, HEADER_KEYS
+from formnlu_core.domain.options import ReadOptions
+from formnlu_core.reading.pipeline import read_document
+from formnlu_core.research.scoring import agrees
 
 
 def read(data, **options):

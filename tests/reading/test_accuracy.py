@@ -5,13 +5,14 @@ import json
 import pytest
 import torch
 
-from formnlu_core import inference
-from formnlu_core.inference import Model
-from formnlu_core.kie.network import DualLevelPointer, PointerConfig
-from formnlu_core.options import Reader
+from formnlu_core.domain.options import Reader
+from formnlu_core.models import inference
+from formnlu_core.models.inference import Model
+from formnlu_core.models.pointer import DualLevelPointer, PointerConfig
+from formnlu_core.reading.kie.features import ASPECT_SIZES
+from formnlu_core.research.scoring import load_gold, score
+from formnlu_core.research.training.export import export
 from formnlu_core.samples.faxing import faxed_copy
-from formnlu_core.scoring import load_gold, score
-from formnlu_core.training.export import export
 from tests.reading.answers import read
 
 
@@ -67,7 +68,7 @@ def test_the_papers_tasks(formnlu, shared_data, task, measure, least):
 
 def test_the_pointer_does_the_work(shared_data, tmp_path, monkeypatch):
     torch.manual_seed(0)
-    export(Model.POINTER, DualLevelPointer(PointerConfig()), tmp_path)
+    export(Model.POINTER, DualLevelPointer(PointerConfig(ASPECT_SIZES)), tmp_path)
     monkeypatch.setenv(inference.WEIGHTS_VARIABLE, str(tmp_path))
     inference.network.cache_clear()
     try:

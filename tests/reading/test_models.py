@@ -9,17 +9,20 @@ import pytest
 import torch
 from PIL import Image
 
-from formnlu_core import inference, pages, pipeline, torch_models
+from formnlu_core.domain.options import Device, ReadOptions
 from formnlu_core.errors import UsageError
-from formnlu_core.inference import Model
-from formnlu_core.kie.network import PointerConfig, PositionEncoding
-from formnlu_core.ocr.decoding import best_path
-from formnlu_core.ocr.recognition import as_ink
-from formnlu_core.options import Device, ReadOptions
+from formnlu_core.models import inference
+from formnlu_core.models import torch_backend as torch_models
+from formnlu_core.models.inference import Model
+from formnlu_core.models.pointer import PointerConfig, PositionEncoding
+from formnlu_core.reading import pages, pipeline
+from formnlu_core.reading.kie.features import ASPECT_SIZES
+from formnlu_core.reading.ocr.decoding import best_path
+from formnlu_core.reading.ocr.recognition import as_ink
+from formnlu_core.research.training.pretrained import pretrained_close_reader
 from formnlu_core.samples import ink
 from formnlu_core.samples.files import Medium, make_sample
 from formnlu_core.samples.typecase import bundled_typecase
-from formnlu_core.training.pretrained import pretrained_close_reader
 from tests.reading.answers import read
 
 
@@ -81,7 +84,7 @@ def test_cuda_without_a_gpu_is_refused(monkeypatch):
 
 def test_xy_position_encoding_is_the_papers():
     box = torch.tensor([0.1, 0.2, 0.5, 0.3])
-    encoded = PositionEncoding(PointerConfig(width=768))(box)
+    encoded = PositionEncoding(PointerConfig(ASPECT_SIZES, width=768))(box)
     along = np.arange(1, 33) / 32
     assert encoded.numpy() == pytest.approx(np.tile(0.1 + 0.4 * along, 24) + np.tile(0.2 + 0.1 * along, 24))
 

@@ -10,10 +10,10 @@ import pypdfium2
 import pytest
 from reportlab.pdfgen.canvas import Canvas
 
-from formnlu_core import pipeline
-from formnlu_core.forms import FIGURE_KEYS, HEADER_KEYS
-from formnlu_core.options import Reader, ReadOptions
-from formnlu_core.records import Holding, Regime, Status
+from formnlu_core.domain.forms import FIGURE_KEYS, HEADER_KEYS
+from formnlu_core.domain.options import Reader, ReadOptions
+from formnlu_core.domain.records import Holding, Regime, Status
+from formnlu_core.reading import pipeline
 from formnlu_core.samples import spelling
 from formnlu_core.samples.compose import compose_cover_letter, compose_form
 from formnlu_core.samples.facts import invent_notice

@@ -12,20 +12,20 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw
 
-from formnlu_core.assemble import evidence, pixel_readings
-from formnlu_core.assemble.confidence import confidence, reason_to_hold
-from formnlu_core.assemble.grammars import DATE, ID, NAME, PCT, VOTES
-from formnlu_core.assemble.readings import Candidate, Reading
-from formnlu_core.documents.opening import open_document
-from formnlu_core.forms import Key
-from formnlu_core.ocr.alphabet import ALPHABET, BLANK
-from formnlu_core.ocr.decoding import chances_of, likely_texts
-from formnlu_core.ocr.lexicon import class_lexicon, name_lexicon
-from formnlu_core.ocr.looks import ValueLine
-from formnlu_core.options import ReadOptions
-from formnlu_core.pages import Pages
-from formnlu_core.pipeline import upright_page
-from formnlu_core.records import Carrier, Status
+from formnlu_core.domain.forms import Key
+from formnlu_core.domain.options import ReadOptions
+from formnlu_core.domain.records import Carrier, Status
+from formnlu_core.models.alphabet import ALPHABET, BLANK
+from formnlu_core.reading.documents.opening import open_document
+from formnlu_core.reading.ocr.decoding import likely_texts, text_probabilities
+from formnlu_core.reading.ocr.lexicon import class_lexicon, name_lexicon
+from formnlu_core.reading.ocr.value_lines import ValueLine
+from formnlu_core.reading.pages import Pages
+from formnlu_core.reading.pipeline import upright_page
+from formnlu_core.reading.values import evidence, pixel_readings
+from formnlu_core.reading.values.confidence import confidence, reason_to_hold
+from formnlu_core.reading.values.grammars import DATE, ID, NAME, PCT, VOTES
+from formnlu_core.reading.values.readings import Candidate, Reading
 from formnlu_core.samples import spelling
 from formnlu_core.samples.faxing import faxed_copy
 from formnlu_core.samples.files import Medium, make_sample
@@ -119,15 +119,15 @@ def test_the_trades_on_a_scan_are_read():
 @given(st.integers(0, 10**6), st.integers(1, 5))
 def test_beam_search_sums_every_path(seed, steps):
     rng, codes = random.Random(seed), (0, 2, 3)
-    chances = np.zeros((steps, len(ALPHABET)), np.float32)
-    chances[:, codes] = [[rng.uniform(0.2, 1) for _ in codes] for _ in range(steps)]
-    chances /= chances.sum(axis=1, keepdims=True)
+    probabilities = np.zeros((steps, len(ALPHABET)), np.float32)
+    probabilities[:, codes] = [[rng.uniform(0.2, 1) for _ in codes] for _ in range(steps)]
+    probabilities /= probabilities.sum(axis=1, keepdims=True)
     wanted = {}
     for path in itertools.product(codes, repeat=steps):
         text = "".join(ALPHABET[code] for code, _ in itertools.groupby(path) if code)
-        wanted[text] = wanted.get(text, 0) + chances[range(steps), path].prod()
-    assert likely_texts(chances, beam=1000) == pytest.approx(wanted, abs=1e-4)
-    assert chances_of(list(wanted), [chances])[0] == pytest.approx(list(wanted.values()), abs=1e-6)
+        wanted[text] = wanted.get(text, 0) + probabilities[range(steps), path].prod()
+    assert likely_texts(probabilities, beam=1000) == pytest.approx(wanted, abs=1e-4)
+    assert text_probabilities(list(wanted), [probabilities])[0] == pytest.approx(list(wanted.values()), abs=1e-6)
 
 
 def sure_of(*characters):
@@ -135,8 +135,8 @@ def sure_of(*characters):
 
 
 def test_looks_of_any_length_weigh_a_text_whatever_its_spaces():
-    looks = [sure_of(*"11\0\0\0\0001 2"), sure_of(*"1 12"), sure_of(*"12")]
-    assert chances_of(["11 2", "112", "12", ""], looks).tolist() == [[1, 1, 0, 0], [1, 1, 0, 0], [0, 0, 1, 0]]
+    passes = [sure_of(*"11\0\0\0\0001 2"), sure_of(*"1 12"), sure_of(*"12")]
+    assert text_probabilities(["11 2", "112", "12", ""], passes).tolist() == [[1, 1, 0, 0], [1, 1, 0, 0], [0, 0, 1, 0]]
 
 
 def test_known_words_are_offered_for_misread_ones():
@@ -168,11 +168,11 @@ def test_a_stray_mark_beside_a_figure_is_passed_over_and_a_second_figure_is_not(
 
 
 def test_a_look_that_spreads_its_chances_over_many_texts_does_not_settle_a_value():
-    look = sure_of(*"1\0\0\0\0\0/2/03")
-    look[2] = 0.01  # some character, but no telling which
-    look[2, BLANK] = 1 - 0.01 * (len(ALPHABET) - 1)
+    output = sure_of(*"1\0\0\0\0\0/2/03")
+    output[2] = 0.01  # some character, but no telling which
+    output[2, BLANK] = 1 - 0.01 * (len(ALPHABET) - 1)
     date = Reading(DATE, 1, [0], scanned=True)
-    pixel_readings._weigh(date, Key.EVENT_DATE, [[look]], "")
+    pixel_readings._weigh(date, Key.EVENT_DATE, [[output]], "")
     assert 0 < date.best.support < 0.5
 
 
@@ -186,12 +186,12 @@ def test_a_percentage_that_has_lost_its_point_is_held(monkeypatch):
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(("text", "smear"), [("International " * 35, 0), ("a" * 300, 30)], ids=["words", "smear"])
 def test_an_endless_line_still_gets_a_confidence(text, smear, monkeypatch):
-    look = sure_of(*"\0".join(text))
-    look += smear * np.random.default_rng(0).dirichlet([0.05] * len(ALPHABET), len(look)).astype(np.float32)
-    look /= look.sum(axis=1, keepdims=True)
+    output = sure_of(*"\0".join(text))
+    output += smear * np.random.default_rng(0).dirichlet([0.05] * len(ALPHABET), len(output)).astype(np.float32)
+    output /= output.sum(axis=1, keepdims=True)
     scan = Pages(png(picture(72)), ReadOptions()).scan(1)
-    scan.chances[0] = look
-    monkeypatch.setattr(ValueLine, "close_look", lambda line: line.first_look)
+    scan.probabilities[0] = output
+    monkeypatch.setattr(ValueLine, "close_pass", lambda line: line.first_pass)
     name = Reading(NAME, 1, [0], scanned=True, by_hand=True)
     pixel_readings.read_pixels(name, Key.COMPANY_NAME, [(scan, [0])])
     assert 0 <= confidence(name) <= 1

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 
 from stdnum.au import acn
 
-from formnlu_core.lake.entries import Lodgement, Reading, Source
+from formnlu_core.domain.records import Holding, Notice, Record, ReviewItem, Status
+from formnlu_core.lake.entries import Extraction, Lodgement, Source
 from formnlu_core.lake.journal import Journal
 from formnlu_core.lake.lake import Lake
 from formnlu_core.lake.landing import land
 from formnlu_core.lake.publishing import publish
-from formnlu_core.records import Holding, Notice, Record, ReviewItem, Status
 from formnlu_core.register.publishing import publish_register
 
 WATTLE, KESTREL, PLOVER = "Wattle Resources Limited", "Kestrel Capital Pty Ltd", "Plover Funds Limited"
@@ -54,7 +54,7 @@ def add(location, filings):
         digest = hashlib.sha256(repr(filed).encode()).hexdigest()
         status = Status.NEEDS_REVIEW if filed.notice.review else Status.OK
         record = Record(file=f"/inbox/{digest[:8]}.pdf", status=status, pages=1, notices=[filed.notice])
-        readings.append((Source(record.file, 1, lodgement=filed.lodgement), Reading.of(record, digest)))
+        readings.append((Source(record.file, 1, lodgement=filed.lodgement), Extraction.of(record, digest)))
     land(journal, "test", readings)
     publish(journal)
     publish_register(journal)

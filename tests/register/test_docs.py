@@ -3,10 +3,10 @@ from pathlib import Path
 
 import pytest
 
+from formnlu_core.domain.records import Record, Status
 from formnlu_core.lake.journal import Journal
 from formnlu_core.lake.lake import Lake
 from formnlu_core.lake.landing import land_records
-from formnlu_core.records import Record, Status
 from formnlu_core.register.database import open_database
 from formnlu_core.register.dictionary import COMMAND, data_dictionary
 from formnlu_core.register.output import Format, print_answer

@@ -5,15 +5,15 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
+from formnlu_core.domain.geometry import Box
+from formnlu_core.domain.records import Check, Holding, ReviewItem
+from formnlu_core.domain.rows import Transaction
 from formnlu_core.errors import UsageError
-from formnlu_core.geometry import Box
+from formnlu_core.lake.corrections import apply_corrections, make_correction
 from formnlu_core.lake.journal import Journal
 from formnlu_core.lake.lake import Lake
-from formnlu_core.records import Check, Holding, ReviewItem
 from formnlu_core.register import api
-from formnlu_core.review.corrections import apply_corrections, make_correction
 from formnlu_core.review.desk import Desk
-from formnlu_core.tables.rows import Transaction
 from tests.register.filings import KESTREL, WATTLE, add, filing
 
 HELD = filing(

@@ -12,11 +12,11 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from formnlu_core.geometry import Box
+from formnlu_core.domain.geometry import Box
+from formnlu_core.domain.records import FieldEvidence, Record, ReviewItem, Status
 from formnlu_core.lake.journal import Journal
 from formnlu_core.lake.lake import Lake
 from formnlu_core.lake.landing import land_records
-from formnlu_core.records import FieldEvidence, Record, ReviewItem, Status
 from formnlu_core.register import api
 from formnlu_core.samples.files import make_sample
 from formnlu_core.samples.story import story

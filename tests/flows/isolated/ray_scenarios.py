@@ -29,7 +29,7 @@ def readers_on(node):
     found = {}
     for process in psutil.Process(raylet.process.pid).children(recursive=True):
         with suppress(psutil.Error):
-            if "formnlu_core.workers.process" in process.cmdline():
+            if "formnlu_core.ingestion.workers.process" in process.cmdline():
                 found[process] = process.environ().get("CUDA_VISIBLE_DEVICES")
     return found
 

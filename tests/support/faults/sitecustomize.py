@@ -25,7 +25,7 @@ def _misbehave(file):
 
 def _break_documents():
     """By file name, in the layout stage."""
-    from formnlu_core import pipeline
+    from formnlu_core.reading import pipeline
 
     render, layout, *later = pipeline.STAGES
 
@@ -49,7 +49,7 @@ def _kill_before_writing(prefix):
     FolderStore.update = fatal_update
 
 
-if "formnlu_core.workers.process" in sys.orig_argv:
+if "formnlu_core.ingestion.workers.process" in sys.orig_argv:
     _break_documents()
 elif "FAULT_KILL_BEFORE" in os.environ:
     _kill_before_writing(os.environ["FAULT_KILL_BEFORE"])

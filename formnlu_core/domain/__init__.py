@@ -1,0 +1,1 @@
+"""The records, the forms' wording and the geometry that every other layer speaks of."""

@@ -1,0 +1,97 @@
+"""Documents that pass through the stages together, and the messages by which a worker takes them through."""
+
+import math
+import uuid
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+
+from formnlu_core.domain.options import ReadOptions
+from formnlu_core.ingestion.workers.limits import Limits
+from formnlu_core.lake.entries import Extraction, Source
+
+OUTAGE = 10  # fetches in one batch that the server fails, before it is taken to be down
+MOST_BYTES = 32 << 20  # in a batch of more than one
+
+
+class Stage(IntEnum):
+    FETCH = 0
+    RENDER = 1
+    LAYOUT = 2
+    EXTRACT = 3
+    NORMALISE = 4
+
+
+class Batch:
+    """The reference that tasks hand on. The documents themselves stay in a worker, unless the batch `travels`.
+
+    It is no dataclass, as Prefect would then walk through all its contents at every task.
+    """
+
+    def __init__(self, sources: Sequence[Source], options: ReadOptions, limits: Limits, travels: bool = False) -> None:
+        self.id = uuid.uuid4().hex
+        self.sources = sources
+        self.options = options
+        self.limits = limits
+        self.travels = travels  # its next stage may run on another machine
+        self.parked: bytes | None = None  # the unfinished documents, pickled, while it travels
+        self.readings: dict[int, Extraction] = {}  # by place in `sources`
+        self.seconds = dict.fromkeys(Stage, 0.0)
+        self.on_progress: Callable[[float], None] | None = None  # told of each step, in documents' worth
+
+    def unfinished(self) -> dict[int, Source]:
+        return {place: source for place, source in enumerate(self.sources) if place not in self.readings}
+
+    def results(self) -> list[tuple[Source, Extraction]]:
+        return [(source, self.readings[place]) for place, source in enumerate(self.sources)]
+
+
+def in_batches(sources: Sequence[Source], workers: int, most: int) -> Iterator[Sequence[Source]]:
+    """Large batches, which spread the cost of a task or a commit; then smaller, so that the workers end together."""
+    start, fewest = 0, min(4, math.ceil(len(sources) / workers))
+    while start < len(sources):
+        share = math.ceil((len(sources) - start) / (2 * workers - 1))
+        end, size = start + 1, sources[start].size
+        last = min(len(sources), start + min(most, max(share, fewest)))
+        while end < last and (size := size + sources[end].size) <= MOST_BYTES:
+            end += 1
+        yield sources[start:end]
+        start = end
+
+
+@dataclass(frozen=True, slots=True)
+class Load:
+    """To a worker: drop what you hold, and take these."""
+
+    sources: dict[int, Source]
+    options: ReadOptions
+    parked: bytes | None
+
+
+@dataclass(frozen=True, slots=True)
+class Advance:
+    """To a worker: take what you hold through this stage."""
+
+    stage: Stage
+    singly: bool  # each document to the very end before the next is begun
+    park: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Working:
+    """From a worker: if I die now, one of these did it."""
+
+    places: list[int]
+    document_id: str | None  # of the first, once it is fetched
+
+
+@dataclass(frozen=True, slots=True)
+class Finished:
+    place: int
+    reading: Extraction
+
+
+@dataclass(frozen=True, slots=True)
+class Advanced:
+    seconds: dict[Stage, float]
+    parked: bytes | None

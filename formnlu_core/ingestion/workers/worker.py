@@ -1,0 +1,129 @@
+"""One worker process, as its parent sees it."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from multiprocessing.connection import Connection, Pipe
+
+import psutil
+
+from formnlu_core.errors import FormnluError
+from formnlu_core.ingestion.workers.batch import Advance, Advanced, Batch, Finished, Load, Stage, Working
+from formnlu_core.lake.entries import Extraction, Grade
+
+WATCH_SECONDS = 0.1
+ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1"
+)
+
+
+class _Lost(Exception):
+    """The process died or had to be killed. The message says how."""
+
+
+class Worker:
+    """A process that loads the models once, and is replaced if it dies. One thread uses it at a time."""
+
+    def __init__(self) -> None:
+        self._running: tuple[subprocess.Popen[bytes], Connection] | None = None
+        self._batch_id: str | None = None
+        self._working: Working | None = None
+        self._closed = False
+
+    def advance(self, batch: Batch, stage: Stage) -> None:
+        """Take the batch through the stage. A document that kills the process gets a failed reading."""
+        singly, lost_idle = False, False
+        while batch.unfinished():
+            try:
+                self._carry_out(batch, Advance(stage, singly, batch.travels))
+                return
+            except _Lost as lost:
+                working = self._working
+                self._stop()
+                suspects = [place for place in working.places if place not in batch.readings] if working else []
+                if self._closed or (lost_idle and not working):
+                    raise FormnluError(f"A worker could not be started: it {lost}") from None
+                if working and len(working.places) == len(suspects) == 1:
+                    grade = Grade.FAULT if working.document_id else Grade.UNREAD
+                    uri, reason = batch.sources[suspects[0]].uri, f"the worker that was reading it {lost}"
+                    batch.readings[suspects[0]] = Extraction.failure(uri, reason, working.document_id, grade)
+                # The others' work is lost too. Taken singly, they lose nothing to a second crash, and it has one cause.
+                singly, lost_idle = True, not working
+        batch.parked = None
+
+    def close(self) -> None:
+        """For good. Any thread may call this."""
+        self._closed = True
+        if running := self._running:
+            running[0].kill()
+
+    def join(self) -> None:
+        self._stop()
+
+    def _carry_out(self, batch: Batch, order: Advance) -> None:
+        self._working = None
+        process, channel = self._running or self._start()
+        try:
+            if batch.travels or self._batch_id != batch.id:
+                channel.send(Load(batch.unfinished(), batch.options, batch.parked))
+                self._batch_id = batch.id
+            channel.send(order)
+            self._follow(batch, psutil.Process(process.pid), channel)
+        except (EOFError, ConnectionError, psutil.NoSuchProcess):
+            raise _Lost(_manner_of_death(process.wait())) from None
+
+    def _follow(self, batch: Batch, process: psutil.Process, channel: Connection) -> None:
+        allowed = 120.0  # to start
+        since = watched = time.monotonic()
+        while True:
+            message = channel.recv() if channel.poll(WATCH_SECONDS) else None
+            now = time.monotonic()
+            match message:
+                case Working(places):
+                    self._working, since = message, now
+                    allowed = max(batch.limits.seconds_for(batch.sources[place].size) for place in places)
+                    if batch.on_progress:
+                        batch.on_progress(len(places) / len(Stage))
+                case Finished(place, reading):
+                    batch.readings[place], since = reading, now
+                case Advanced(seconds, parked):
+                    batch.seconds = {stage: batch.seconds[stage] + seconds[stage] for stage in Stage}
+                    batch.parked = parked
+                    return
+            if now - since > allowed:
+                raise _Lost(f"ran past the time limit of {allowed:.0f} s")
+            if now - watched >= WATCH_SECONDS:
+                watched = now
+                if process.memory_info().rss > batch.limits.megabytes << 20:
+                    raise _Lost(f"ran past the memory limit of {batch.limits.megabytes} MB")
+
+    def _start(self) -> tuple["subprocess.Popen[bytes]", Connection]:
+        if self._closed:
+            raise _Lost("was stopped")
+        ours, theirs = Pipe()
+        with theirs:
+            # A fresh interpreter: a fork would inherit the locks of Prefect's threads and of PDFium.
+            process = subprocess.Popen(
+                [sys.executable, "-P", "-m", "formnlu_core.ingestion.workers.process", str(theirs.fileno())],
+                stdin=subprocess.PIPE,
+                stdout=2,  # standard output may be a stream of records
+                pass_fds=[theirs.fileno()],
+                env=os.environ | ONE_THREAD,
+            )
+        self._running = process, ours
+        return self._running
+
+    def _stop(self) -> None:
+        if self._running:
+            process, channel = self._running
+            self._running = self._batch_id = None
+            with process, channel:
+                process.kill()
+
+
+def _manner_of_death(code: int) -> str:
+    if code == -signal.SIGKILL:
+        return "was killed (SIGKILL), perhaps for want of memory"
+    return f"crashed ({signal.Signals(-code).name})" if code < 0 else f"exited with status {code}"

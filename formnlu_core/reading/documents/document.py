@@ -1,0 +1,37 @@
+"""What every kind of file offers."""
+
+from abc import ABC, abstractmethod
+from typing import Self
+
+from formnlu_core.reading.documents.page import Page, Raster
+
+POINTS_PER_INCH = 72
+MAX_SCALE = 200 / POINTS_PER_INCH  # finer pictures cost time and read no better
+
+
+class Document(ABC):
+    """An open file. Pages are numbered from 1, and a damaged one raises `BadDocumentError`."""
+
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @abstractmethod
+    def page(self, number: int, rules: bool = True) -> Page:
+        """The words that a person sees on the page and, if asked for, its ruling lines."""
+
+    @abstractmethod
+    def text(self, number: int) -> str:
+        """The text layer in no promised order, as cheaply as it can be had."""
+
+    @abstractmethod
+    def raster(self, number: int) -> Raster:
+        """A grey picture of the page, in the frame of `page`: a scan's own resolution, but at most 200 dpi."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

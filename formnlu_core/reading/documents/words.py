@@ -1,0 +1,159 @@
+"""Characters to the words that a person sees. Distances are in ems unless they say otherwise."""
+
+import re
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from formnlu_core.domain.geometry import Floats
+from formnlu_core.reading.documents.content import Flags, Frame, Glyphs, Indices, changes, move_boxes
+from formnlu_core.reading.documents.page import Raster
+
+WATERMARK = re.compile(r"For\s*personal\s*use\s*only")
+
+_WATERMARK_SIZE = 14  # points: in smaller type the phrase is the filer's own
+_ASCENT, _DESCENT = 0.8, 0.2
+_SLOPE = 0.1  # steeper text is a stamp across the page
+_SPACE = 0.18  # a wider gap parts words, with or without a space character
+_TOUCHING = 0.07
+_OVERLAP = 0.45
+_SAME_LINE = 0.8  # points
+_PAPER = 235  # white text shows on anything darker
+_ODD = np.array([code < 32 or chr(code) in '!"#;<=>?@[\\]^`{}~' for code in range(128)])
+_ODD_SHARE = 0.1
+_SPELLINGS = str.maketrans(
+    {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\xad": "-", "‐": "-", "‑": "-", "−": "-"}
+)
+
+
+def is_space(codes: NDArray[np.uint32]) -> Flags:
+    breaking = (codes == 32) | ((codes >= 9) & (codes <= 13)) | (codes == 0xF020)
+    spaces: Flags = breaking | (codes == 0xA0) | ((codes >= 0x2000) & (codes <= 0x200B)) | (codes == 0x202F)
+    return spaces
+
+
+def shown(glyphs: Glyphs) -> Flags:
+    """Which characters are neither invisible nor the exchange's watermark."""
+    visible: Flags = ~glyphs.invisible[glyphs.runs]
+    for match in WATERMARK.finditer(_decode(glyphs.codes)):
+        if np.abs(glyphs.matrices[glyphs.runs[match.start()], :2]).max() > _WATERMARK_SIZE:
+            visible[match.start() : match.end()] = False
+    return visible
+
+
+def main_turn(glyphs: Glyphs, visible: Flags) -> int:
+    """The quarter turns that bring most of the text level."""
+    along = glyphs.matrices[:, 0]
+    turns = np.rint(np.arctan2(along[:, 1], along[:, 0]) / (np.pi / 2)).astype(np.intp) % 4
+    return int(np.bincount(turns[glyphs.runs[visible]], minlength=4).argmax())
+
+
+def count_unmapped(glyphs: Glyphs, visible: Flags) -> int:
+    """Characters whose meaning the file does not give. A lone one is a bullet or a tick, and no loss."""
+    codes = glyphs.codes
+    unknown = glyphs.unmapped[glyphs.runs] | (codes < 32) | ((codes >= 0xE000) & (codes < 0xF000)) | (codes == 0xFFFD)
+    unknown &= visible
+    varied = codes[1:] != codes[:-1]
+    # A wrong table of characters is as bad as none. It turns spaces into control codes, and letters into marks.
+    odd = int(np.count_nonzero((_ODD.take(codes, mode="clip") & visible)[1:] & varied))
+    return int((unknown[1:] & unknown[:-1] & varied).sum()) + (odd if odd > _ODD_SHARE * len(codes) > 10 else 0)
+
+
+def build_words(
+    glyphs: Glyphs, visible: Flags, frame: Frame, backdrop: Callable[[], Raster]
+) -> tuple[list[str], Floats]:
+    """Words and their boxes, line by line. `backdrop` pictures the page without its text."""
+    matrix, runs = frame.matrix, glyphs.runs
+    along, up, origin = (glyphs.matrices @ matrix[:2]).transpose(1, 2, 0)
+    left, top, right, bottom = move_boxes(glyphs.boxes, matrix).T
+    # The letters of a ligature come with one box between them.
+    tied = np.flatnonzero((left[1:] == left[:-1]) & (right[1:] == right[:-1]) & (runs[1:] == runs[:-1]))
+    left[tied + 1] = right[tied] = (left[tied] + right[tied]) / 2
+    level = np.abs(along[1]) < _SLOPE * along[0]
+    run_baselines = origin[1] + matrix[2, 1]
+    baseline, size = run_baselines[runs], _sizes(np.abs(up[1]), runs, bottom - top)[runs]
+
+    x, y = (left + right) / 2, baseline - 0.3 * size
+    clip = move_boxes(glyphs.clips, matrix).clip(0, frame.size * 2).T[:, runs]
+    keep = visible & level[runs] & (size > 1) & (x >= clip[0]) & (y >= clip[1]) & (x <= clip[2]) & (y <= clip[3])
+    keep &= glyphs.codes >= 32
+    if (white := keep & glyphs.white[runs]).any():
+        keep[white] = _shades(backdrop(), x[white], y[white]) < _PAPER
+    line = _line_numbers(run_baselines)[runs]
+    kept = np.flatnonzero(keep)
+    if not len(kept):
+        return [], np.empty((0, 4), np.float32)
+    kept = kept[_first_prints(glyphs.codes[kept], line[kept], left[kept], (right - left)[kept])]
+    measures = left[kept], right[kept], baseline[kept], size[kept]
+    return _join(glyphs.codes[kept], glyphs.spaced[kept], line[kept], *measures)
+
+
+def _decode(codes: NDArray[np.uint32]) -> str:
+    return codes.tobytes().decode("utf-32-le", "replace")
+
+
+def _sizes(stated: Floats, runs: Indices, heights: Floats) -> Floats:
+    """Each run's font size. A Type 3 font has units of its own, so there the glyphs' height must tell."""
+    tallest = np.maximum.reduceat(heights, np.flatnonzero(changes(runs)))
+    return np.where((stated < 3) & (tallest > 3 * stated), tallest, stated)
+
+
+def _shades(raster: Raster, x: Floats, y: Floats) -> NDArray[np.uint8]:
+    rows, columns = raster.pixels.shape
+    row, column = (y * raster.scale).astype(np.intp), (x * raster.scale).astype(np.intp)
+    shades: NDArray[np.uint8] = raster.pixels[row.clip(0, rows - 1), column.clip(0, columns - 1)]
+    return shades
+
+
+def _line_numbers(baselines: Floats) -> Indices:
+    order = baselines.argsort()
+    numbers = np.zeros(len(order), np.intp)
+    numbers[order[1:]] = (np.diff(baselines[order]) > _SAME_LINE).cumsum()
+    return numbers
+
+
+def _first_prints(codes: NDArray[np.uint32], line: Indices, left: Floats, width: Floats) -> Flags:
+    """Bold is often made by printing the same character again, a hair to one side."""
+    key = (line * 0x110000 + codes) * 1e5 + left
+    order = key.argsort()
+    key = key[order]
+    distinct = np.concatenate(([True], key[1:] - key[:-1] >= 0.4 * width[order[1:]]))
+    if distinct.all():
+        return distinct
+    first = np.zeros(len(codes), np.bool_)
+    first[np.minimum.reduceat(order, np.flatnonzero(distinct))] = True
+    return first
+
+
+def _join(
+    codes: NDArray[np.uint32], spaced: Flags, line: Indices, left: Floats, right: Floats, baseline: Floats, size: Floats
+) -> tuple[list[str], Floats]:
+    # Pieces follow the order of drawing, so that two texts which overlap are not shuffled together.
+    gap = (left[1:] - right[:-1]) / size[1:]
+    parted = spaced[1:] | (gap > _SPACE) | (gap < -_OVERLAP) | (line[1:] != line[:-1])
+    starts = np.flatnonzero(np.concatenate(([True], parted)))
+    ends = np.append(starts[1:], len(codes))
+    order = np.lexsort((left[starts], line[starts]))
+    starts, ends = starts[order], ends[order]
+
+    # Pieces that touch are one word. A stand-in font's wide letters can hide a true space, so a space is
+    # overruled only within a number: `110,71 2,219`.
+    before, after = ends[:-1] - 1, starts[1:]
+    gap = (left[after] - right[before]) / size[after]
+    numeric = (codes >= ord(",")) & (codes <= ord("9"))
+    unspaced = ~spaced[after] | (after != before + 1) | (numeric[before] & numeric[after])
+    joined = (line[before] == line[after]) & (np.abs(gap) < _TOUCHING) & unspaced
+    firsts = np.flatnonzero(np.concatenate(([True], ~joined)))
+
+    symbolic = (codes > 0xF020) & (codes < 0xF07F)  # where symbol-encoded fonts put plain ASCII
+    text = _decode(np.where(symbolic, codes - 0xF000, codes).astype(np.uint32))
+    words = [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
+    for piece in np.flatnonzero(joined)[::-1].tolist():
+        words[piece] += words.pop(piece + 1)
+    if not text.isascii():
+        words = [word if word.isascii() else word.translate(_SPELLINGS) for word in words]
+    heads, tails = starts[firsts], ends[np.append(firsts[1:], len(starts)) - 1] - 1
+    base, em = baseline[heads], size[heads]
+    sides = [left[heads], base - _ASCENT * em, np.maximum(right[tails], right[heads]), base + _DESCENT * em]
+    return words, np.stack(sides, axis=1).astype(np.float32)

@@ -1,0 +1,161 @@
+"""The pointer's inputs: the paper's five aspects of each entity, and the page's tokens."""
+
+import re
+import zlib
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from rapidfuzz import process
+from rapidfuzz.distance import Indel
+
+from formnlu_core.domain.forms import FORMS, HOLDER_HEADINGS, LAWS, PRESENT_HEADERS, PREVIOUS_HEADERS, Form, Key
+from formnlu_core.domain.geometry import Floats
+from formnlu_core.domain.wording import squash, squash_all
+from formnlu_core.models.shapes import SHAPE_BUCKETS, WORD_BUCKETS
+from formnlu_core.reading.layout.entities import VISUAL_SIZE, Entities
+
+Integers = NDArray[np.int64]
+
+_FIRST_TOKENS = 3  # of an entity, which with its last are all that the token encoder sees
+
+
+def _wording_groups() -> list[tuple[str, ...]]:
+    forms = FORMS.values()
+    voting = [form.voting for form in forms if form.voting]
+    groups = [[text for form in forms for text in form.prompts.get(key, ())] for key in list(Key)[:7]]
+    for ending in ("class", "securities", "votes", "pct"):
+        groups.append([h for section in voting for c in section.columns if c.field.endswith(ending) for h in c.headers])
+    groups += [list(PREVIOUS_HEADERS), list(PRESENT_HEADERS), list(HOLDER_HEADINGS)]
+    groups.append([*LAWS, "Section 671B", *(text for form in forms for text in (*form.titles, f"Form {form.number}"))])
+    groups.append([text for section in voting for text in section.headings])
+    groups.append([text for form in forms for section in form.sections for text in section.headings])
+    groups.append([section.preamble for section in voting])
+    # The last lines of wrapped prompts.
+    groups += [["substantial holder on"], ["to the company on", "passport fund on"], ["(if applicable)"]]
+    return [squash_all(group) for group in groups]
+
+
+_GROUPS = _wording_groups()
+_WORDINGS = [wording for group in _GROUPS for wording in group]
+_GROUP_STARTS = np.cumsum([0] + [len(group) for group in _GROUPS[:-1]])
+_CUES = tuple(
+    re.compile(pattern)
+    for pattern in (
+        r"\d[ _]*[/.-][ _]*\w+[ _]*[/.-][ _]*\d\d",
+        r"\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\W+\d",
+        r"\d{3}[ -]?\d{3}[ -]?\d{3}",
+        r"\d,\d{3}",
+        r"\d\.\d",
+        r"%",
+        r"^\W*(?:n\W?a|nil|not applicable)?\W*$",
+        r"\b(?:limited|ltd|pty|inc|llc|plc|nl|trust|group|corporation|fund)\b",
+        r"^(?:ord|ful|fp|unit|stapled|common|share|option|pref|conv|cdi|voting s)",
+        r"annex|see |refer|note|based",
+        r"total",
+    )
+)
+_SHAPES = bytes.maketrans(
+    b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789", b"X" * 26 + b"x" * 26 + b"9" * 10
+)
+_LETTER_RUNS = re.compile(rb"(X)X+|(x)x+")
+_MEASURES = 6
+
+# Where each aspect lies in an entity's vector: visual, textual, position, density and gaps.
+ASPECT_SIZES = {"V": VISUAL_SIZE, "T": len(_GROUPS) + len(_CUES) + _MEASURES, "P": 4, "D": 2, "G": 4}
+
+
+class Inputs(NamedTuple):
+    """For one page or, padded, for a batch."""
+
+    form: Integers
+    aspects: Floats
+    boxes: Floats  # as shares of the page
+    tokens: Integers  # the word's bucket, its shape's bucket and its entity. Padding has word 0
+    token_boxes: Floats
+
+
+@lru_cache(maxsize=8192)
+def _buckets(word: str) -> tuple[int, int]:
+    encoded = word.encode("ascii", "replace")
+    shape = _LETTER_RUNS.sub(rb"\1\2+", encoded.translate(_SHAPES))[:12]
+    stem = squash(word)[:5].encode() if b"9" not in shape else b"9"
+    return 1 + zlib.crc32(stem) % (WORD_BUCKETS - 1), zlib.crc32(shape) % SHAPE_BUCKETS
+
+
+def _describe(text: str | None) -> list[float]:
+    if text is None:
+        return [0.0] * (len(_CUES) + _MEASURES - 1) + [1.0]
+    lowered, shape = text[:70].lower(), text.encode("ascii", "replace").translate(_SHAPES)
+    digits, length = shape.count(b"9"), max(len(text), 1)
+    measures = [
+        digits / length,
+        min(digits, 16) / 8,
+        digits in (9, 11),
+        shape.count(b"X") / length,
+        shape[:1] == b"x",
+        0,
+    ]
+    return [cue.search(lowered) is not None for cue in _CUES] + measures
+
+
+def _textual(texts: Sequence[str | None]) -> Floats:
+    squashed = [squash(text or "") for text in texts]
+    likeness = process.cdist(squashed, _WORDINGS, scorer=Indel.normalized_similarity, dtype=np.float32)
+    closest = np.maximum.reduceat(likeness, _GROUP_STARTS, axis=1)
+    return np.hstack(
+        [(closest * 3 - 1).clip(min=0) ** 2 / 2, np.array([_describe(text) for text in texts], np.float32)]
+    )
+
+
+def _gaps(boxes: Floats) -> Floats:
+    """To the nearest entity on the left, above, on the right and below. The root spreads out the small ones."""
+    apart = boxes[:, None, :2] - boxes[None, :, 2:]  # positive where the second lies wholly before the first
+    in_line = ((apart < 0) & (apart.transpose(1, 0, 2) < 0))[..., ::-1]
+    distances = np.where(in_line & (apart > -0.002), apart.clip(min=0), 1)
+    gaps: Floats = np.sqrt(np.hstack([distances.min(axis=1), distances.min(axis=0)]))
+    return gaps
+
+
+def _tokens(texts: Sequence[str | None], boxes: Floats) -> tuple[Integers, Floats]:
+    tokens, spans = [], []
+    for owner, text in enumerate(texts):
+        words, start = (text or "?").split() or ["?"], 0
+        length = len(" ".join(words))
+        for place, word in enumerate(words[: _FIRST_TOKENS + 1]):
+            if place == _FIRST_TOKENS:
+                word = words[-1]
+                start = length - len(word)
+            tokens.append((*_buckets(word), owner))
+            spans.append((start / length, (start + len(word)) / length))
+            start += len(word) + 1
+    table = np.array(tokens, np.int64)
+    token_boxes = boxes[table[:, 2]]
+    token_boxes[:, ::2] = token_boxes[:, :1] + (token_boxes[:, 2:3] - token_boxes[:, :1]) * np.array(spans, np.float32)
+    return table, token_boxes
+
+
+def inputs_of(entities: Entities, form: Form) -> Inputs:
+    boxes = (entities.boxes / ([entities.width, entities.height] * 2)).astype(np.float32)
+    sides = boxes[:, 2:] - boxes[:, :2]
+    lengths = np.array([len(text or "") for text in entities.texts], np.float32)
+    density = [lengths / max(lengths.max(), 1), (lengths / (sides.prod(axis=1) * 2e4 + 1e-3)).clip(max=3)]
+    position = np.hstack([boxes[:, :2], sides * (2, 30)])
+    aspects = np.column_stack([entities.visual, _textual(entities.texts), position, *density, _gaps(boxes)])
+    number = np.array(list(FORMS).index(form.number), np.int64)
+    return Inputs(number, aspects.astype(np.float32), boxes, *_tokens(entities.texts, boxes))
+
+
+def pad(arrays: Sequence[NDArray[np.generic]], fill: int = 0, multiple: int = 1) -> NDArray[np.generic]:
+    longest = -(-max(map(len, arrays)) // multiple) * multiple
+    padded = np.full((len(arrays), longest, *arrays[0].shape[1:]), fill, arrays[0].dtype)
+    for row, array in zip(padded, arrays, strict=True):
+        row[: len(array)] = array
+    return padded
+
+
+def batch_of(pages: Sequence[Inputs], multiple: int = 1) -> list[NDArray[np.generic]]:
+    forms, *others = zip(*pages, strict=True)
+    return [np.stack(forms), *(pad(arrays, multiple=multiple) for arrays in others)]

@@ -1,0 +1,90 @@
+"""Runs the pointer, and shares the entities out among the keys."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from formnlu_core.domain.forms import DATE_KEYS, FIGURE_KEYS, HEADER_KEYS, KEYS, Form, Key
+from formnlu_core.domain.geometry import Floats
+from formnlu_core.domain.options import Device
+from formnlu_core.models.inference import Model, network
+from formnlu_core.models.plugins import PAPER_POINTER, plugin
+from formnlu_core.models.probabilities import softmax
+from formnlu_core.normalise.text import is_blank, is_reference
+from formnlu_core.reading.documents.page import Raster
+from formnlu_core.reading.kie.features import batch_of, inputs_of
+from formnlu_core.reading.layout.entities import Entities
+
+Pictures = Callable[[int], Raster]  # a file's upright pages, by number
+
+_GPU_BATCH = 64
+_NUMERIC_KEYS = (*DATE_KEYS, *FIGURE_KEYS)
+_NUMERIC = re.compile(r"\d|nil", re.I)
+_WRONG_TYPE = 0.05  # what is left of the probability of an entity that cannot be such a value
+
+
+@dataclass(frozen=True, slots=True)
+class Pointing:
+    entities: Entities
+    form: Form
+    picks: Floats  # for each key, the probability of "none" and then of each entity
+    roles: Floats  # for each entity, the probability of "none" and then of being part of each key's value
+    classes: Floats  # for each entity, the probability of each layout class
+
+    def probability(self, key: Key, entities: Sequence[int]) -> float:
+        """That the key's value starts in one of these or, given none, that it has no value."""
+        probability = float(self.picks[KEYS.index(key), [entity + 1 for entity in entities] or [0]].sum())
+        # A later voting row can have what the first lacks, but a header's value has only one place.
+        return (
+            probability
+            if entities or key not in HEADER_KEYS
+            else min(probability, 1 - float(self.role(key).max()) ** 2)
+        )
+
+    def role(self, key: Key) -> Floats:
+        return self.roles[:, 1 + KEYS.index(key)]
+
+    def assign(self) -> dict[Key, int]:
+        """The surest picks first, and no entity twice."""
+        keys, chosen, settled = self.form.keys, dict[Key, int](), set[Key]()
+        probabilities = self.picks[[KEYS.index(key) for key in keys]]
+        rivals = [(int(row), int(column)) for row, column in np.argwhere(probabilities > 0.01)]
+
+        def merit(rival: tuple[int, int]) -> float:
+            text = self.entities.texts[rival[1] - 1] if rival[1] else None
+            fits = (
+                not text
+                or keys[rival[0]] not in _NUMERIC_KEYS
+                or _NUMERIC.search(text)
+                or is_blank(text)
+                or is_reference(text)
+            )
+            return float(probabilities[rival]) * (1 if fits else _WRONG_TYPE)
+
+        for row, column in sorted(rivals, key=merit, reverse=True):
+            if keys[row] not in settled and column - 1 not in chosen.values():
+                settled.add(keys[row])
+                if column:
+                    chosen[keys[row]] = column - 1
+        return chosen
+
+
+def pointing_of(entities: Entities, form: Form, picks: Floats, roles: Floats, classes: Floats) -> Pointing:
+    """From the network's padded scores for one page."""
+    count = len(entities)
+    return Pointing(entities, form, *map(softmax, (picks[:, : count + 1], roles[:count], classes[:count])))
+
+
+def point(forms: Sequence[tuple[Entities, Form]], device: Device, pictures: Sequence[Pictures] = ()) -> list[Pointing]:
+    """Only a pointer of the paper's looks at pictures, and it needs them for each form."""
+    if pointer := plugin(PAPER_POINTER, device.value):
+        return list(pointer.point(forms, pictures))
+    size = _GPU_BATCH if device is Device.CUDA else 1  # on a CPU, padding costs more than batching saves
+    pointings = []
+    for start in range(0, len(forms), size):
+        group = forms[start : start + size]
+        outputs = network(Model.POINTER, device)(*batch_of([inputs_of(entities, form) for entities, form in group]))
+        pointings += [pointing_of(*page, *scores) for page, *scores in zip(group, *outputs, strict=True)]
+    return pointings

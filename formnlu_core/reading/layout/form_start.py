@@ -1,0 +1,112 @@
+"""Tells from a page's text whether a form starts on it, and which."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from rapidfuzz import fuzz
+
+from formnlu_core.domain.forms import FORMS, HOLDER_HEADINGS, Form, Key
+from formnlu_core.domain.records import Regime
+from formnlu_core.domain.wording import squash, squash_all
+
+_LIKENESS = 84  # out of 100
+_TOP = 4000  # characters, within which a form has shown itself
+_TRANSITIONAL = re.compile(r"671\s?BB\b|transitional\s+form", re.I)
+# One of these is in the title or the prompts of every form. They spare most pages the fuzzy search.
+_CUES = re.compile("noticeof|form60|previousnotice|holderon|holderson|companyname|ubstantialholdingnotice")
+_NEW_ZEALAND = re.compile(
+    "financialmarketsconductact|securitiesmarketsact|securitiesamendmentact|substantial(?:product|security)holder"
+    "|disclosureof(?:beginning|ceasing)tohave|disclosureofmovementof1"
+)
+_ANNEXURE = re.compile("thisis(?:the)?annexure|referredtoin(?:the)?(?:accompanying)?form|annexure[a-z]to(?:the)?form")
+_NEW_NOTICE = "substantialholdingnotice"
+
+_LETTER = re.compile("dearsir|yours(?:faithfully|sincerely|truly)|pleasefind|weenclose|weattach|weactfor")
+_DATES = re.compile(r"\d+(?:(?:st|nd|rd|th)?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\d+)?")
+
+_MARKS = {
+    "company": ("companynamescheme", "companyscheme", "tocompanyname", "nameofcompany", "tocompanyregisteredscheme"),
+    "id": ("acnarsn", "acnifapplicable", "abnifapplicable"),
+    "holder": squash_all(HOLDER_HEADINGS),
+    "previous": ("previousnoticewasgiven", "previousnoticewasdated", "dateofpreviousnotice", "previousnoticedated"),
+    "columns": ("classofsecurities", "personsvotes", "natureofchange"),
+    "headings": ("votingpower", "changesinrelevantinterests", "thetotalnumberofvotesattached"),
+}
+_TITLES = {number: squash_all(form.titles) for number, form in FORMS.items()}
+_ANY_TITLE = re.compile("|".join(title for titles in _TITLES.values() for title in titles))
+_EVENTS = {number: squash_all(form.prompts[Key.EVENT_DATE]) for number, form in FORMS.items()}
+# A wrapped prompt is cut by its own value, so its first line must do.
+_EVENTS["604"] += ("therewasachangeintheinterest",)
+_EVENTS["603"] += ("becameasubstantial",)
+_EVENTS["605"] += ("ceasedtobeasubstantial",)
+
+
+@dataclass(frozen=True, slots=True)
+class FormStart:
+    page: int
+    form: Form
+    regime: Regime
+    firm: bool  # false for a page that might be a letter about a form
+    titled: bool  # whether it has both a title and the prompt for the event's date
+    marks: int  # how many of the form's other parts it has
+
+
+def _likenesses(groups: Mapping[str, Iterable[str]], text: str) -> dict[str, float]:
+    """1 for an exact match. Only if there is none are near ones sought, which count for less."""
+    exact = {name: float(any(wording in text for wording in wordings)) for name, wordings in groups.items()}
+    if any(exact.values()):
+        return exact
+
+    def nearest(wordings: Iterable[str]) -> float:
+        ratios = (fuzz.partial_ratio(w, text, score_cutoff=_LIKENESS) for w in wordings if 10 < len(w) <= len(text))
+        return max(max(ratios, default=0) - 75, 0) / 28
+
+    return {name: nearest(wordings) for name, wordings in groups.items()}
+
+
+def may_start_form(text: str) -> bool:
+    return _CUES.search(squash(text[:_TOP])) is not None
+
+
+def mentions_substantial_holder(text: str) -> bool:
+    return fuzz.partial_ratio("substantialholder", squash(text[:_TOP]).ljust(20)) > 72
+
+
+def find_form_start(page: int, text: str, has_prompts: bool = False) -> FormStart | None:
+    """`has_prompts` says that the detector sees filled prompts and headings, even if they cannot be read."""
+    squashed = squash(text[:_TOP])
+    titles, numbers = _likenesses(_TITLES, squashed), {number: f"form{number}" in squashed for number in FORMS}
+    # A title is very like the prompt for its event, and a date can stand between the lines of its own prompt.
+    body = _DATES.sub("", _ANY_TITLE.sub("", squashed))
+    events = _likenesses(_EVENTS, body)
+    # Filers reuse another form's heading more often than its body.
+    votes = {number: titles[number] + 1.2 * events[number] + 0.9 * numbers[number] for number in FORMS}
+    number = max(votes, key=votes.__getitem__)
+    if not votes[number]:
+        return None
+    named, has_event = any(titles.values()) or any(numbers.values()), any(events.values())
+    marks = {name for name, wordings in _MARKS.items() if _likenesses({name: wordings}, body)[name]}
+    is_annexure, is_letter = (bool(cue.search(squashed[:end])) for cue, end in ((_ANNEXURE, 400), (_LETTER, _TOP)))
+    if has_prompts and named and not is_annexure and not is_letter:
+        firm = has_event = True
+    elif has_event:
+        firm = len(marks) >= (2 if named and not is_letter else 4)
+    else:
+        firm = len(marks) >= 4 and "holder" in marks and bool(marks & {"company", "previous"}) and not is_annexure
+    if not firm and not (named and has_event):
+        return None
+    regime = Regime.TRANSITIONAL if _TRANSITIONAL.search(text[:_TOP]) else Regime.ORIGINAL
+    return FormStart(page, FORMS[number], regime, firm, named and has_event and not is_annexure, len(marks))
+
+
+def unsupported_kind(text: str) -> str | None:
+    """Names a notice of a kind that is known but not read."""
+    squashed = squash(text[:_TOP])
+    familiar = any(f"form{number}" in squashed[:500] for number in FORMS)
+    if not familiar and _NEW_ZEALAND.search(squashed[:1200]) and "substantial" in squashed and "671b" not in squashed:
+        return "a New Zealand substantial product holder notice"
+    familiar = familiar or any(title in squashed[:500] for titles in _TITLES.values() for title in titles)
+    if not familiar and _NEW_NOTICE in squashed[: 400 if "671bb" in squashed else 80]:
+        return "a Substantial Holding Notice in the 12-item form of section 671BB"
+    return None

@@ -1,0 +1,88 @@
+"""Groups a text layer's words into entities.
+
+Cutting too finely does no harm, since the pointer marks every piece of a value. Leaving two values joined does.
+"""
+
+import re
+
+import numpy as np
+
+from formnlu_core.domain.forms import FORMS
+from formnlu_core.domain.wording import squash, squash_all
+from formnlu_core.reading.documents.page import Page
+from formnlu_core.reading.layout.entities import Entities
+
+_GAP = 0.85  # line heights
+PROMPTS = frozenset(
+    prompt for form in FORMS.values() for wordings in form.prompts.values() for prompt in squash_all(wordings)
+) - {"to"}
+_PROMPT_STARTS = frozenset(prompt[:end] for prompt in PROMPTS for end in range(len(prompt) + 1))
+_FIGURE = re.compile(r"\d{1,3}(?:,\d{3})+|[\d.]+%|\d+\.\d+|\d{4,}|nil", re.I)
+_MARK = re.compile(r"\(?(?:\d\d?(?:,\d)?|[*#a-d])\)?")
+_DATE_LEADS = frozenset({"on", "dated"})
+
+
+def _prompt_length(words: list[str]) -> int:
+    """How many of the leading words make up a prompt."""
+    start, length = "", 0
+    for count, word in enumerate(words, 1):
+        start += squash(word)
+        if start not in _PROMPT_STARTS:
+            break
+        if start in PROMPTS and (count > length + 1 or squash(word)):
+            length = count
+    return length
+
+
+def _inner_breaks(words: list[str]) -> set[int]:
+    """Where a value runs on from its prompt, or from the figure in the cell before it."""
+    breaks = {_prompt_length(words)}
+    for place in range(1, len(words)):
+        before, word = words[place - 1], words[place]
+        if before[-1] == ":" or (
+            word[0] in "0123456789_"
+            and (before in _DATE_LEADS or (_FIGURE.fullmatch(before) and _FIGURE.fullmatch(word)))
+        ):
+            breaks.add(place)
+    return breaks - {0, len(words)}
+
+
+def phrase_starts(page: Page) -> list[int]:
+    """The first word of each phrase. Readers give words line by line, from the left."""
+    if not page.words:
+        return []
+    left, top, right, bottom = page.boxes.T
+    size = np.minimum((bottom - top)[1:], (bottom - top)[:-1])
+    gaps = left[1:] - right[:-1]
+    parted = (gaps > _GAP * size) | (gaps < -size) | (np.abs(np.diff(bottom)) > 0.35 * size)
+    upright = page.rules[page.rules[:, 3] - page.rules[:, 1] > 4 + page.rules[:, 2] - page.rules[:, 0]]
+    if len(upright):
+        joints = np.flatnonzero(~parted)[:, None]
+        x, y = (upright[:, 0] + upright[:, 2]) / 2, (top + bottom)[joints] / 2
+        crossed = (x > right[joints] - 1) & (x < left[joints + 1] + 1) & (y > upright[:, 1]) & (y < upright[:, 3])
+        parted[joints[:, 0]] = crossed.any(axis=1)
+    starts = [0, *(np.flatnonzero(parted) + 1).tolist()]
+    spans = zip(starts, [*starts[1:], len(page.words)], strict=True)
+    inner = [start + cut for start, end in spans if end - start > 1 for cut in _inner_breaks(page.words[start:end])]
+    return sorted(starts + inner)
+
+
+def without_footnote_marks(entities: Entities) -> Entities:
+    """A small raised figure against the end of a value is no part of it."""
+    left, top, right, bottom = entities.boxes.T
+    size = bottom - top
+
+    def is_mark(place: int) -> bool:
+        touched = (np.abs(left[place] - right) < 0.4 * size) & (size[place] < 0.88 * size)
+        return bool((touched & (bottom[place] > top) & (bottom[place] < bottom - 0.15 * size)).any())
+
+    marks = {place for place, text in enumerate(entities.texts) if _MARK.fullmatch(text or "") and is_mark(place)}
+    return entities.select([place for place in range(len(entities)) if place not in marks]) if marks else entities
+
+
+def entities_of(page: Page) -> Entities:
+    starts = phrase_starts(page)
+    spans = zip(starts, [*starts[1:], len(page.words)], strict=False)
+    texts: list[str | None] = [" ".join(page.words[start:end]) for start, end in spans]
+    corners = [np.minimum.reduceat(page.boxes[:, :2], starts), np.maximum.reduceat(page.boxes[:, 2:], starts)]
+    return Entities.of_page(page.number, page.width, page.height, texts, np.hstack(corners))

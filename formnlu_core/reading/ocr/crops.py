@@ -1,0 +1,49 @@
+"""Cuts a line of text out of a page, in the shape that a recogniser takes."""
+
+import cv2
+import numpy as np
+from cv2.typing import MatLike
+
+from formnlu_core.domain.geometry import Box, Floats, Pixels
+from formnlu_core.models.shapes import LINE_HEIGHT
+
+_WIDEST = 6000
+_SAME = np.eye(2, 3, dtype=np.float32)
+_MARGIN_DOWN, _MARGIN_ACROSS = 0.17, 0.3  # in line heights
+
+
+def surround(line: Box) -> Box:
+    across, down = line.height * _MARGIN_ACROSS, line.height * _MARGIN_DOWN
+    return Box(line.left - across, line.top - down, line.right + across, line.bottom + down)
+
+
+def _is_light_on_dark(cut: MatLike, middle_grey: float) -> bool:
+    """Heavy print can darken most of a line, but not also the strips just above and below it."""
+    if cv2.mean(cut)[0] > middle_grey:
+        return False
+    return bool((cut[[len(cut) // 6, -len(cut) // 6]] < middle_grey).mean(axis=1).min() > 0.75)
+
+
+def crop(
+    pixels: Pixels, area: Box, height: int = LINE_HEIGHT, stretch: float = 1.0, slope: float = 0, frame: Floats = _SAME
+) -> Pixels:
+    """The area at the height asked for, with the paper white and the darkest ink black.
+
+    `frame` takes the area's coordinates to the picture's, so that a skewed page is resampled only once.
+    """
+    width = min(max(round(area.width / area.height * height * stretch), 8), _WIDEST)
+    down = area.height / height * float(np.hypot(*frame[0, :2]))
+    # Sampling alone would skip thin strokes when it shrinks, so sample finer and then average.
+    finer = 2 if down > 1.3 else 1
+    across, top = area.width / width / finer, area.top - slope * area.width / 2
+    matrix = frame @ np.array([[across, 0, area.left], [slope * across, area.height / height / finer, top], [0, 0, 1]])
+    matrix[:, 2] += matrix[:, :2].sum(axis=1) / 2 - 0.5  # OpenCV counts from the middle of a pixel
+    flags = (cv2.INTER_CUBIC if down < 0.7 else cv2.INTER_LINEAR) | cv2.WARP_INVERSE_MAP
+    cut = cv2.warpAffine(pixels, matrix, (width * finer, height * finer), flags=flags, borderMode=cv2.BORDER_REPLICATE)
+    if finer > 1:
+        cut = cv2.resize(cut, (width, height), interpolation=cv2.INTER_AREA)
+    darkest, lightest, _, _ = cv2.minMaxLoc(cut)
+    if _is_light_on_dark(cut, (darkest + lightest) / 2):
+        cut, darkest, lightest = 255 - cut, 255 - lightest, 255 - darkest
+    gain = 255 / max(lightest - darkest, 90)
+    return np.asarray(cv2.convertScaleAbs(cut, alpha=gain, beta=255 - lightest * gain), np.uint8)

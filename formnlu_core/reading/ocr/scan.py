@@ -1,0 +1,144 @@
+"""A page without usable text. Its lines are found at once, and each is read when it is first wanted."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+import cv2
+import numpy as np
+
+from formnlu_core.domain.geometry import Box, Floats, Pixels, box_array
+from formnlu_core.domain.layout_classes import LayoutClass
+from formnlu_core.domain.options import Device
+from formnlu_core.reading.documents.page import Page, Raster
+from formnlu_core.reading.layout.detection import detect
+from formnlu_core.reading.layout.entities import Entities
+from formnlu_core.reading.layout.focus import MOST_ENTITIES, is_closing_heading
+from formnlu_core.reading.layout.form_start import may_start_form
+from formnlu_core.reading.layout.maps import Lines
+from formnlu_core.reading.layout.straightening import Straightened, straighten
+from formnlu_core.reading.ocr.crops import crop, surround
+from formnlu_core.reading.ocr.decoding import best_path
+from formnlu_core.reading.ocr.recognition import read_closely, recognise
+from formnlu_core.reading.ocr.rules import find_rules
+from formnlu_core.reading.ocr.words import words_of
+
+cv2.setNumThreads(1)  # a worker has one core
+
+_LEGIBLE = 0.85  # the mean probability of a character, below which a page may be the wrong way up
+_PROSE = 22  # line heights: a longer line of no special class is a paragraph's
+_PROBES, _PROBE_LENGTH = 4, 9
+
+
+@dataclass(slots=True)
+class Scan:
+    number: int
+    page: Straightened
+    lines: Lines
+    device: Device
+    probabilities: dict[int, Floats] = field(default_factory=dict)  # of the lines that have been read
+    texts: dict[int, str] = field(default_factory=dict)
+    first_row_line: int = 0  # where the row tables start, on a form's first page
+
+    def box(self, line: int) -> Box:
+        return Box(*self.lines.boxes[line].tolist())
+
+    def slope(self, line: int) -> float:
+        return float(self.lines.slopes[line])
+
+    def crop(self, box: Box, slope: float) -> Pixels:
+        return crop(self.page.raster.pixels, surround(box), slope=slope, frame=self.page.frame)
+
+    def read(self, lines: Iterable[int]) -> None:
+        unread = [line for line in lines if line not in self.probabilities]
+        crops = [self.crop(self.box(line), self.slope(line)) for line in unread]
+        for line, probabilities in zip(unread, recognise(crops), strict=True):
+            self.probabilities[line], self.texts[line] = probabilities, best_path(probabilities).text.strip()
+
+    def close_pass(self, box: Box, slope: float) -> Floats:
+        return read_closely(self.crop(box, slope), self.device)
+
+    def legibility(self) -> float:
+        """How surely the starts of a few long printed lines are read."""
+        sides = self.lines.boxes[:, 2:] - self.lines.boxes[:, :2]
+        lengths = sides[:, 0] / sides[:, 1] * (1.1 - self.lines.by_hand)
+        longest = np.argsort(-lengths)[: 3 * _PROBES : 3 if len(lengths) > 12 else 1].tolist()
+        boxes = [self.box(line) for line in longest]
+        starts = [box._replace(right=min(box.right, box.left + _PROBE_LENGTH * box.height)) for box in boxes]
+        paths = map(best_path, recognise([self.crop(box, 0) for box in starts]))
+        probabilities = [probability for path in paths for probability in path.probabilities.tolist()]
+        return sum(probabilities) / (len(probabilities) + 2)
+
+    def of_class(self, *kinds: LayoutClass) -> list[int]:
+        return [int(line) for line in np.flatnonzero(self.lines.classes[:, list(kinds)].sum(axis=1) > 0.25)]
+
+    def has_title(self) -> bool:
+        """Whether a form's title can be read, as it often can where a fax has ruined the small print."""
+        titles = self.of_class(LayoutClass.TITLE)[:6]
+        self.read(titles)
+        return may_start_form(" ".join(self.texts[line] for line in titles))
+
+    def has_filled_prompts(self) -> bool:
+        counts = np.bincount(self.lines.classes.argmax(axis=1), minlength=len(LayoutClass))
+        return bool(
+            counts[LayoutClass.FORM_KEY] >= 5
+            and counts[LayoutClass.FORM_VALUE] >= 3
+            and counts[LayoutClass.SECTION] >= 2
+        )
+
+    def read_form(self) -> None:
+        """Reads down to the first row table, and passes over paragraphs."""
+        end = min(len(self.lines), MOST_ENTITIES)
+        for line in self.of_class(LayoutClass.SECTION):
+            self.read([line])
+            if line > 8 and is_closing_heading(self.texts[line], is_heading=True):
+                end = self.first_row_line = line
+                break
+        sides = self.lines.boxes[:, 2:] - self.lines.boxes[:, :2]
+        prose = (sides[:, 0] > _PROSE * sides[:, 1]) & (self.lines.classes[:, LayoutClass.OTHER] > 0.8)
+        self.read(np.flatnonzero(~prose[:end]).tolist())
+
+    def read_top(self, count: int = MOST_ENTITIES) -> None:
+        self.read(range(min(len(self.lines), count)))
+
+    def looks_like_form(self) -> bool:
+        return len(self.of_class(LayoutClass.FORM_KEY, LayoutClass.TITLE)) >= 3
+
+    def text(self) -> str:
+        return " ".join(text for _, text in sorted(self.texts.items()))
+
+    def entities(self) -> Entities:
+        texts = [self.texts.get(line) for line in range(len(self.lines))]
+        return Entities.of_page(
+            self.number, self.page.width, self.page.height, texts, self.lines.boxes, self.lines.visual
+        )
+
+    def words(self) -> Page:
+        """The whole page."""
+        self.read_top(len(self.lines))
+        words = [word for line in range(len(self.lines)) for word in words_of(self, line)]
+        page = Page(self.number, self.page.width, self.page.height, [word.text for word in words], needs_ocr=True)
+        page.boxes, page.rules = box_array(word.box for word in words), find_rules(self.page, self.lines.boxes)
+        page.confidences = np.array([word.confidence for word in words], np.float32)
+        return page
+
+
+def scan_pages(rasters: Sequence[tuple[int, Raster]], device: Device) -> list[Scan]:
+    """Takes each page's number and picture, and finds the way up in which it can be read."""
+
+    def turned(pages: Sequence[tuple[int, Raster]], quarter_turns: int) -> list[Scan]:
+        upright = [straighten(raster, quarter_turns) for _, raster in pages]
+        found = zip(pages, upright, detect(upright, device), strict=True)
+        return [Scan(number, page, lines, device) for (number, _), page, lines in found]
+
+    scans = turned(rasters, 0)
+    for place, numbered in enumerate(rasters):
+        if (numbered[1].pixels[::4, ::4] < 128).mean() < 0.0005:  # a blank page has no way up
+            continue
+        best = 1.0 if scans[place].has_title() else scans[place].legibility() + 0.03  # most pages are upright
+        for quarter_turns in (1, 3, 2):
+            if best > _LEGIBLE:
+                break
+            other = turned([numbered], quarter_turns)[0]
+            if (legibility := other.legibility()) > best:
+                scans[place], best = other, legibility
+    return scans

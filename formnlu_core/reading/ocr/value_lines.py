@@ -1,0 +1,43 @@
+"""The two recognisers' passes at one line of a value."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from formnlu_core.domain.geometry import Box, Floats, enclosing
+from formnlu_core.reading.ocr.crops import surround
+from formnlu_core.reading.ocr.decoding import best_path
+from formnlu_core.reading.ocr.recognition import recognise
+from formnlu_core.reading.ocr.scan import Scan
+
+
+@dataclass(frozen=True)
+class ValueLine:
+    scan: Scan
+    box: Box
+    slope: float
+    first_pass: Floats
+
+    @classmethod
+    def of(cls, scan: Scan, pieces: Sequence[int]) -> "ValueLine":
+        """Pieces of one line are read again as a whole."""
+        box = enclosing(map(scan.box, pieces))
+        if len(pieces) > 1:
+            return cls(scan, box, 0, recognise([scan.crop(box, 0)])[0])
+        scan.read(pieces)
+        return cls(scan, box, scan.slope(pieces[0]), scan.probabilities[pieces[0]])
+
+    @cached_property
+    def text(self) -> str:
+        return best_path(self.first_pass).text
+
+    def before(self, character: int) -> "ValueLine":
+        """Up to a space in its text."""
+        step, area = int(best_path(self.first_pass).steps[character]), surround(self.box)
+        right = area.left + area.width * step / len(self.first_pass) - 0.15 * self.box.height
+        drop = self.slope * (right - self.box.right) / 2
+        box = Box(self.box.left, self.box.top + drop, right, self.box.bottom + drop)
+        return replace(self, box=box, first_pass=self.first_pass[:step])
+
+    def close_pass(self) -> Floats:
+        return self.scan.close_pass(self.box, self.slope)

@@ -1,0 +1,139 @@
+"""A file's pages, each read from its text layer or its picture as it needs, and only when it is asked for."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from formnlu_core.domain.options import ReadOptions
+from formnlu_core.domain.records import Carrier
+from formnlu_core.models.inference import resolve_device
+from formnlu_core.reading.documents.document import Document
+from formnlu_core.reading.documents.opening import open_document
+from formnlu_core.reading.documents.page import Page, Raster
+from formnlu_core.reading.layout.entities import Entities
+from formnlu_core.reading.layout.focus import focus, runs_on
+from formnlu_core.reading.layout.form_start import FormStart, find_form_start, may_start_form
+from formnlu_core.reading.layout.phrases import entities_of, without_footnote_marks
+
+if TYPE_CHECKING:
+    from formnlu_core.reading.ocr.scan import Scan
+
+_HEADLINE_LINES = 8
+
+
+class Pages:
+    def __init__(self, data: bytes, options: ReadOptions) -> None:
+        self.data, self.options = data, options
+        self._document: Document | None = None
+        self._layers: dict[int, Page] = {}
+        self._rasters: dict[int, Raster] = {}
+        self._scans: dict[int, Scan] = {}
+        self._starts: dict[int, FormStart | None] = {}
+        self._carriers: set[Carrier] = set()
+        self.count = len(self.document)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "_document": None}  # the next process opens the file again if it must
+
+    @property
+    def document(self) -> Document:
+        if self._document is None:
+            self._document = open_document(self.data, self.options.reader)
+        return self._document
+
+    def close(self) -> None:
+        if self._document is not None:
+            self._document.close()
+            self._document = None
+
+    @property
+    def carrier(self) -> Carrier | None:
+        return Carrier.MIXED if len(self._carriers) > 1 else next(iter(self._carriers), None)
+
+    @property
+    def held_bytes(self) -> int:
+        rasters = [*self._rasters.values(), *(scan.page.raster for scan in self._scans.values())]
+        return sum(raster.pixels.nbytes for raster in rasters) + sum(80 * len(p.words) for p in self._layers.values())
+
+    def forget(self, number: int) -> None:
+        for kept in (self._layers, self._rasters, self._scans):
+            kept.pop(number, None)
+
+    def layer(self, number: int) -> Page:
+        if number not in self._layers:
+            page = self._layers[number] = self.document.page(number)
+            if page.needs_ocr or page.words:
+                self._carriers.add(Carrier.SCANNED if page.needs_ocr else Carrier.DIGITAL)
+        return self._layers[number]
+
+    def is_scan(self, number: int) -> bool:
+        return self.layer(number).needs_ocr
+
+    def draw(self, number: int) -> None:
+        if number not in self._rasters and number not in self._scans:
+            self._rasters[number] = self.document.raster(number)
+
+    def scan(self, number: int) -> "Scan":
+        if number not in self._scans:
+            self.draw(number)
+            detect_drawn([self])
+        scan = self._scans[number]
+        scan.device = resolve_device(self.options.device)  # it may have come from a machine of another kind
+        return scan
+
+    def text(self, number: int) -> str:
+        """All of a text layer. Of a scan, what has been read."""
+        if self.is_scan(number):
+            self.scan(number).read_top(_HEADLINE_LINES)
+            return self.scan(number).text()
+        return " ".join(self.layer(number).words)
+
+    def form_start(self, number: int) -> FormStart | None:
+        if number not in self._starts:
+            is_scan = self.is_scan(number)
+            if is_scan and (self.scan(number).looks_like_form() or may_start_form(self.text(number))):
+                self.scan(number).read_form()
+            text = self.text(number)
+            has_prompts = is_scan and self.scan(number).has_filled_prompts()
+            start = find_form_start(number, text, has_prompts) if may_start_form(text) else None
+            if is_scan and not (start and start.firm) and may_start_form(text):
+                self.scan(number).read_top(60)  # the detector may have taken prompts for prose
+                start = find_form_start(number, self.text(number), has_prompts)
+            self._starts[number] = start
+        return self._starts[number]
+
+    def _entities(self, number: int) -> Entities:
+        if not self.is_scan(number):
+            return without_footnote_marks(entities_of(self.layer(number)))
+        self.scan(number).read_form()
+        return self.scan(number).entities()
+
+    def form_entities(self, number: int) -> Entities:
+        """The top of the form that starts on this page, with the next page if the form runs on."""
+        entities = self._entities(number)
+        if number < self.count and runs_on(entities):
+            following = self.form_start(number + 1)
+            if not (following and following.firm):
+                entities = entities.followed_by(self._entities(number + 1))
+        return focus(entities)
+
+    def upright(self, number: int) -> Raster:
+        if not self.is_scan(number):
+            return self.document.raster(number)
+        page = self.scan(number).page
+        return Raster(page.view(page.raster.scale), page.raster.scale)
+
+    def words(self, number: int) -> Page:
+        return self.scan(number).words() if self.is_scan(number) else self.layer(number)
+
+
+def detect_drawn(files: Iterable[Pages]) -> None:
+    """Finds the lines of every page that has been drawn, in one batch."""
+    drawn = [(pages, number) for pages in files for number in pages._rasters]
+    if drawn:
+        from formnlu_core.reading.ocr.scan import scan_pages  # a run over digital files never loads OpenCV
+
+        rasters = [(number, pages._rasters.pop(number)) for pages, number in drawn]
+        for (pages, number), scan in zip(
+            drawn, scan_pages(rasters, resolve_device(drawn[0][0].options.device)), strict=True
+        ):
+            pages._scans[number] = scan

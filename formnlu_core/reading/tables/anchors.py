@@ -1,0 +1,146 @@
+"""Which lines of a table each stand for a row."""
+
+import re
+from itertools import pairwise, product
+
+from formnlu_core.reading.tables.banding import Anchor, Banding, TableRow
+from formnlu_core.reading.tables.cells import breaks_off, has_date, names_class, opens_with_count, read_count
+from formnlu_core.reading.tables.columns import Cut
+from formnlu_core.reading.tables.labels import COUNTS, DATES, PARTIES, Role
+from formnlu_core.reading.tables.lines import Line, PageLines
+from formnlu_core.reading.tables.misreadings import mend_count, mend_date, mend_money
+from formnlu_core.reading.tables.roles import Roles
+
+ENTITY_ENDING = re.compile(
+    r"(?:\b(?:limited|ltd|inc|incorporated|llc|llp|plc|l\.?p|n\.?l|a\.?g|s\.?a|n\.?[av]|b\.?v|gmbh|corporation|corp"
+    r"|company|co|trust|fund|association|branch|bhd)\W*|\d{3} ?\d{3}\W*)$",
+    re.I,
+)
+_RUNS_ON = re.compile(r"[a-z(&]|(?:A\.?[CB]\.?N|ARSN|ARBN|ATF|AS |AND |OF |PTY|Pty|LTD|Ltd|LIMITED|Limited|Inc|LLC)|\d")
+_OPEN_RANGE = re.compile(r"(?:\b(?:to|and|until|through|between|from)|[-&,])$", re.I)
+_OPEN_ENDING = re.compile(r"(?:\b(?:and|of|for|the|as|its|pty|atf)|[-&,(])$", re.I)
+_BREAKDOWN = re.compile(r"\b(?:being|comprising|including|of|into|over|to|from)\W*$", re.I)
+_YEAR_OR_DAY = re.compile(r"(?:(?:19|20)?\d\d|\d)(?![\d,]|\.\d)")
+
+
+def gather_rows(sheet: PageLines, lines: list[Line], cut: Cut, roles: Roles) -> list[TableRow]:
+    def columns(*wanted: Role) -> list[int]:
+        return [column for role in wanted for column in roles.get(role, [])]
+
+    if cut.confidences:
+        for mend, own in ((mend_count, COUNTS), (mend_date, DATES), (mend_money, (Role.CONSIDERATION, Role.PRICE))):
+            for texts, column in product(cut.texts, columns(*own)):
+                texts[column] = mend(texts[column])
+    banding, dates = Banding(sheet, lines, cut), columns(Role.DATE)[:1]
+    counts = columns(Role.QUANTITY, Role.BOUGHT, Role.SOLD)
+    if not any(read_count(texts[column]) for texts in cut.texts for column in counts):
+        counts = columns(Role.VOTES)[:1] or counts
+    if not counts:
+        name = (columns(*PARTIES) or dates or [0])[0]
+        anchors = _NameAnchors(lines, cut, name)
+        return banding.rows(anchors.among, name, columns(Role.ADDRESS, Role.ASSOCIATION))
+    shared = columns(*PARTIES, Role.NATURE, Role.DATE, Role.CLASS, Role.ASSOCIATION, Role.ADDRESS)
+    figures = columns(*COUNTS, Role.CONSIDERATION, Role.PRICE)
+    return banding.rows(_CountAnchors(lines, cut.texts, counts, dates, figures).among, counts[0], shared)
+
+
+class _CountAnchors:
+    """A row has one count. One without, such as a dilution, is known by its date."""
+
+    def __init__(
+        self, lines: list[Line], texts: list[list[str]], counts: list[int], dates: list[int], figures: list[int]
+    ) -> None:
+        self._lines, self._texts, self._counts, self._figures = lines, texts, counts, figures
+        self._date = dates[0] if dates else None
+
+    def among(self, band: range) -> list[Anchor]:
+        if len(band) == 1:
+            return [(band.start, band.start)] if self._counted(band.start) or self._stands_alone(band.start) else []
+        self._mend_broken_figures(band)
+        found = [index for index in band if self._counted(index)]
+        found = [index for index in found if index == found[0] or self._is_another(index)]
+        dated, gridded = [index for index in band if self._dated(index)], self._lines[band[0]].gridded
+        if len(dated) == len(found):
+            anchors = [(min(pair), max(pair)) for pair in zip(dated, found, strict=True)]
+            if all(above[1] < below[0] for above, below in pairwise(anchors)):
+                return anchors
+            if gridded:
+                self._restack(dated, found)
+        elif len(dated) > len(found):
+            aligned = len(set(dated) & set(found)) >= len(found) / 2
+            if not found or (aligned and not gridded):
+                spare = [index for index in dated if index not in found and self._stands_alone(index)]
+                found = sorted(found + spare) or (dated[:1] if gridded else [])
+        return [(index, index) for index in found]
+
+    def _counted(self, index: int) -> bool:
+        texts = self._texts[index]
+        return any(texts[column] and opens_with_count(texts[column]) for column in self._counts)
+
+    def _dated(self, index: int) -> bool:
+        return self._date is not None and self._lines[index].dates > 0 and has_date(self._texts[index][self._date])
+
+    def _stands_alone(self, index: int) -> bool:
+        """A dated line with no count is a row if it says something, and does not end a range begun above."""
+        if self._date is None or not self._dated(index) or sum(map(bool, self._texts[index])) < 3:
+            return False
+        above = self._texts[index - 1][self._date] if index else ""
+        return not _OPEN_RANGE.search(above) and not self._texts[index][self._date].lower().startswith(("to ", "-"))
+
+    def _is_another(self, index: int) -> bool:
+        """A figure that happens to start a wrapped line, such as an option's year of expiry, is not a new count."""
+        line, texts = self._lines[index], self._texts[index]
+        if _BREAKDOWN.search(self._texts[index - 1][self._counts[0]]) and not self._dated(index):
+            return False
+        if line.dates or sum(bool(texts[column]) for column in self._figures) > 1:
+            return True
+        count = " ".join(texts[column] for column in self._counts).strip()
+        above = self._texts[index - 1][self._counts[0]]
+        return not (_YEAR_OR_DAY.match(count) and above and not names_class(count)) or above[-1].isdigit()
+
+    def _mend_broken_figures(self, band: range) -> None:
+        """A narrow cell wraps a number below its sign, or in its middle."""
+        for column in self._figures:
+            filled = [index for index in band if self._texts[index][column]]
+            for upper, lower in pairwise(filled):
+                start, rest = self._texts[upper][column], self._texts[lower][column]
+                if start and rest[0].isdigit() and breaks_off(start):
+                    near = self._lines[lower].top - self._lines[upper].bottom < 0.5 * self._lines[upper].height
+                    if near and not (self._dated(lower) and any(map(self._dated, range(upper, lower)))):
+                        self._texts[upper][column], self._texts[lower][column] = start + rest, ""
+
+    def _restack(self, dated: list[int], found: list[int]) -> None:
+        """Dates and counts stacked in one ruled row belong together in order, however their lines fall."""
+        assert self._date is not None
+        dates = [self._texts[index][self._date] for index in dated]
+        for index in dated:
+            self._texts[index][self._date] = ""
+        for index, date in zip(found, dates, strict=True):
+            self._texts[index][self._date] = date
+
+
+class _NameAnchors:
+    """A row starts where a new name does."""
+
+    def __init__(self, lines: list[Line], cut: Cut, column: int) -> None:
+        self._lines, self._texts, self._column = lines, cut.texts, column
+        self._width = cut.columns[column].right - cut.columns[column].left
+
+    def among(self, band: range) -> list[Anchor]:
+        named = [index for index in band if self._texts[index][self._column]]
+        # One ruled cell holds several names only if each of them plainly ends.
+        strict = self._lines[band[0]].gridded and (len(band) < len(self._lines) or len(band) <= 6)
+        starts = named[:1] + [lower for upper, lower in pairwise(named) if self._parts(upper, lower, strict)]
+        return [(index, index) for index in starts]
+
+    def _parts(self, upper: int, lower: int, strict: bool) -> bool:
+        above, below = self._texts[upper][self._column], self._texts[lower][self._column]
+        if _RUNS_ON.match(below) or _OPEN_ENDING.search(above):
+            return False
+        if strict:
+            return bool(ENTITY_ENDING.search(above) and ENTITY_ENDING.search(below) and below.count(" ") > 1)
+        height = self._lines[lower].height
+        if self._lines[lower].top - self._lines[upper].bottom > 0.45 * height:
+            return True
+        room = (len(above) + 1 + len(below.split(" ")[0])) * 0.5 * height < 0.85 * self._width
+        return room or (bool(ENTITY_ENDING.search(above)) and " " in below)

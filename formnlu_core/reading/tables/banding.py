@@ -1,0 +1,175 @@
+"""Gathers a table's lines into rows.
+
+Rules part the lines into bands. Within a band each row has one anchor, such as the line with its count, and the
+other lines are wrapped cells that join the anchor above them, below them or between them.
+"""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+
+from formnlu_core.domain.geometry import Box
+from formnlu_core.reading.tables.cells import has_date
+from formnlu_core.reading.tables.columns import Cut
+from formnlu_core.reading.tables.labels import DATES, Role
+from formnlu_core.reading.tables.lines import Line, PageLines
+from formnlu_core.reading.tables.natures import is_nature
+from formnlu_core.reading.tables.sums import is_summary
+
+_STRAY = 1.3  # line heights of clear paper, beyond which a line is no wrapped part of a row
+_CLEAR_GAP = 0.2  # line heights by which the space between rows exceeds that within them, if it does
+_MOST_STACKED = 12  # rows that may share one ruled cell
+_RANGE = re.compile(r"(?:\bto|-)\n|\nto\b")
+
+Anchor = tuple[
+    int, int
+]  # the first and last of the lines that are surely one row's, such as its date's and its count's
+Anchors = Callable[[range], list[Anchor]]  # those among the lines of a band
+
+
+@dataclass(slots=True)
+class TableRow:
+    cells: list[str]  # with "\n" between their lines
+    page: int
+    box: Box
+    anchored: bool
+    confidences: list[float] | None = None  # of the figures in each cell, where OCR read them
+    stacked: bool = False  # some of its text was written once, for it and the rows above it
+
+    def absorb(self, other: "TableRow") -> None:
+        self.cells = ["\n".join(filter(None, pair)) for pair in zip(self.cells, other.cells, strict=True)]
+        if self.confidences and other.confidences:
+            self.confidences = list(map(min, self.confidences, other.confidences))
+        if other.page == self.page:
+            left, right = min(self.box.left, other.box.left), max(self.box.right, other.box.right)
+            self.box = Box(left, self.box.top, right, other.box.bottom)
+
+
+class Banding:
+    def __init__(self, sheet: PageLines, lines: list[Line], cut: Cut) -> None:
+        self._sheet, self._lines, self._cut = sheet, lines, cut
+        self._middles = [line.middle for line in lines]
+
+    def rows(self, anchors_of: Anchors, key: int, shared: list[int]) -> list[TableRow]:
+        """`key` is the anchors' column. A ruled cell in a `shared` column may speak for several rows."""
+        bands = self._bands(key)
+        groups: list[range] = []
+        rows: list[TableRow] = []
+        for band in bands:
+            anchors = anchors_of(band)
+            # Between two rules all belongs together. With none near, a note or a title may lie in the band too.
+            boxed = self._lines[band[0]].gridded or len(bands) > 3
+            own = [band] if len(anchors) < 2 and boxed else self._split(band, anchors, boxed)
+            firsts = {first for first, _ in anchors}
+            rows += [self._row(group, not firsts.isdisjoint(group)) for group in own]
+            groups += own
+        if len(rows) > 1 and self._lines[0].gridded:
+            for column in shared:
+                self._share(column, set(bands), groups, rows)
+        return rows
+
+    def _bands(self, column: int) -> list[range]:
+        span = self._cut.columns[column]
+        floors = self._sheet.floors((span.left + span.right) / 2).searchsorted(self._middles).tolist()
+        starts = [index for index in range(len(floors)) if not index or floors[index] != floors[index - 1]]
+        return [range(start, end) for start, end in pairwise([*starts, len(floors)])]
+
+    def _row(self, group: range, anchored: bool) -> TableRow:
+        first, texts = self._lines[group[0]], self._cut.texts
+        if len(group) == 1:
+            cells, box = texts[group[0]], Box(first.left, first.top, first.right, first.bottom)
+        else:
+            lines = self._lines[group.start : group.stop]
+            cells = ["\n".join(filter(None, column)) for column in zip(*texts[group.start : group.stop], strict=True)]
+            box = Box(min(line.left for line in lines), first.top, max(line.right for line in lines), lines[-1].bottom)
+        read = self._cut.confidences
+        confidences = list(map(min, zip(*read[group.start : group.stop], strict=True))) if read else None
+        return TableRow(cells, self._sheet.number, box, anchored, confidences)
+
+    def _share(self, column: int, bands: set[range], groups: list[range], rows: list[TableRow]) -> None:
+        """Give one text, in a cell that spans several rows, to each of them."""
+        cells = self._bands(column)
+        if len(cells) >= len(rows):
+            return
+        role = self._cut.columns[column].role
+        cell_of = {index: number for number, band in enumerate(cells) for index in band}
+        for _, members in groupby(range(len(rows)), key=lambda row: cell_of[groups[row][0]]):
+            spanned = list(members)
+            texts = [rows[row].cells[column] for row in spanned]
+            filled = [text for text in texts if text]
+            # Where the anchors' column has rules that this one lacks, the cells were merged.
+            merged = len(cells) > 1 and all(groups[row] in bands for row in spanned)
+            wrapped = len(spanned) <= _MOST_STACKED and all(texts[: len(filled)]) and len(filled) < len(texts)
+            if len(set(filled)) < len(filled) or any(is_summary(rows[row].cells) for row in spanned):
+                continue
+            whole = has_date if role in DATES else is_nature if role is Role.NATURE else None
+            ranged = role in DATES and _RANGE.search("\n".join(filled))
+            if len(filled) > 1 and whole and all(map(whole, filled)) and not ranged:
+                continue
+            if merged or (len(filled) == 2 and ranged if role in DATES else wrapped):
+                for row in spanned:
+                    rows[row].stacked |= not rows[row].cells[column]
+                    rows[row].cells[column] = "\n".join(filled)
+
+    def _split(self, band: range, anchors: list[Anchor], boxed: bool) -> list[range]:
+        if len(anchors) == len(band):
+            return [range(index, index + 1) for index in band]
+        bound = {index for first, last in anchors for index in range(first + 1, last + 1)}
+        strays = [] if boxed else [index for index in band[1:] if self._gap(index) > _STRAY and index not in bound]
+        blocks = [range(start, end) for start, end in pairwise([band.start, *strays, band.stop])]
+        stretches = [(block, [anchor for anchor in anchors if anchor[0] in block]) for block in blocks]
+        partings = {index: self._parting(index) for index in band[1:]}
+        ways = [
+            [align(block, own) if own else [] for block, own in stretches]
+            for align in (self._top_aligned, self._centred, self._bottom_aligned)
+        ]
+        scores = [
+            edge + sum(partings[start] for starts in way for start in starts)
+            for way, edge in zip(ways, self._edge_scores(stretches), strict=True)
+        ]
+        groups = []
+        for (block, own), aligned in zip(stretches, ways[scores.index(max(scores))], strict=True):
+            # Clear space between rows overrules the alignment, which need not be the same in every column.
+            starts = [
+                max(range(above + 1, below + 1), key=lambda index: self._gap(index) + _CLEAR_GAP * (index == start))
+                for ((_, above), (below, _)), start in zip(pairwise(own), aligned, strict=True)
+            ]
+            groups += [range(*pair) for pair in pairwise([block.start, *starts, block.stop])]
+        return groups
+
+    def _top_aligned(self, block: range, anchors: list[Anchor]) -> list[int]:
+        return [first for first, _ in anchors[1:]]
+
+    def _bottom_aligned(self, block: range, anchors: list[Anchor]) -> list[int]:
+        return [last + 1 for _, last in anchors[:-1]]
+
+    def _centred(self, block: range, anchors: list[Anchor]) -> list[int]:
+        """A row reaches as far below its anchor as it began above it."""
+        starts = [block.start]
+        for (first, last), (following, _) in pairwise(anchors):
+            reach = self._middles[first] + self._middles[last] - self._middles[starts[-1]]
+            reach += 0.3 * self._lines[last].height
+            starts.append(next((i for i in range(last + 1, following) if self._middles[i] > reach), following))
+        return starts[1:]
+
+    def _edge_scores(self, stretches: list[tuple[range, list[Anchor]]]) -> list[float]:
+        """What the lines before the first anchor and after the last say for top, centre and bottom alignment."""
+        before = sum(own[0][0] > block.start for block, own in stretches if own)
+        after = sum(own[-1][1] < block[-1] for block, own in stretches if own)
+        return [-1.5 * before, -0.75 * abs(before - after) - 0.01, -1.5 * after - 0.02]
+
+    def _gap(self, index: int) -> float:
+        return (self._lines[index].top - self._lines[index - 1].bottom) / self._lines[index].height
+
+    def _parting(self, index: int) -> float:
+        """How much it looks as if a row starts at this line."""
+        score = min(self._gap(index), 1) / _CLEAR_GAP
+        columns = self._cut.columns
+        for above, below, column in zip(self._cut.texts[index - 1], self._cut.texts[index], columns, strict=True):
+            if above and below and not below[0].isdigit():
+                # A cell wraps only when the next word does not fit. Half a line's height is about a letter's width.
+                letters = (column.right - column.left) / (0.5 * self._lines[index].height)
+                room = len(above) + 1 + len(below.split(" ")[0]) < 0.85 * letters
+                score += 0.5 * room - 0.5 * below[0].islower()
+        return score

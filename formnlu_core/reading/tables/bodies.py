@@ -1,0 +1,109 @@
+"""Which of the lines below a header belong to its table."""
+
+import re
+from dataclasses import replace
+
+from formnlu_core.reading.tables.cells import names_class
+from formnlu_core.reading.tables.headers import TableColumn, columns_of
+from formnlu_core.reading.tables.labels import COUNTS, Role, squash
+from formnlu_core.reading.tables.lines import MONTH, Line, PageLines
+from formnlu_core.reading.tables.natures import is_nature
+
+_FAR = 4  # line heights of clear paper that end a table without rules
+_SAME_WALL = 3  # points
+_BULLET = re.compile(r"(?:\W|\(?\w\w?[.)]|\d|Note:?) ")
+_PART_OF_CELL = re.compile(rf"(?:{MONTH}|\w+day|various|between|from)\b", re.I)
+
+
+def is_data(line: Line) -> bool:
+    """Whether it could be a trade: a date and a figure, in columns."""
+    return bool(line.dates and line.numbers) and line.phrases > 1 and line.end - line.start < 9 * line.phrases
+
+
+def body_lines(
+    sheet: PageLines, lines: list[Line], columns: list[TableColumn], trades: bool, was_gridded: bool | None
+) -> tuple[list[Line], list[Line]]:
+    """The table's lines, and the others. `was_gridded` tells how it looked on the page before, if it began there.
+
+    A trade proves itself by its date and count, so a table of trades reads on past captions and notes. Other tables
+    end at the first.
+    """
+    if not lines:
+        return [], []
+    data = [line for line in lines if is_data(line)] if trades else []
+    if data:
+        gridded = 2 * sum(line.gridded for line in data) > len(data)
+    else:
+        gridded = any(line.gridded for line in lines[:2]) if was_gridded is None else was_gridded
+    if gridded and trades:
+        inside = [line.gridded or is_data(line) for line in lines]
+    elif gridded:
+        inside = _in_first_grid(sheet, lines, len(columns), was_gridded is not None)
+    else:
+        inside = [not _is_prose(line, columns) for line in lines]
+        if trades and data:
+            above = [None, *lines]
+            inside = [own and not _is_caption(lines[i], above[i], columns) for i, own in enumerate(inside)]
+        if not trades:
+            far = [low.top - up.bottom > _FAR * low.height for up, low in zip([lines[0], *lines], lines, strict=False)]
+            end = next((index for index in range(len(lines)) if far[index] or not inside[index]), len(lines))
+            if was_gridded is False and not any(line.phrases > 1 for line in lines[:end]):
+                end = 0
+            inside = [index < end for index in range(len(lines))]
+    pairs = list(zip(lines, inside, strict=True))
+    return [line for line, own in pairs if own], [line for line, own in pairs if not own]
+
+
+def side_by_side(columns: list[TableColumn]) -> list[list[TableColumn]]:
+    """The header's repeats, where a narrow table is printed two or three abreast."""
+    labels = [squash(column.label) for column in columns]
+    for count in (3, 2):
+        width = len(columns) // count
+        if width > 1 and labels[0] and labels == labels[:width] * count:
+            return [columns[start : start + width] for start in range(0, len(columns), width)]
+    return [columns]
+
+
+def label_columns(sheet: PageLines, above: list[Line], columns: list[TableColumn]) -> list[TableColumn]:
+    """Give columns whatever stands just above them, though it was not known for a header."""
+    lines = [line for line in above[-2:] if line.phrases > 2 and not line.numbers and not line.dates]
+    labels = columns_of(sheet, lines) if lines else []
+
+    def labelled(column: TableColumn) -> TableColumn:
+        over = [label for label in labels if label.left < column.right and label.right > column.left]
+        return replace(column, label=over[0].label, role=over[0].role) if len(over) == 1 else column
+
+    return list(map(labelled, columns))
+
+
+def _is_prose(line: Line, columns: list[TableColumn]) -> bool:
+    """One phrase that runs across columns."""
+    if line.phrases > 2 or is_data(line) or (line.phrases == 2 and not _BULLET.match(line.text)):
+        return False
+    covered = sum(line.left < (column.left + column.right) / 2 < line.right for column in columns)
+    return covered > 1 and (line.phrases == 1 or line.end - line.start > 12)
+
+
+def _is_caption(line: Line, above: Line | None, columns: list[TableColumn]) -> bool:
+    """A few words set apart, where the dates or the counts should be: "Purchases", or a fund's name."""
+    if line.phrases > 1 or (above and line.top - above.bottom < 0.3 * line.height and not is_nature(line.text)):
+        return False
+    first = next((column for column in columns if column.right > line.left), columns[-1])
+    if first.role not in (Role.DATE, Role.CONSIDERATION, Role.PRICE, Role.BALANCE, *COUNTS) or not (
+        line.text[0].isupper() or line.text[0] in "*#^"
+    ):
+        return False
+    return not _PART_OF_CELL.match(line.text) and (first.role is Role.DATE or not names_class(line.text))
+
+
+def _in_first_grid(sheet: PageLines, lines: list[Line], width: int, continued: bool) -> list[bool]:
+    first = next((line for line in lines[:3] if line.gridded), None)
+    walls = sheet.walls(first) if first else []
+    if not walls or (continued and not width - 1 <= len(walls) <= width + 4):
+        return [False] * len(lines)
+
+    def matches(line: Line) -> bool:
+        own = sheet.walls(line)
+        return own == walls or sum(any(abs(x - wall) < _SAME_WALL for x in own) for wall in walls) > 0.7 * len(walls)
+
+    return [line.gridded and matches(line) for line in lines]

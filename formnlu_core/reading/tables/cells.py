@@ -1,0 +1,182 @@
+"""What a table's cells hold. A cell often has more in it than its value, so these search."""
+
+import calendar
+import datetime as dt
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from formnlu_core.normalise.classes import parse_class
+from formnlu_core.normalise.dates import parse_date, parse_date_range
+from formnlu_core.normalise.numbers import parse_quantity
+from formnlu_core.normalise.text import ATTACHMENT, is_blank, is_reference
+from formnlu_core.reading.tables.lines import MONTH
+
+_DATE = re.compile(
+    rf"\d{{1,4}} ?[./-] ?(?:\d\d?|{MONTH}) ?[./-] ?\d{{1,4}}|\d\d?\w{{0,2}}\W{{0,2}}{MONTH}\W{{0,2}}\d{{2,4}}"
+    rf"|{MONTH}\W{{0,2}}\d\d?\w{{0,2}}\W{{1,2}}\d{{2,4}}",
+    re.I,
+)
+_WHOLE_MONTH = re.compile(rf"(?<![\w/-]){MONTH}\W{{1,2}}(?:\d{{4}}|\d\d)\b", re.I)
+_YEARLESS = re.compile(rf"\d\d?\w{{0,2}}\W?{MONTH}\.?|{MONTH}\W?\d\d?(?:st|nd|rd|th)", re.I)
+_SETTLEMENT = re.compile(r"\(?\bsettl.*", re.I | re.S)
+_CLASS_WORD = (
+    r"(?:ord(?:inary|s)?|fully|paid|f\.?p\.?o\.?s?|ofp|shares?|shs|units?|stapled|securities|common|stock|cdis?|options?"
+    r"|pref\w*|ad[rs]s?|equity|rights|notes|warrants|voting|class [a-z])"
+)
+_CLASS = re.compile(rf"\b{_CLASS_WORD}\b", re.I)
+# A line that opens with a count, perhaps after its class. "(see note" then "1)" is no count.
+_OPENS_WITH_COUNT = re.compile(
+    rf"(?:{_CLASS_WORD}\W{{0,3}} ?|[A-Z]{{3}} )*(?:\( ?-?\d[\d,. ]*(?=[^()]*\)|$)|[-+]? ?\d[\d,.]*(?![\d,.]*[)%(/]))",
+    re.I,
+)
+_COUNT = re.compile(r"(?<![\w$.,/])(?:\( ?|[-+] ?)?\d+(?:(?:, ?|\.| (?=\d{3}\b))\d+)*(?: ?\)|-$)?(?![\d%/]|[,.]\d)")
+# Nearly every count is like this, and there may be a hundred thousand of them.
+_USUAL_COUNT = re.compile(
+    r"(?P<minus>-|(\())?(?P<figure>(?:[1-9]\d{0,2}(?:,\d{3}){1,4}|\d{1,12})(?:\.\d\d)?)(?(2)\))"
+    r"(?:\s(?P<words>(?i:ord|fully|fpo)[A-Za-z\s]*))?",
+    re.A,
+)
+_COUNT_OF_CLASS = re.compile(rf"(?<![\w$.,])(\d[\d,]*)\s(?:new\s)?{_CLASS_WORD}\b", re.I)
+_REMARK = re.compile(r"\((?![\d ,.-]+[) ]).*|\b(?:see|refer)\b.*", re.I)
+_BROKEN_FIGURE = re.compile(r"(?:^|[^\d,])\d{1,3}(?:,\d{3})*(?:,\d{0,2}|\.)$")
+_MONEY = re.compile(
+    r"(?P<before>\b[A-Z]{1,3} ?\$|\b[A-Z]{3}(?= ?[-(]?\d)|[$£€])?[ (-]*"
+    r"(?<![\d,])(?P<figure>(?:\d{1,3}(?:(?:, ?| (?!\d{3},))\d{3})+(?!\d)|\d+)(?:\.\d+)?|\.\d+)(?![,.]?\d)\)?"
+    r" ?(?P<scale>(?i:cents?|cps|c|million|m)\b)? ?(?P<after>[A-Z]{3}\b)?"
+)
+_ONLY_FIGURE = re.compile(r"[-(]?\d[\d,]*(?:\.\d+)?\)?")
+_PER_SECURITY = re.compile(r"\b(?:per|each|average|avg|price|vwap|cps|p/?s)\b|@|/ ?(?:share|unit|sec)", re.I)
+_IN_TOTAL = re.compile(r"\b(?:total|aggregate)", re.I)
+_CURRENCIES = {
+    **{code: code for code in ("AUD", "USD", "NZD", "GBP", "EUR", "CAD", "SGD", "HKD", "JPY", "ZAR", "CHF", "MYR")},
+    **{"A": "AUD", "AU": "AUD", "US": "USD", "NZ": "NZD", "C": "CAD", "CA": "CAD", "S": "SGD", "HK": "HKD"},
+    **{"£": "GBP", "€": "EUR"},
+}
+_CURRENCY = re.compile(r"\b[A-Z]{3}\b|\b[A-Z]{1,2}(?=\$)|[£€]|(?<=\$)A\b")
+_ATTACHMENT = re.compile(rf"\b{ATTACHMENT}\b", re.I)
+
+Span = tuple[dt.date, dt.date]
+
+
+class Money(NamedTuple):
+    amount: float
+    currency: str | None
+    per_security: bool | None
+
+
+@lru_cache(maxsize=4_000)
+def read_span(text: str, month_first: bool = False) -> Span | None:
+    """The first and last days that a cell names, which are the same for one day."""
+    text = _SETTLEMENT.sub("", text)
+    for spelling in (text, text.replace("\n", "")):  # a narrow cell breaks a date anywhere
+        if span := parse_date_range(spelling, month_first=month_first):
+            return span
+        if date := parse_date(spelling, month_first=month_first):
+            return date, date
+    found = [parse_date(piece, month_first=month_first) for piece in _DATE.findall(" ".join(text.split()))]
+    if found:
+        dates = [date for date in found if date]
+        return (min(dates), max(dates)) if len(dates) == len(found) else None
+    if months := [date for piece in _WHOLE_MONTH.findall(text) if (date := parse_date(f"1 {piece}"))]:
+        last = max(months)
+        return min(months), last.replace(day=calendar.monthrange(last.year, last.month)[1])
+    return None
+
+
+def has_date(text: str) -> bool:
+    return bool(text) and bool(read_span(text) or read_span(text, True) or lacks_year(text))
+
+
+def lacks_year(text: str) -> bool:
+    return _YEARLESS.fullmatch(text) is not None
+
+
+def opens_with_count(text: str) -> bool:
+    return _OPENS_WITH_COUNT.match(text) is not None
+
+
+def breaks_off(text: str) -> bool:
+    """Whether a line ends in a sign, or in the middle of a figure, so that the next must finish it."""
+    return text in ("-", "+", "(", "-$") or _BROKEN_FIGURE.search(text) is not None
+
+
+def read_count(text: str) -> float | None:
+    """A signed number of securities."""
+    if not text:
+        return None
+    if usual := _USUAL_COUNT.fullmatch(text):
+        return (-1 if usual["minus"] else 1) * float(usual["figure"].replace(",", "")) + 0.0
+    if (count := parse_quantity(text)) is not None:
+        return count
+    first = next(filter(opens_with_count, text.split("\n")), "")
+    found = _COUNT.search(_REMARK.sub("", first))
+    return parse_quantity(found[0]) if found else None
+
+
+def read_votes(text: str) -> float | None:
+    """Filers also put a percentage or a name in this column."""
+    return read_count(text) if opens_with_count(text) or text.lower().startswith("nil") else None
+
+
+def count_in_sentence(text: str) -> float | None:
+    """As in "Purchase of 1,000 shares", if there is only one."""
+    found = _COUNT_OF_CLASS.findall(text)
+    return parse_quantity(found[0]) if len(found) == 1 else None
+
+
+def read_class(text: str) -> str | None:
+    """The class in a cell, which may hold the count as well."""
+    if usual := _USUAL_COUNT.fullmatch(text):
+        return _class_in(usual["words"]) if usual["words"] else None
+    return _class_in(text)
+
+
+def names_class(text: str) -> bool:
+    return _CLASS.search(text) is not None
+
+
+@lru_cache(maxsize=1_000)
+def _class_in(text: str) -> str | None:
+    text = " ".join(_COUNT.sub(" ", text).split())
+    text = text[1:-1] if text.startswith("(") and text.endswith(")") else text
+    return parse_class(_REMARK.sub("", text))
+
+
+@lru_cache(maxsize=1_000)
+def read_money(text: str) -> Money | None:
+    """The sum in a consideration. Among words, only a figure with a currency or cents is taken for money."""
+    if _ONLY_FIGURE.fullmatch(text):
+        return Money(float(text.strip("-()").replace(",", "")), None, None)
+    if text.lower().startswith("nil"):
+        return Money(0, None, False)
+    for found in _MONEY.finditer(text):
+        currency = read_currency(found["before"] or "") or read_currency(found["after"] or "")
+        scale = (found["scale"] or "").lower()
+        rest = text[: found.start()] + text[found.end() :]
+        priced = "." in found["figure"] and bool(_PER_SECURITY.search(rest) or len(rest) < 12)
+        if currency or "$" in found[0] or scale.startswith("c") or priced or not rest.strip(" *"):
+            amount = float(found["figure"].replace(",", "").replace(" ", ""))
+            amount = round(amount * {"c": 0.01, "m": 1e6}.get(scale[:1], 1), 8)
+            near = text[max(0, found.start() - 25) : found.end() + 16].split("(")[0 if found.start() < 3 else -1]
+            per_security = True if _PER_SECURITY.search(near) else False if _IN_TOTAL.search(near) else None
+            return Money(amount, currency, per_security)
+    return None
+
+
+@lru_cache(maxsize=1_000)
+def read_currency(text: str) -> str | None:
+    return next((_CURRENCIES[found] for found in _CURRENCY.findall(text) if found in _CURRENCIES), None)
+
+
+@lru_cache(maxsize=4_000)
+def read_text(text: str) -> str | None:
+    """A cell's words on one line, or None if it is blank."""
+    return None if not text or is_blank(text) else " ".join(text.split())
+
+
+@lru_cache(maxsize=4_000)
+def points_elsewhere(text: str) -> bool:
+    if not text or (text[-1].isdigit() and text[0] in "-$0123456789"):
+        return False
+    return is_reference(text) or (len(text.split()) <= 3 and _ATTACHMENT.search(text) is not None)

@@ -1,0 +1,238 @@
+"""Cuts the lines under a header into its columns.
+
+The body is first cut into strips at every gutter and rule, which may be finer than its columns. The strips are then
+shared out, in order, by where they lie and by what they hold: headers and cells are often aligned differently.
+"""
+
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from formnlu_core.reading.documents.content import Indices, changes
+from formnlu_core.reading.tables.headers import TableColumn
+from formnlu_core.reading.tables.labels import COUNTS, DATES, Role
+from formnlu_core.reading.tables.lines import CURRENCY, DATE, MARK, NUMBER, PHRASE_GAP, TEXT, Line, PageLines
+
+_STEPS = 2  # of the profile, to a point
+_SHAPE_COUNT = 5
+_SPACE = 0.3  # line heights, at least
+_TIGHT, _WIDE = 1.25, 2.2  # spaces
+# How well text, a number and a date suit a column.
+_SUITS = {
+    **dict.fromkeys(Role, (0.3, -0.6, -1.5)),
+    **dict.fromkeys(DATES, (-0.3, -1.0, 2.0)),
+    **dict.fromkeys((*COUNTS, Role.PRICE, Role.BALANCE, Role.POWER), (-0.3, 1.0, -2.0)),
+    Role.QUANTITY: (0.0, 1.0, -2.0),
+    Role.CONSIDERATION: (0.0, 0.8, -2.0),
+    **dict.fromkeys((Role.UNKNOWN, Role.IGNORED, Role.ID, Role.ADDRESS), (0.2, 0.2, -0.3)),
+}
+
+
+@dataclass(slots=True)
+class _Strip:
+    left: float
+    right: float
+    shares: list[float]  # of its words, by shape
+    walled: bool  # a rule stands on its left
+    gap: float  # how far its words usually stand from those on their left, in spaces
+
+    def mostly(self, shape: int) -> bool:
+        return self.shares[shape] > 0.5
+
+
+@dataclass(frozen=True, slots=True)
+class Cut:
+    """Lines cut into columns."""
+
+    columns: list[TableColumn]  # as wide as they proved to be, to guide the next page
+    texts: list[list[str]]  # for each line, its text in each column
+    confidences: list[list[float]] | None
+
+
+def cut_lines(sheet: PageLines, lines: list[Line], columns: list[TableColumn], *, moved: bool = False) -> Cut:
+    """`moved` is for columns from another page, whose margins or scale may differ."""
+    words = _words_of(lines)
+    strips, strip_of = _strips(sheet, lines, words)
+    em = lines[len(lines) // 2].height
+    score, chosen = _share_out(strips, columns, em)
+    inset = strips[0].left - columns[0].left, columns[-1].right - strips[-1].right
+    if moved and (min(inset) < -em or sum(inset) > 0.2 * (columns[-1].right - columns[0].left)):
+        for guide in _moved(columns, strips[0].left, strips[-1].right):
+            other_score, other = _share_out(strips, guide, em)
+            if other_score > score + 0.5:
+                score, chosen, columns = other_score, other, guide
+    return _cut(sheet, lines, words, np.array(chosen)[strip_of], _widened(columns, strips, chosen))
+
+
+def plain_columns(sheet: PageLines, lines: list[Line]) -> list[TableColumn]:
+    """Columns for lines that have no header: their strips, joined where only a space parts them."""
+    strips, _ = _strips(sheet, lines, _words_of(lines))
+    columns = [TableColumn(strips[0].left, strips[0].right, "", Role.UNKNOWN)]
+    for before, strip in pairwise(strips):
+        part, keep = _parting(before, strip)
+        if part >= keep:
+            columns.append(TableColumn(strip.left, strip.right, "", Role.UNKNOWN))
+        else:
+            columns[-1] = replace(columns[-1], right=strip.right)
+    return columns
+
+
+def _words_of(lines: list[Line]) -> Indices:
+    if lines[-1].end - lines[0].start == sum(line.end - line.start for line in lines):
+        return np.arange(lines[0].start, lines[-1].end)
+    return np.concatenate([np.arange(line.start, line.end) for line in lines])
+
+
+def _strips(sheet: PageLines, lines: list[Line], words: Indices) -> tuple[list[_Strip], Indices]:
+    left, _, right, _ = sheet.boxes[words].T
+    crossed = sheet.crossings[sheet.line_of[[line.start for line in lines]]].any(axis=0)
+    walls = sheet.uprights[crossed, 0]
+    cuts = np.sort(np.concatenate((_gutters(left, right, len(lines)), walls)))
+    used, strip_of = np.unique(cuts.searchsorted((left + right) / 2), return_inverse=True)
+    lefts, rights = np.full(len(used), np.inf, np.float32), np.zeros(len(used), np.float32)
+    np.minimum.at(lefts, strip_of, left)
+    np.maximum.at(rights, strip_of, right)
+    # A cell that overflows its column must not widen it.
+    bounds = np.concatenate(([-np.inf], cuts, [np.inf]))
+    lefts, rights = np.maximum(lefts, bounds[used]), np.minimum(rights, bounds[used + 1])
+    tally = np.bincount(strip_of * _SHAPE_COUNT + sheet.shapes[words], minlength=len(used) * _SHAPE_COUNT)
+    shares = tally.reshape(-1, _SHAPE_COUNT) / np.bincount(strip_of)[:, None]
+    walled = changes(walls.searchsorted((lefts + rights) / 2))
+    gaps = _gaps(sheet, words, strip_of, np.concatenate(([0], lefts[1:] - rights[:-1])) / lines[0].height)
+    long_figures = (shares[:, NUMBER] > 0.5) & (rights - lefts > 2.2 * lines[0].height)
+    gaps[1:][long_figures[1:] & long_figures[:-1]] = 2 * _WIDE  # unlike the groups of an ACN, these are two values
+    fields = lefts, rights, shares, walled, gaps
+    return list(map(_Strip, *(values.tolist() for values in fields))), strip_of
+
+
+def _gaps(sheet: PageLines, words: Indices, strip_of: Indices, gutters: NDArray[np.float64]) -> NDArray[np.float64]:
+    """A ragged column leaves a narrow gutter, but wide gaps in most lines. The gutter tells only if they share none."""
+    left, top, right, bottom = sheet.boxes[words].T
+    gaps = (left[1:] - right[:-1]) / (bottom - top)[1:].clip(min=1)
+    beside = sheet.line_of[words[1:]] == sheet.line_of[words[:-1]]
+    within = gaps[beside & (gaps < PHRASE_GAP) & (sheet.shapes[words[1:]] == TEXT)]
+    space = max(float(np.sort(within)[len(within) // 3]), _SPACE) if len(within) else _SPACE
+    across = beside & (strip_of[1:] == strip_of[:-1] + 1)
+    strips = strip_of[1:][across]
+    totals = np.bincount(strips, gaps[across].clip(max=1.5), len(gutters)) + gutters.clip(0.5, 1.5) / 100
+    spaces: NDArray[np.float64] = totals / (np.bincount(strips, minlength=len(gutters)) + 1 / 100) / space
+    return spaces
+
+
+def _gutters(left: NDArray[np.float32], right: NDArray[np.float32], line_count: int) -> list[float]:
+    """The middles of the upright lanes that no word crosses, or only one line in eight."""
+    starts, ends = (left.clip(0, 1e4) * _STEPS).astype(np.intp), (right.clip(0, 1e4) * _STEPS).astype(np.intp) + 1
+    size = int(max(starts.max(), ends.max())) + 1
+    cover = (np.bincount(starts, minlength=size) - np.bincount(ends, minlength=size)).cumsum()
+    clear = _runs(cover == 0)
+    middles = [(start + end) / 2 for start, end in clear]
+    if stray := line_count // 8:
+        for start, end in _runs(cover <= stray):
+            lane = cover[start:end]
+            if lane.min():
+                lowest = np.flatnonzero(lane == lane.min())
+                middles.append(start + int(lowest[len(lowest) // 2]) + 0.5)
+    return [middle / _STEPS for middle in middles]
+
+
+def _runs(flags: NDArray[np.bool_]) -> list[tuple[int, int]]:
+    edges = np.flatnonzero(changes(np.concatenate(([False], flags, [False])))[1:]).tolist()
+    return list(zip(edges[::2], edges[1::2], strict=True))
+
+
+def _parting(before: _Strip, strip: _Strip) -> tuple[float, float]:
+    """How good it is to put two neighbours in different columns, and in the same one."""
+    if strip.walled:
+        return 0.5, -1.5
+    if before.mostly(CURRENCY) and strip.mostly(NUMBER):
+        return -0.5, 0.0
+    both_numbers = before.mostly(NUMBER) and strip.mostly(NUMBER)
+    if strip.gap > _WIDE:
+        return 0.3, -1.5 if both_numbers else 0.0 if before.mostly(MARK) else -0.6
+    if before.mostly(DATE) != strip.mostly(DATE) and not before.mostly(MARK):
+        return 0.0, -0.2
+    if both_numbers:
+        return -0.3, -0.3
+    if strip.gap > _TIGHT:
+        return 0.0, -0.1
+    return (-0.8 if before.mostly(NUMBER) or strip.mostly(NUMBER) else -1.5), 0.0
+
+
+def _weights(strips: list[_Strip]) -> list[float]:
+    """The words of one phrase share one vote."""
+    phrases: list[list[float]] = []
+    for before, strip in zip([None, *strips], strips, strict=False):
+        if not before or strip.walled or strip.gap > _TIGHT or before.mostly(DATE) != strip.mostly(DATE):
+            phrases.append([])
+        phrases[-1].append(1 + strip.right - strip.left)
+    return [width / sum(widths) for widths in phrases for width in widths]
+
+
+def _share_out(strips: list[_Strip], columns: list[TableColumn], em: float) -> tuple[float, list[int]]:
+    """The best column for each strip, keeping their order, and how well that fits."""
+    own = np.array([(strip.left, strip.right, *strip.shares) for strip in strips])
+    spans = np.array([(column.left, column.right) for column in columns])
+    overlap = np.minimum(own[:, 1:2], spans[:, 1]) - np.maximum(own[:, :1], spans[:, 0])
+    narrower = np.minimum(own[:, 1:2] - own[:, :1], spans[:, 1] - spans[:, 0]).clip(min=1)
+    place = np.where(overlap > 0, 1.5 * overlap / narrower, -np.sqrt(np.abs(overlap) / (6 * em)))
+    content = own[:, (2 + TEXT, 2 + NUMBER, 2 + DATE)] @ np.array([_SUITS[column.role] for column in columns]).T
+    fits: list[list[float]] = ((place + content) * np.array(_weights(strips))[:, None]).tolist()
+
+    totals, steps = fits[0], []
+    for (before, strip), fit in zip(pairwise(strips), fits[1:], strict=True):
+        part, keep = _parting(before, strip)
+        best, best_column, step, following = -np.inf, 0, [], []
+        for column, total in enumerate(totals):
+            stays = total + keep >= best + part
+            step.append(column if stays else best_column)
+            following.append(fit[column] + (total + keep if stays else best + part))
+            if total > best:
+                best, best_column = total, column
+        totals = following
+        steps.append(step)
+    chosen = [totals.index(max(totals))]
+    for step in reversed(steps):
+        chosen.append(step[chosen[-1]])
+    return max(totals), chosen[::-1]
+
+
+def _moved(columns: list[TableColumn], left: float, right: float) -> list[list[TableColumn]]:
+    """The columns shifted, and stretched, to where the text now is."""
+    start = columns[0].left
+    return [
+        [replace(c, left=left + (c.left - start) * scale, right=left + (c.right - start) * scale) for c in columns]
+        for scale in (1.0, (right - left) / max(columns[-1].right - start, 1))
+    ]
+
+
+def _widened(columns: list[TableColumn], strips: list[_Strip], chosen: list[int]) -> list[TableColumn]:
+    spans: dict[int, tuple[float, float]] = {}
+    for strip, index in zip(strips, chosen, strict=True):
+        spans[index] = spans.get(index, (strip.left,))[0], strip.right
+    widened = []
+    for index, column in enumerate(columns):
+        left, right = spans.get(index, (column.left, column.right))
+        if right > column.left and left < column.right:
+            left, right = min(left, column.left), max(right, column.right)
+        widened.append(TableColumn(left, right, column.label, column.role))
+    return widened
+
+
+def _cut(sheet: PageLines, lines: list[Line], words: Indices, column_of: Indices, columns: list[TableColumn]) -> Cut:
+    width = len(columns)
+    cell_of = np.repeat(np.arange(len(lines)) * width, [line.end - line.start for line in lines]) + column_of
+    firsts = np.flatnonzero(changes(cell_of))
+    starts, ends = words[firsts].tolist(), (words[np.append(firsts[1:], len(words)) - 1] + 1).tolist()
+    texts = [""] * (len(lines) * width)
+    for cell, start, end in zip(cell_of[firsts].tolist(), starts, ends, strict=True):
+        piece = sheet.words[start] if end - start == 1 else " ".join(sheet.words[start:end])
+        texts[cell] = f"{texts[cell]} {piece}" if texts[cell] else piece
+    confidences = None
+    if sheet.confidences is not None:
+        lowest = np.ones(len(texts), np.float32)
+        figures = np.isin(sheet.shapes[words], (NUMBER, DATE)) | [not sheet.words[w].isalpha() for w in words.tolist()]
+        np.minimum.at(lowest, cell_of[figures], sheet.confidences[words[figures]])
+        confidences = lowest.reshape(-1, width).tolist()
+    return Cut(columns, [texts[start : start + width] for start in range(0, len(texts), width)], confidences)

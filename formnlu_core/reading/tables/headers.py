@@ -1,0 +1,225 @@
+"""Finds a table's header among a page's lines, and cuts it into columns."""
+
+import math
+import re
+from bisect import bisect
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from formnlu_core.reading.tables.labels import COUNTS, DATES, PARTIES, Role, is_subheader, label_share, role_of, squash
+from formnlu_core.reading.tables.lines import Line, PageLines, Phrase
+
+_MOST_LINES = 12
+_LONGEST_PHRASE = 12  # words
+_CLASS_ONLY = re.compile(r"(?:fully|paid|ordinary|shares| )*ordinary(?: shares)?", re.I)
+_APART = 2.5  # line heights: phrases this far apart within one ruled cell head different columns
+
+
+@dataclass(frozen=True, slots=True)
+class TableColumn:
+    left: float
+    right: float
+    label: str
+    role: Role
+
+
+@dataclass(frozen=True, slots=True)
+class Header:
+    start: int  # of its lines
+    end: int
+    columns: list[TableColumn]
+    table: str  # the notice's list that its rows join
+    title: Line | None  # a line above it that may say whose trades these are, or of what kind
+
+
+@dataclass(slots=True)
+class _Stack:
+    """Phrases that stand above one another."""
+
+    left: float
+    right: float
+    parts: list[tuple[int, float, str]] = field(default_factory=list)  # line, left, text
+
+
+def header_at(sheet: PageLines, lines: list[Line], index: int, first: int, last: int) -> Header | None:
+    """The header that the line at `index` is part of, if any. It lies within `lines[first:last]`."""
+    seed = lines[index]
+    if seed.phrases < 2 or not _could_head(seed, 0.5):
+        return None
+    start, end = index, index + 1
+    while start > first and index - start < _MOST_LINES and _continues(sheet, lines[start - 1], lines[start], seed):
+        start -= 1
+    while end < last and end - index < _MOST_LINES and _continues(sheet, lines[end], lines[end - 1], seed):
+        end += 1
+    while index + 1 < end < last and _tops_row(sheet, *lines[end - 2 : end + 1]) and not seed.gridded:
+        end -= 1
+    columns = columns_of(sheet, lines[start:end])
+    table = table_of(columns)
+    if not table:
+        return None
+    # Wrapped cells speak of holders and securities too, but seldom of dates.
+    if table != "transactions" and (seed.numbers or _is_wrapped_row(sheet, lines, range(start, end), first, columns)):
+        return None
+    above = lines[start - 1] if start > first else None
+    titled = above and above.phrases == 1 and not above.gridded and not above.numbers and above.text[0].isupper()
+    return Header(start, end, columns, table, above if titled else None)
+
+
+def _is_wrapped_row(sheet: PageLines, lines: list[Line], own: range, first: int, columns: list[TableColumn]) -> bool:
+    start, end = own.start, own.stop
+    many = len({column.role for column in columns} - {Role.UNKNOWN}) > 3
+    if label_share(" ".join(line.text for line in lines[start:end])) < (0.65 if many else 0.8):
+        return True
+    if not many and end < len(lines) and lines[end].dates and lines[end].numbers and lines[end].phrases > len(columns):
+        return True
+    if start > first and _butts_on_row(sheet, lines[start - 1], lines[start]):
+        return True
+    return _shares_row(sheet, lines, start, start - 1) or _shares_row(sheet, lines, end - 1, end)
+
+
+def _tops_row(sheet: PageLines, above: Line, line: Line, below: Line) -> bool:
+    """Whether the line lies nearer to the first row than to the header, whose words it happens to use."""
+    if is_subheader(line.text) or sheet.ruled_between(line, below, line.left, line.right):
+        return False
+    return line.top - above.bottom > below.top - line.bottom + 0.15 * line.height
+
+
+def _butts_on_row(sheet: PageLines, above: Line, line: Line) -> bool:
+    close = (
+        line.top - above.bottom < 0.3 * line.height
+        and above.phrases > 1
+        and above.end - above.start < 6 * above.phrases
+    )
+    return close and not sheet.ruled_between(above, line, line.left, line.right)
+
+
+def _shares_row(sheet: PageLines, lines: list[Line], inner: int, outer: int) -> bool:
+    """Whether a would-be header is part of a row with figures, in a table that rules off each row."""
+    if not 0 <= outer < len(lines) or not (lines[outer].numbers and lines[outer].gridded and lines[inner].gridded):
+        return False
+    floors = sheet.floors(lines[inner].left + 1)
+    own, other = floors.searchsorted([lines[inner].middle, lines[outer].middle]).tolist()
+    return bool(own == other and 0 < own < len(floors) and len(floors) > 2)
+
+
+def table_of(columns: list[TableColumn]) -> str | None:
+    roles = {column.role for column in columns}
+    labels = " ".join(squash(column.label) for column in columns)
+    counted, party = not roles.isdisjoint(COUNTS), not roles.isdisjoint(PARTIES)
+    paid = Role.CONSIDERATION in roles or Role.PRICE in roles
+    dated = not roles.isdisjoint(DATES) and "natureofrelevant" not in labels
+    if (dated or "natureofchange" in labels) and (counted or (paid and len(roles) > 2)):
+        return "transactions"
+    if Role.POWER in roles and (columns[0].role is Role.CLASS or (counted and not party)):
+        return "holdings"
+    if party and not roles.isdisjoint((Role.QUANTITY, Role.VOTES, Role.AMOUNT, Role.BALANCE)):
+        return "interests"
+    if party and Role.ASSOCIATION in roles:
+        return "associates"
+    if party and Role.ADDRESS in roles:
+        return "addresses"
+    return "entities" if roles == {Role.PERSON, Role.ID} else None
+
+
+def columns_of(sheet: PageLines, lines: list[Line]) -> list[TableColumn]:
+    cells = _cells(sheet, lines)
+    stacks: list[_Stack] = []
+
+    def spans(phrase: Phrase) -> bool:
+        """Whether it stands over two phrases that share a line, and so are of different columns."""
+        numbers = [number for number, other in cells if _overlap(phrase, other)]
+        return len(set(numbers)) < len(numbers)
+
+    for spanning, number, phrase in sorted(((spans(p), n, p) for n, p in cells), key=lambda cell: cell[:2]):
+        part = number, phrase.left, phrase.text
+        under = [stack for stack in stacks if _overlap(phrase, stack)]
+        if spanning and under:
+            for stack in under:
+                stack.parts.append(part)
+            continue
+        joined = _Stack(phrase.left, phrase.right, [part])
+        for stack in under:
+            stacks.remove(stack)
+            joined.left, joined.right = min(joined.left, stack.left), max(joined.right, stack.right)
+            joined.parts += stack.parts
+        stacks.append(joined)
+    columns = []
+    for stack in sorted(stacks, key=lambda stack: stack.left):
+        label = " ".join(text for _, _, text in sorted(set(stack.parts)))
+        columns.append(TableColumn(stack.left, stack.right, label, role_of(label)))
+    return columns
+
+
+def _overlap(phrase: Phrase, other: Phrase | _Stack) -> bool:
+    return min(phrase.right, other.right) - max(phrase.left, other.left) > 1
+
+
+def _could_head(line: Line, share: float) -> bool:
+    if line.dates or line.numbers > (line.phrases > 3) or line.end - line.start > _LONGEST_PHRASE * line.phrases:
+        return False
+    return label_share(line.text) >= share
+
+
+def _continues(sheet: PageLines, line: Line, neighbour: Line, seed: Line) -> bool:
+    upper, lower = (line, neighbour) if line.top < neighbour.top else (neighbour, line)
+    gap = (lower.top - upper.bottom) / line.height
+    if line.dates or line.numbers or gap > 2.5 or line.gridded != seed.gridded:
+        return False
+    if sheet.ruled_between(upper, lower, seed.left, seed.right):
+        tier = is_subheader(line.text) or (line.phrases > 2 and label_share(line.text) == 1)
+        return line is lower and line.phrases > 1 and tier
+    if line.gridded and len(sheet.floors(seed.left + 1)) > 1:
+        return _could_head(line, 0.3) or gap < 0.4
+    if line is lower and line.phrases == 1 and _CLASS_ONLY.fullmatch(line.text):
+        return False  # the top of the first row
+    return gap < 0.9 and _could_head(line, 0.66 if gap > 0 else 0) and not line.text.endswith(":")
+
+
+def _cells(sheet: PageLines, lines: list[Line]) -> list[tuple[int, Phrase]]:
+    """Each line's phrases. One that has a ruled cell to itself is as wide as the cell."""
+    cells: list[tuple[int, Phrase]] = []
+    ruled: dict[tuple[float, float], dict[int, list[Phrase]]] = {}  # by the cell's walls, and then by line
+    for number, line in enumerate(lines):
+        walls = [-math.inf, *sheet.walls(line), math.inf]
+        for phrase in sheet.phrases(line):
+            if line.gridded:
+                cell = bisect(walls, (phrase.left + phrase.right) / 2)
+                ruled.setdefault((walls[cell - 1], walls[cell]), {}).setdefault(number, []).append(phrase)
+            else:
+                cells += [(number, piece) for piece in _unjoined(sheet, line, phrase)]
+    for (left, right), groups in ruled.items():
+        several = any(_are_several(group, lines[number].height) for number, group in groups.items())
+        for number, group in groups.items():
+            sides = left if left > 0 else group[0].left, right if right < math.inf else group[-1].right
+            whole = Phrase(" ".join(phrase.text for phrase in group), *sides)
+            cells += [(number, phrase) for phrase in (group if several else [whole])]
+    return cells
+
+
+def _are_several(phrases: list[Phrase], height: float) -> bool:
+    """Whether phrases in one ruled cell head different columns, as where a rule is missing."""
+    apart = any(after.left - before.right > _APART * height for before, after in pairwise(phrases))
+    return apart or len({role_of(phrase.text) for phrase in phrases} - {Role.UNKNOWN, Role.CLASS}) > 1
+
+
+def _unjoined(sheet: PageLines, line: Line, phrase: Phrase) -> list[Phrase]:
+    """Headers may stand only a space apart. A capital that starts a label of another kind then parts them."""
+    lefts = sheet.boxes[line.start : line.end, 0].tolist()
+    start = line.start + lefts.index(phrase.left)
+    words = phrase.text.split(" ")
+    if start + len(words) > line.end:
+        return [phrase]
+    for split in range(1, len(words)):
+        if words[split][:1].isupper() and squash(words[split - 1]) not in _LINKS:
+            before, after = " ".join(words[:split]), " ".join(words[split:])
+            opens = squash(words[split]) in _OPENERS and squash(after) not in _ENDINGS
+            if opens and role_of(before) not in (role_of(after), Role.UNKNOWN):
+                rest = Phrase(after, float(sheet.boxes[start + split, 0]), phrase.right)
+                first = Phrase(before, phrase.left, float(sheet.boxes[start + split - 1, 2]))
+                return [first, *_unjoined(sheet, line, rest)]
+    return [phrase]
+
+
+_LINKS = frozenset({"", "of", "and", "or", "the", "in", "to", "as", "be", "per", "total", "gross", "net", "cash"})
+_OPENERS = frozenset({"date", "person", "persons", "nature", "consideration", "class", "number", "registered"})
+_ENDINGS = frozenset({"date", "class", "number", "person", "consideration"})  # "Trade Date", "Share Class"

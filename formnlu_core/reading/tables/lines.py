@@ -1,0 +1,199 @@
+"""A page as lines of phrases, with the rules that run between them."""
+
+import re
+from bisect import bisect_left, bisect_right
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from formnlu_core.domain.geometry import Floats
+from formnlu_core.normalise.text import plain
+from formnlu_core.reading.documents.content import changes
+from formnlu_core.reading.documents.page import Page
+
+# What a word looks like. These are plain integers, since arrays of them are compared many times a page.
+TEXT, NUMBER, DATE, MARK, CURRENCY, _DATE_PART = range(6)
+
+PHRASE_GAP = 0.75  # of the line's height: wider than any font's space
+_SAME_LINE = 0.42
+
+MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
+_SHAPES = re.compile(
+    r"(?P<mark>\(\d\)|[^\w$£€/]+|(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?,|\d\d?:\d\d(?::\d\d)?)"
+    r"|(?P<currency>[-(]?(?:[a-z]{0,3}[$£€]|aud|usd|nzd|gbp|eur|cad)\)?)"
+    rf"|(?P<date>\d{{1,4}}([./-])\d\d?\4\d{{2,4}}\S*|\d\d?\W?{MONTH}(?:\W?\d{{2,4}}\S*)?|\d\d?/\d{{0,4}}/?|/\d[\d/]*"
+    rf"|{MONTH}\W\d\S+|\d{{4}}-{MONTH}-\d\d?|20[0-3]\d(?:0[1-9]|1[0-2])(?!00)[0-3]\d)"
+    r"|(?P<number>[-+(]{0,2}(?:[a-z]{0,3}[$£€])?[-(]?\.?\d[\d,.']*(?:st|nd|rd|th|c|%)?[-)*^#]*)"
+    rf"|(?P<part>{MONTH}[,.]?|/)",
+    re.I,
+)
+_SHAPE_OF = {"mark": MARK, "currency": CURRENCY, "date": DATE, "number": NUMBER, "part": _DATE_PART}
+_DAYS = frozenset(f"{day:0{width}}" for day in range(1, 32) for width in (1, 2))
+_GLUED = re.compile(r"/\d\d?/(?:19|20)\d\d(?=[A-Z$]|\d{1,3},\d{3})")
+_BLANKS = re.compile(r"_+|\.{4,}|…+")
+
+
+@dataclass(slots=True)
+class Line:
+    start: int  # of its words in the sheet
+    end: int
+    top: float
+    bottom: float
+    left: float
+    right: float
+    phrases: int
+    dates: int  # words
+    numbers: int
+    gridded: bool  # a rule between a table's columns runs through it
+    text: str
+
+    @property
+    def middle(self) -> float:
+        return (self.top + self.bottom) / 2
+
+    @property
+    def height(self) -> float:
+        return self.bottom - self.top
+
+
+@dataclass(slots=True)
+class Phrase:
+    text: str
+    left: float
+    right: float
+
+
+class PageLines:
+    """A page's words in reading order."""
+
+    def __init__(self, page: Page) -> None:
+        self.number, self.height = page.number, page.height
+        page = _unglued(page)
+        words = _cleaned(page.words)
+        order, line_of = _reading_order(page.boxes, [index for index, word in enumerate(words) if word])
+        self.words = [words[index] for index in order.tolist()]
+        self.boxes = page.boxes[order]
+        self.line_of = line_of
+        self.confidences = None if page.confidences is None else page.confidences[order]
+
+        left, top, right, bottom = page.rules.T
+        upright = bottom - top > right - left
+        level = np.array([(top + bottom) / 2, left, right]).T[~upright]
+        self._level = level[level[:, 0].argsort()]
+        self._level_rules: list[list[float]] = self._level.tolist()
+        self._level_heights: list[float] = self._level[:, 0].tolist()
+        uprights = np.array([(left + right) / 2, top, bottom]).T[upright]
+        self.uprights = uprights[uprights[:, 0].argsort()]
+        self.lines = self._lines() if self.words else []
+
+    def phrases(self, line: Line) -> list[Phrase]:
+        starts = (line.start + np.flatnonzero(self.parted[line.start : line.end])).tolist()
+        return [
+            Phrase(" ".join(self.words[start:end]), float(self.boxes[start, 0]), float(self.boxes[end - 1, 2]))
+            for start, end in zip(starts, [*starts[1:], line.end], strict=True)
+        ]
+
+    def walls(self, line: Line) -> list[float]:
+        """Where upright rules run through the line."""
+        walls: list[float] = self.uprights[self.crossings[self.line_of[line.start]], 0].tolist()
+        return walls
+
+    def floors(self, x: float) -> Floats:
+        """The heights at which level rules cross this x."""
+        heights: Floats = self._level[(self._level[:, 1] < x) & (self._level[:, 2] > x), 0]
+        return heights
+
+    def ruled_between(self, upper: Line, lower: Line, left: float, right: float) -> bool:
+        """Whether a rule between the lines covers nearly all of this stretch."""
+        first, last = bisect_left(self._level_heights, upper.middle), bisect_right(self._level_heights, lower.middle)
+        covered = sum(max(0, min(end, right) - max(start, left)) for _, start, end in self._level_rules[first:last])
+        return covered > 0.85 * (right - left)
+
+    def _lines(self) -> list[Line]:
+        left, top, right, bottom = self.boxes.T
+        first = changes(self.line_of)
+        starts = np.flatnonzero(first)
+        counts = np.bincount(self.line_of)
+        tops, bottoms = np.add.reduceat(top, starts) / counts, np.add.reduceat(bottom, starts) / counts
+        lefts, rights = left[starts], np.maximum.reduceat(right, starts)
+
+        x, upper, lower = self.uprights.T
+        middles = ((tops + bottoms) / 2)[:, None]
+        self.crossings: NDArray[np.bool_] = (middles > upper) & (middles < lower)
+        # A frame around the page has words on one side only.
+        inner = (self.crossings & (lefts[:, None] < x)).any(0) & (self.crossings & (rights[:, None] > x)).any(0)
+        gridded = (self.crossings & inner).any(1) | (self.crossings.sum(1) > 4)
+
+        self.parted: NDArray[np.bool_] = first.copy()
+        self.parted[1:] |= left[1:] - right[:-1] > PHRASE_GAP * (bottom - top)[1:]
+        if len(x):
+            passed = np.hstack((np.zeros((len(starts), 1), np.intp), self.crossings.cumsum(1)))
+            cell = passed[self.line_of, x.searchsorted((left + right) / 2)]
+            self.parted[1:] |= cell[1:] != cell[:-1]
+        self.shapes = _shapes(self.words, first)
+
+        def per_line(flags: NDArray[np.bool_]) -> NDArray[np.intp]:
+            return np.add.reduceat(flags, starts, dtype=np.intp)
+
+        tallies = per_line(self.parted), per_line(self.shapes == DATE), per_line(self.shapes == NUMBER)
+        columns = [c.tolist() for c in (starts, starts + counts, tops, bottoms, lefts, rights, *tallies, gridded)]
+        texts = [" ".join(self.words[start:end]) for start, end in zip(columns[0], columns[1], strict=True)]
+        return list(map(Line, *columns, texts))
+
+
+def _unglued(page: Page) -> Page:
+    """Cells that touch come as one word. Where one is a date, it shows where they part."""
+    if not _GLUED.search(" ".join(page.words)):
+        return page
+    words, boxes, sources = [], [], []
+    for index, (word, (left, top, right, bottom)) in enumerate(zip(page.words, page.boxes.tolist(), strict=True)):
+        glued, step = _GLUED.search(word), (right - left) / max(len(word), 1)
+        for start, end in pairwise([0, glued.end(), len(word)] if glued else [0, len(word)]):
+            words.append(word[start:end])
+            boxes.append((left + start * step + (start > 0) * step / 2, top, left + end * step, bottom))
+            sources.append(index)
+    confidences = None if page.confidences is None else page.confidences[sources]
+    return replace(page, words=words, boxes=np.array(boxes, np.float32), confidences=confidences)
+
+
+def _cleaned(words: list[str]) -> list[str]:
+    text = "\n".join(words)
+    if not text.isascii() or "_" in text or "...." in text:
+        return [word.strip() for word in plain(_BLANKS.sub(" ", text)).split("\n")]
+    return words
+
+
+def _reading_order(boxes: Floats, kept: list[int]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The kept words' order, and the line of each."""
+    indices = np.array(kept, np.intp)
+    left, top, _, bottom = boxes[indices].T
+    middles, examples, inverse = np.unique(((top + bottom) / 2).round(1), return_index=True, return_inverse=True)
+    numbers, line, first, first_height = [], -1, -np.inf, 0.0
+    for middle, height in zip(middles.tolist(), (bottom - top)[examples].tolist(), strict=True):
+        if middle - first > _SAME_LINE * max(height, first_height):  # the larger, for a raised "th" or footnote mark
+            line, first, first_height = line + 1, middle, height
+        numbers.append(line)
+    line_of = np.array(numbers, np.intp)[inverse]
+    order = np.lexsort((left, line_of))
+    return indices[order], line_of[order]
+
+
+@lru_cache(maxsize=20_000)
+def _shape(word: str) -> int:
+    found = _SHAPES.fullmatch(word)
+    return _SHAPE_OF[found.lastgroup or ""] if found else TEXT
+
+
+def _shapes(words: list[str], first: NDArray[np.bool_]) -> NDArray[np.int8]:
+    shapes = np.fromiter(map(_shape, words), np.int8, len(words))
+    for index in np.flatnonzero(shapes == _DATE_PART).tolist():  # "3 May 2008", "May 3, 2008" or "3 / 5 / 08"
+        before = not first[index] and words[index - 1].rstrip("stndrh") in _DAYS
+        after = index + 1 < len(words) and not first[index + 1] and words[index + 1][0].isdigit()
+        start, end = index - before, index + 1 + after
+        if after and not before and words[index + 1].rstrip("stndrh,") in _DAYS:
+            end += end < len(words) and words[end].isdigit()
+        shapes[start:end] = DATE if before or after else TEXT
+    return shapes

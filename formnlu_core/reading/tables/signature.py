@@ -1,0 +1,105 @@
+"""Who signed, in what capacity, and when."""
+
+import datetime as dt
+import re
+from dataclasses import dataclass
+
+from formnlu_core.reading.tables.cells import read_span, read_text
+from formnlu_core.reading.tables.lines import Line, PageLines, Phrase
+from formnlu_core.reading.tables.misreadings import mend_signature_labels
+
+_LABELS = re.compile(
+    r"\b(?:(?P<name>print ?name|name(?: of signatory)?(?=:|$))|(?P<capacity>capacity|(?:title|position)(?=:|$))"
+    r"|(?P<date>dated?(?: the| this)?)|(?P<sign>sign ?here|signature|signed))(?![a-z])[: ]*",
+    re.I,
+)
+_OFFICE = re.compile(
+    r"\b(?:(?:company|group|joint|assistant|managing|executive|chief|general|authori[sz]ed|senior|vice) )*"
+    r"(?:secretary|director|officer|counsel|signatory|attorney|manager|chair(?:man)?|president|head of|trustee)\b.*",
+    re.I,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Signature:
+    name: str | None = None
+    capacity: str | None = None
+    date: str | None = None  # as written, since the order of day and month is settled later
+    scanned: bool = False
+
+    def day(self, month_first: bool) -> dt.date | None:
+        span = read_span(self.date, month_first) if self.date else None
+        return span[0] if span and span[0] == span[1] else None
+
+
+@dataclass(slots=True)
+class _Piece:
+    label: str | None
+    text: str
+    left: float
+    line: Line
+
+
+def read_signature(sheet: PageLines, lines: list[Line], first: int, known: Signature) -> Signature:
+    """Read a signature block from the line of its first label onwards. What is `known` stands."""
+    top = lines[first].top - 1.2 * lines[first].height  # a value may sit a little above its label
+    pieces = [
+        piece
+        for line in lines[max(first - 2, 0) : first + 30]
+        if line.top > top and line.end - line.start < 9 * line.phrases + 3  # no sentence
+        for phrase in sheet.phrases(line)
+        for piece in _pieces(phrase, line, misread=sheet.confidences is not None)
+    ]
+    labels = [piece for piece in pieces if piece.label]
+    values: dict[str, str] = {}
+    for label in labels:
+        if label.label and label.label not in values and (value := _value_of(label, pieces)):
+            values[label.label] = value
+    if "name" not in values:
+        values = _unlabelled([p for p in pieces if not p.label and labels and p.line.top > labels[0].line.top]) | values
+    date = values.get("date")
+    return Signature(
+        known.name or values.get("name"),
+        known.capacity or values.get("capacity"),
+        known.date or (date if date and (read_span(date) or read_span(date, True)) else None),
+        known.scanned if known.date else sheet.confidences is not None,
+    )
+
+
+def _pieces(phrase: Phrase, line: Line, misread: bool) -> list[_Piece]:
+    """A phrase cut into its labels and the text between them."""
+    if misread:
+        phrase = Phrase(mend_signature_labels(phrase.text), phrase.left, phrase.right)
+    pieces, start = [], 0
+    step = (phrase.right - phrase.left) / len(phrase.text)
+    for found in _LABELS.finditer(phrase.text):
+        pieces.append(_Piece(None, phrase.text[start : found.start()].strip(), phrase.left + start * step, line))
+        pieces.append(_Piece(found.lastgroup, found[0], phrase.left + found.start() * step, line))
+        start = found.end()
+    pieces.append(_Piece(None, phrase.text[start:].strip(), phrase.left + start * step, line))
+    return [piece for piece in pieces if piece.text]
+
+
+def _value_of(label: _Piece, pieces: list[_Piece]) -> str | None:
+    """What stands to the label's right, as far as the next label."""
+    height, middle = label.line.height, label.line.middle
+    beside = [piece for piece in pieces if piece.left > label.left and abs(piece.line.middle - middle) < 1.6 * height]
+    limit = min(
+        (piece.left for piece in beside if piece.label and abs(piece.line.middle - middle) < height), default=1e9
+    )
+    own = [piece for piece in beside if piece.left < limit and not piece.label]
+    others = [piece.line.middle for piece in pieces if piece.label and abs(piece.line.middle - middle) > height]
+    own = [p for p in own if all(abs(p.line.middle - middle) < abs(p.line.middle - other) for other in others)]
+    if label.label == "date":
+        own.sort(key=lambda piece: piece.left)
+    return read_text(" ".join(piece.text for piece in own))
+
+
+def _unlabelled(pieces: list[_Piece]) -> dict[str, str]:
+    """A name followed by an office: "A. Person - Company Secretary"."""
+    for index, piece in enumerate(pieces):
+        if office := _OFFICE.search(piece.text):
+            name = piece.text[: office.start()].strip(" ,-") or (pieces[index - 1].text.strip(" ,-") if index else "")
+            if name[:1].isupper() and 1 <= name.count(" ") <= 3 and not any(map(str.isdigit, name)):
+                return {"name": name, "capacity": office[0]}
+    return {}

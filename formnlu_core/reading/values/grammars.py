@@ -1,0 +1,122 @@
+"""What each kind of value may look like: how its text is parsed, and which readings of its pixels are plausible."""
+
+import datetime as dt
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from formnlu_core.domain.forms import DATE_KEYS, Key
+from formnlu_core.domain.records import Value
+from formnlu_core.normalise.classes import parse_class
+from formnlu_core.normalise.dates import parse_date
+from formnlu_core.normalise.ids import id_in_name, is_valid, parse_id
+from formnlu_core.normalise.names import first_named
+from formnlu_core.normalise.numbers import parse_percentage, vote_readings
+
+Meanings = list[tuple[Value, float]]  # what a text may mean, each with how usual it is to write that so
+
+_DIGIT_LOOKALIKES = {
+    (letter, digit): 0.3
+    for digit, letters in {"0": "OoD", "1": "lIi", "2": "Zz", "5": "Ss", "6": "Gb", "8": "B", "9": "gq"}.items()
+    for letter in letters
+}
+_LOOSE_COUNT = re.compile(r"[\d\s,.'-]+")
+_DECIMALS = re.compile(r"\d ?[.,] ?(\d+)")
+_STRAY_MARKS = " '\"[]=:;-"
+_LONGEST_STRAY = 2  # characters
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Grammar:
+    noun: str
+    meanings: Callable[[str], Meanings]
+    lookalikes: dict[tuple[str, str], float] = field(
+        default_factory=dict
+    )  # the share of the first that may be the second
+    repair: Callable[[str], Meanings] = lambda _: []  # for a scan's text that means nothing as it stands
+    rivals: Callable[[str], Meanings] = lambda _: []  # what else a scan's print may be a misreading of
+
+    def __reduce__(self) -> str:
+        """It is pickled by name, since its functions cannot be."""
+        return next(name for name, grammar in globals().items() if grammar is self)
+
+
+def _certain(parse: Callable[[str], Value | None]) -> Callable[[str], Meanings]:
+    return lambda text: [] if (value := parse(text)) is None else [(value, 1.0)]
+
+
+def _ids(parse: Callable[[str], str | None]) -> Callable[[str], Meanings]:
+    def meanings(text: str) -> Meanings:
+        digits = parse(text)
+        if digits is None:
+            return []
+        return [(digits, 1.0 if is_valid(digits) else 0.005 if len(digits) in (9, 11) else 0.002)]
+
+    return meanings
+
+
+def _dates(text: str) -> Meanings:
+    """Day first. Whether the document proves month first is settled later, from all its dates."""
+    day = parse_date(text)
+    return [] if day is None else [(day, 1.0 if 1999 <= day.year <= dt.date.today().year else 0.05)]
+
+
+def _votes(text: str) -> Meanings:
+    readings = vote_readings(text)
+    return [(count, 1.0 if count == 0 or 1e4 < count < 5e9 else 0.1) for count in readings]
+
+
+def _loose_votes(text: str) -> Meanings:
+    digits = "".join(filter(str.isdigit, text))
+    return [(float(digits), 0.03)] if _LOOSE_COUNT.fullmatch(text) and 3 < len(digits) < 12 else []
+
+
+def _percentages(text: str) -> Meanings:
+    pct = parse_percentage(text)
+    if pct is None:
+        return []
+    decimals = _DECIMALS.search(text)
+    places = len(decimals[1]) if decimals else 0 if pct else 2  # "Nil" is usual enough
+    return [
+        (pct, (1.0 if pct >= 5 or not pct else 0.3 if pct >= 3 else 0.1) * (0.2, 0.6, 1, 0.3, 0.15)[min(places, 4)])
+    ]
+
+
+def _sign_misread(text: str) -> Meanings:
+    """A blurred percent sign is often read as one more decimal."""
+    found = re.fullmatch(r"(\d+\.\d{2,3})([136789])[^\d%]?", text.strip())
+    return [(pct, usual * (0.8 if found[2] == "8" else 0.1)) for pct, usual in _percentages(found[1])] if found else []
+
+
+def _loose(meanings: Callable[[str], Meanings]) -> Callable[[str], Meanings]:
+    """A cell's border or a neighbour's tail is often read as a mark at one end, or as a further line."""
+
+    def of_first_line(text: str) -> Meanings:
+        first, *others = text.split("\n")
+        bare = (first if len("".join(others)) <= _LONGEST_STRAY else text).strip(_STRAY_MARKS + "/()")
+        return [(value, usual * 0.2) for value, usual in meanings(bare)]
+
+    return of_first_line
+
+
+NAME = Grammar("name", _certain(first_named))
+CLASS = Grammar("class", _certain(parse_class))
+ID = Grammar("ID", _ids(parse_id), _DIGIT_LOOKALIKES | {("/", "1"): 0.3, (",", " "): 0.5}, _loose(_ids(parse_id)))
+ID_IN_NAME = Grammar("ID", _ids(id_in_name))
+DATE = Grammar(
+    "date", _dates, _DIGIT_LOOKALIKES | {("1", "/"): 0.02, (",", "/"): 0.5, ("/", "1"): 0.01}, _loose(_dates)
+)
+VOTES = Grammar("count", _votes, _DIGIT_LOOKALIKES | {("/", "1"): 0.5, (".", ","): 0.3}, _loose_votes)
+PCT = Grammar(
+    "percentage",
+    _percentages,
+    _DIGIT_LOOKALIKES | {("-", "."): 0.8, ("/", "1"): 0.3},
+    _loose(_percentages),
+    _sign_misread,
+)
+
+
+def grammar_of(key: Key) -> Grammar:
+    if key in DATE_KEYS:
+        return DATE
+    return {"name": NAME, "id": ID, "class": CLASS, "votes": VOTES, "pct": PCT}[key.rpartition("_")[2]]

@@ -1,0 +1,144 @@
+"""Publishes a form's readings as a notice, holding back those in doubt."""
+
+import datetime as dt
+import re
+
+from formnlu_core.domain.forms import DATE_KEYS, FIGURE_KEYS, Key
+from formnlu_core.domain.geometry import enclosing
+from formnlu_core.domain.records import Check, FieldEvidence, Holding, Notice, Position, ReviewItem, Value
+from formnlu_core.normalise.classes import is_total
+from formnlu_core.normalise.dates import parse_date_range
+from formnlu_core.normalise.ids import acn_of, is_valid, names_other_register
+from formnlu_core.normalise.overall import Votes, find_overall
+from formnlu_core.reading.layout.entities import Entities
+from formnlu_core.reading.layout.form_start import FormStart
+from formnlu_core.reading.values.confidence import confidence, reason_to_hold
+from formnlu_core.reading.values.form_reading import FormReading
+from formnlu_core.reading.values.readings import Reading, says_nothing
+from formnlu_core.reading.values.voting_rows import VotingRow
+
+_REQUIRED = (Key.COMPANY_NAME, Key.HOLDER_NAME, Key.EVENT_DATE, Key.PRESENT_VOTES, Key.PRESENT_PCT)
+_BOUND = re.compile(r"\W*(?:<|less than|under|below)\s*\d", re.I)
+_WORDS = re.compile(r"\D*[A-Za-z]{4}\D*")
+_NOT_FOUND = "no value was found"
+
+Row = dict[Key, Reading]
+
+
+class _Publisher:
+    def __init__(self, notice: Notice, entities: Entities, doubt: str | None) -> None:
+        self.notice, self.entities, self.doubt = notice, entities, doubt
+
+    def _check(self, path: str, check: str, detail: str) -> None:
+        self.notice.checks.append(Check(field=path, check=check, detail=detail))
+
+    def _evidence(self, path: str, reading: Reading) -> FieldEvidence:
+        page, box = self.notice.page, None
+        if reading.pieces:
+            page = int(self.entities.origins[reading.pieces[0], 0])
+            box = enclosing(self.entities.box_on_page(p) for p in reading.pieces if self.entities.origins[p, 0] == page)
+        return FieldEvidence(
+            field=path, text=reading.text, page=page, box=box, confidence=round(confidence(reading), 4)
+        )
+
+    def _value(self, path: str, key: Key, reading: Reading) -> Value | None:
+        value = reading.value
+        if key.endswith("_votes") and isinstance(value, float):
+            if not value.is_integer():
+                self._check(path, "fractional_votes", f"{value} was rounded")
+            return round(value)
+        return value
+
+    def _reason_for_unparsed(self, path: str, key: Key, reading: Reading, usual: str | None) -> str | None:
+        """Some text that is no value leaves a reviewer nothing to enter, and so is not held."""
+        text, is_id = reading.text or "", key.endswith("_id")
+        if key in DATE_KEYS and parse_date_range(text):
+            return "the filer gives a range of dates"
+        if not reading.scanned and _BOUND.match(text):
+            self._check(path, "bound_given", f"the filer gives only a bound: {text}")
+            return None
+        if is_id and names_other_register(text):
+            self._check(path, "foreign_id", f"the filer gives no Australian number: {text}")
+            return None
+        if is_id and not reading.by_hand and _WORDS.fullmatch(text):
+            return None  # such as the end of a long name
+        return usual
+
+    def publish(self, target: Position, key: Key, reading: Reading, prefix: str = "", doubt: str | None = None) -> None:
+        path = prefix + key
+        self.notice.fields.append(self._evidence(path, reading))
+        value = self._value(path, key, reading)
+        reason = reason_to_hold(reading) or ((doubt or self.doubt) if value is not None else None)
+        if not reading.pieces and (key in _REQUIRED or (key in DATE_KEYS and self.entities.scanned)):
+            reason = _NOT_FOUND
+        elif not reading.candidates:
+            reason = self._reason_for_unparsed(path, key, reading, reason)
+        if reason:
+            guess = value.isoformat() if isinstance(value, dt.date) else value
+            self.notice.review.append(ReviewItem(field=path, guess=guess, reason=reason))
+            return
+        setattr(target, key, value)
+        if key.endswith("_id") and isinstance(value, str):
+            setattr(target, key.replace("_id", "_acn"), acn_of(value))
+            if not is_valid(value):
+                self._check(path, "bad_check_digit", f"{value} is no valid ACN, ARSN, ARBN or ABN")
+
+    def check_dates(self) -> None:
+        notice = self.notice
+        pairs = ((Key.PREVIOUS_NOTICE_DATE, Key.PREVIOUS_GIVEN_DATE), (Key.PREVIOUS_NOTICE_DATE, Key.EVENT_DATE))
+        for earlier, later in pairs:
+            first, second = getattr(notice, earlier), getattr(notice, later)
+            if first and second and first > second:
+                self._check(earlier, "dates_out_of_order", f"{first} is after {later}, {second}")
+
+
+def _votes(layout: VotingRow, row: Row, is_first: bool) -> Votes:
+    previous, present = (row[key].value if key in row else None for key in (Key.PREVIOUS_VOTES, Key.PRESENT_VOTES))
+    label = row[Key.SECURITY_CLASS]
+    return Votes(
+        label.value if isinstance(label.value, str) else None,
+        previous if isinstance(previous, float) else None,
+        present if isinstance(present, float) else None,
+        # A closer pass may have mended the word. As in the layout, the form's first row is never a total.
+        layout.is_total or (label.scanned and not is_first and is_total(label.text or "")),
+    )
+
+
+def _publish_voting(publisher: _Publisher, form: FormReading) -> None:
+    notice = publisher.notice
+    figured = [
+        (layout, row)
+        for layout, row in form.rows
+        if any(row[key].text and not says_nothing(row[key].text or "") for key in FIGURE_KEYS if key in row)
+    ]
+    if not figured:
+        for _, row in form.rows[:1]:
+            if row[Key.SECURITY_CLASS].value:
+                notice.holdings.append(Holding())
+                publisher.publish(notice.holdings[0], Key.SECURITY_CLASS, row[Key.SECURITY_CLASS], "holdings.0.")
+        for key in _REQUIRED[-2:]:
+            notice.review.append(ReviewItem(field=key, guess=None, reason=_NOT_FOUND))
+        return
+    overall = find_overall([_votes(*entry, not place) for place, entry in enumerate(figured)])
+    for place, (layout, row) in enumerate(figured):
+        shares_table = sum(other.table == layout.table for other, _ in figured) > 1
+        if not (shares_table and place in overall.totals):  # a total under its parts is no class
+            holding, prefix = Holding(table=layout.table), f"holdings.{len(notice.holdings)}."
+            notice.holdings.append(holding)
+            for key, reading in row.items():
+                publisher.publish(holding, key, reading, prefix)
+    for key, reading in figured[overall.place][1].items():
+        if key in FIGURE_KEYS:
+            publisher.publish(notice, key, reading, doubt=overall.doubt)
+
+
+def notice_of(start: FormStart, form: FormReading) -> Notice:
+    notice = Notice(form=start.form.number, regime=start.regime, page=start.page)
+    publisher = _Publisher(notice, form.pointing.entities, None if start.firm else "the page is not the usual form")
+    notice.company_text, notice.holder_text = (form.header[key].text for key in (Key.COMPANY_NAME, Key.HOLDER_NAME))
+    for key, reading in form.header.items():
+        publisher.publish(notice, key, reading)
+    publisher.check_dates()
+    if start.form.voting:
+        _publish_voting(publisher, form)
+    return notice

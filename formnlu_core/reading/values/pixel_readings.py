@@ -1,0 +1,88 @@
+"""Reads a value from a scan, under its grammar, and looks more closely where the first pass leaves doubt."""
+
+import re
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+
+from formnlu_core.domain.forms import Key
+from formnlu_core.domain.geometry import Floats
+from formnlu_core.domain.records import Value
+from formnlu_core.domain.wording import squash
+from formnlu_core.normalise.names import split_first_named
+from formnlu_core.reading.ocr.fusion import IN_HANDWRITING, IN_PRINT, ByPass
+from formnlu_core.reading.ocr.scan import Scan
+from formnlu_core.reading.ocr.value_lines import ValueLine
+from formnlu_core.reading.values.grammars import CLASS, ID_IN_NAME, NAME, PCT, Grammar
+from formnlu_core.reading.values.pixel_texts import likeliest_texts
+from formnlu_core.reading.values.readings import Candidate, Reading, says_nothing, without_prompt
+
+_SETTLED = 0.975  # the support by the first pass at which print needs no closer one
+_SENSELESS = 0.02  # what a text that means nothing counts for, since it is most likely a misreading of one that does
+_SHORTEST_CUT, _LONGEST_SEARCHED = 10, 100  # characters. The odds of many more would overflow
+_LINES_SEARCHED = 2  # any further lines of a value are taken at first sight
+_TINY = 1e-300
+
+
+def _worth_searching(lines: Sequence[ValueLine], grammar: Grammar) -> tuple[list[ValueLine], str]:
+    """The part that holds the value, and the rest as first read, whose doubts would only crowd the search."""
+    searched = list(lines[: _LINES_SEARCHED if grammar in (NAME, CLASS, ID_IN_NAME) else 1])
+    text, end = "\n".join(line.text for line in searched), _LONGEST_SEARCHED
+    if grammar is NAME and (after := split_first_named(text)[1]):
+        end = min(max(len(text) - len(after) + 4, _SHORTEST_CUT), end)
+    elif grammar is PCT:
+        end = _SHORTEST_CUT
+    elif grammar is ID_IN_NAME:  # it may stand anywhere
+        end = len(text)
+    cut = re.compile(r"\s").search(text, end)
+    rest = "".join(f"\n{line.text}" for line in lines[len(searched) :])
+    if not cut:
+        return searched, rest
+    *whole, last = text[: cut.start()].split("\n")
+    line = searched[len(whole)]
+    return [*searched[: len(whole)], line.before(len(last)) if cut[0] == " " else line], text[cut.start() :] + rest
+
+
+def _meanings(reading: Reading, text: str) -> Sequence[tuple[Value | None, float]]:
+    grammar = reading.grammar
+    meanings = (grammar.meanings(text) or grammar.repair(text)) + ([] if reading.by_hand else grammar.rivals(text))
+    return [(None, 1.0)] if not meanings and says_nothing(text) else meanings
+
+
+def _weigh(reading: Reading, key: Key, lines: Sequence[Sequence[Floats]], rest: str) -> None:
+    """Many texts can spell one value, and for each pass their probabilities add up."""
+    trust = IN_HANDWRITING if reading.by_hand else IN_PRINT
+    texts = likeliest_texts(lines, reading, trust)
+    candidates: dict[Hashable, Candidate] = {}
+    probabilities: dict[Hashable, ByPass] = {}
+    seen = np.sum([text.probabilities for text in texts], axis=0)
+    # What the search left out counts against a lone output, which has no other to bear it out.
+    unheard_of = trust.floor * seen + (len(seen) == 1) * (1 - seen).clip(min=0)
+    for text in texts:
+        whole = without_prompt(text.text + rest, key)
+        if not (meanings := _meanings(reading, whole)):
+            unheard_of += _SENSELESS * text.probabilities
+        for value, usual in meanings:
+            same: Hashable = squash(value) if isinstance(value, str) else value
+            shares = text.probabilities / len(meanings)
+            probabilities[same] = probabilities.get(same, 0) + shares
+            candidate = candidates.setdefault(same, Candidate(value, whole, 0, 0))
+            candidate.weight += float(shares[-1]) * usual * text.odds / texts[0].odds
+
+    total = sum(map(trust.together, (*probabilities.values(), unheard_of))) + _TINY
+    for same, candidate in candidates.items():
+        candidate.support = trust.together(probabilities[same]) / total
+        candidate.weight *= candidate.support / (float(probabilities[same][-1]) + _TINY)
+    reading.candidates, reading.unexplained = list(candidates.values()), trust.together(unheard_of) / total
+
+
+def read_pixels(reading: Reading, key: Key, pieces: Sequence[tuple[Scan, list[int]]]) -> None:
+    """`pieces` has the detected pieces of each line of the value."""
+    lines = [ValueLine.of(*line) for line in pieces]
+    reading.line_pixels = lines[0].box.height * lines[0].scan.page.raster.scale
+    searched, rest = _worth_searching(lines, reading.grammar)
+    if not reading.by_hand and reading.grammar is not NAME:  # nothing else on the page can confirm a name
+        _weigh(reading, key, [[line.first_pass] for line in searched], rest)
+    if not (reading.best and reading.best.support > _SETTLED and reading.best.weight > 0.01):
+        _weigh(reading, key, [[line.first_pass, line.close_pass()] for line in searched], rest)
+    reading.text = reading.best.text if reading.best else "\n".join(line.text for line in lines)

@@ -1,0 +1,93 @@
+"""The texts that a value's lines on a scan may hold, each with its probability by every pass that was taken."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from formnlu_core.domain.geometry import Floats
+from formnlu_core.models.alphabet import ALPHABET, CODES
+from formnlu_core.reading.ocr.decoding import best_path, likely_texts, text_probabilities
+from formnlu_core.reading.ocr.fusion import ByPass, Trust
+from formnlu_core.reading.ocr.lexicon import Lexicon, class_lexicon, name_lexicon
+from formnlu_core.reading.values.grammars import CLASS, NAME, Grammar
+from formnlu_core.reading.values.readings import Reading
+
+_AS_CAPITALS = np.eye(len(ALPHABET), dtype=np.float32)[[CODES[character.upper()] for character in ALPHABET]]
+_LEXICONS = {NAME: name_lexicon, CLASS: class_lexicon}
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    text: str
+    probabilities: ByPass
+    odds: float  # of its words
+
+
+@cache
+def _confusions(grammar: Grammar) -> Floats:
+    matrix = np.eye(len(ALPHABET), dtype=np.float32)
+    for (seen, meant), share in grammar.lookalikes.items():
+        matrix[CODES[seen], CODES[meant]] += share
+    return matrix
+
+
+def _softened(probabilities: Floats, power: float) -> Floats:
+    raised = probabilities**power
+    softened: Floats = raised / raised.sum(axis=1, keepdims=True)
+    return softened
+
+
+def _recased(text: str, model: str) -> str:
+    """A hand mixes its cases freely, so it gets capitals throughout or only at the start of each word."""
+    if sum(map(str.isupper, model)) > sum(map(str.islower, model)):
+        return text
+    capitals = {word for word in model.split() if word.isupper()}
+    return " ".join(w if w in capitals else w.lower() if w in ("AND", "OF") else w.title() for w in text.split(" "))
+
+
+def _proposals(passes: Sequence[Floats], lexicon: Lexicon | None, trust: Trust) -> dict[str, float]:
+    """The closest pass's search, and what that may have missed."""
+    favour = (lambda text, character: lexicon.favour(text, character) ** trust.words_power) if lexicon else None
+    found = likely_texts(passes[-1], trust.beam, favour)
+    if len(passes) == 1:
+        return found
+    unforced = best_path(passes[-1]).text, *likely_texts(passes[0], trust.beam // 4)
+    respelled = lexicon.respellings(max(found, key=found.__getitem__).strip()) if lexicon else ()
+    return dict.fromkeys((*unforced, *respelled), min(found.values())) | found
+
+
+def _of_line(passes: Sequence[Floats], reading: Reading, trust: Trust) -> list[Text]:
+    lexicon = _LEXICONS[reading.grammar]() if reading.grammar in _LEXICONS else None
+    is_caseless = bool(lexicon and reading.by_hand)
+    model = best_path(passes[-1]).text if is_caseless else ""
+    confusions = _AS_CAPITALS if is_caseless else _confusions(reading.grammar)
+    passes = [_softened(output, trust.softness) @ confusions for output in passes]
+
+    # The recognisers often differ on spaces, so those are left to the search.
+    spacings: dict[str, dict[str, float]] = {}
+    for text, weight in _proposals(passes, lexicon, trust).items():
+        spacings.setdefault(text.replace(" ", ""), {})[text] = weight
+    return [
+        Text(
+            _recased(text, model) if is_caseless else text,
+            probabilities * weight / (sum(spaced.values()) or 1),  # a long smear can leave every text no probability
+            lexicon.odds(text) ** trust.words_power if lexicon else 1.0,
+        )
+        for spaced, probabilities in zip(spacings.values(), text_probabilities(list(spacings), passes).T, strict=True)
+        for text, weight in spaced.items()
+    ]
+
+
+def likeliest_texts(lines: Sequence[Sequence[Floats]], reading: Reading, trust: Trust) -> list[Text]:
+    """`lines` has the passes at each line: the first, and perhaps the close one. The likeliest text comes first."""
+    texts = [Text("", np.ones(len(lines[0])), 1.0)]
+    for passes in lines:
+        joined = (
+            Text(f"{start.text}\n{end.text}".strip(), start.probabilities * end.probabilities, start.odds * end.odds)
+            for end in _of_line(passes, reading, trust)
+            for start in texts
+        )
+        texts = sorted(joined, key=lambda text: -trust.together(text.probabilities) * text.odds)[: trust.beam]
+    return texts

@@ -1,0 +1,94 @@
+"""What a value's text, or its pixels, may say."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from rapidfuzz import fuzz, process
+
+from formnlu_core.domain.forms import FORMS, Key
+from formnlu_core.domain.records import Value
+from formnlu_core.domain.wording import squash, squash_all
+from formnlu_core.normalise.classes import is_total
+from formnlu_core.normalise.text import is_blank, is_reference
+from formnlu_core.reading.layout.entities import Entities
+from formnlu_core.reading.values.grammars import Grammar
+
+_LONG_PROMPT = 12  # letters: a shorter one could as well be the start of a name
+
+
+@dataclass(slots=True)
+class Candidate:
+    value: Value | None  # None for a box that says that it is blank, or is a total, or points elsewhere
+    text: str
+    support: float  # by the pixels or the text alone
+    weight: float  # with what is usual, and what the rest of the page says
+
+
+@dataclass(slots=True, eq=False)
+class Reading:
+    grammar: Grammar
+    found: float  # the probability that the pointer has the right box, or rightly has none
+    pieces: list[int] = field(default_factory=list)  # entities, in reading order
+    text: str | None = None
+    candidates: list[Candidate] = field(default_factory=list)
+    unexplained: float = 0.0  # the weight of all that is no candidate
+    scanned: bool = False
+    by_hand: bool = False
+    line_pixels: float = 0.0  # the height of a scan's line, in the picture's own pixels
+    doubt: str | None = None  # a reason to hold it, however well it was read
+
+    @property
+    def best(self) -> Candidate | None:
+        return max(self.candidates, key=lambda candidate: candidate.weight, default=None)
+
+    @property
+    def value(self) -> Value | None:
+        return self.best.value if self.best else None
+
+
+def in_lines(entities: Entities, pieces: Sequence[int]) -> list[list[int]]:
+    """From the top down, and each from the left."""
+    lines: list[list[int]] = []
+    for piece in sorted(pieces, key=lambda piece: entities.boxes[piece, 1] + entities.boxes[piece, 3]):
+        if lines:
+            one, other = entities.boxes[piece], entities.boxes[lines[-1][-1]]
+            shared = min(one[3], other[3]) - max(one[1], other[1])
+            if shared > 0.55 * min(one[3] - one[1], other[3] - other[1]):
+                lines[-1].append(piece)
+                continue
+        lines.append([piece])
+    return [sorted(line, key=lambda piece: entities.boxes[piece, 0]) for line in lines]
+
+
+def text_of(entities: Entities, lines: Sequence[Sequence[int]]) -> str:
+    return "\n".join(" ".join(map(entities.text, line)) for line in lines)
+
+
+_PROMPTS = {
+    key: [p for form in FORMS.values() for p in squash_all(form.prompts.get(key, ())) if len(p) >= _LONG_PROMPT]
+    for key in (Key.COMPANY_NAME, Key.HOLDER_NAME)
+}
+
+
+def without_prompt(text: str, key: Key) -> str:
+    """A name can run on from its prompt with no gap to cut at. Other values' parsers pass over such words."""
+    words = text.split(" ")
+    for count in range(min(len(words) - 1, 9), 1, -1) if key in _PROMPTS else ():
+        if process.extractOne(squash(" ".join(words[:count])), _PROMPTS[key], scorer=fuzz.ratio, score_cutoff=93):
+            return " ".join(words[count:])
+    return text
+
+
+def says_nothing(text: str) -> bool:
+    return is_blank(text) or is_reference(text) or (is_total(text) and not any(map(str.isdigit, text)))
+
+
+def read_text(reading: Reading, text: str) -> None:
+    """A text layer's characters are beyond doubt, however odd the value."""
+    reading.text = text
+    meanings = reading.grammar.meanings(text)
+    reading.candidates = [
+        Candidate(value, text, 1 / len(meanings), 0.6**place) for place, (value, _) in enumerate(meanings)
+    ]
+    if not meanings and says_nothing(text):
+        reading.candidates = [Candidate(None, text, 1, 1)]

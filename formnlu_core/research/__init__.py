@@ -1,0 +1,1 @@
+"""Training, evaluation and the paper's own models. Only the command line imports this."""
