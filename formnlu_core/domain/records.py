@@ -9,9 +9,10 @@ from formnlu_core.domain.geometry import Box
 from formnlu_core.domain.rows import Address, Associate, Interest, Transaction
 
 # Raise this when a change can alter a record: `reprocess` finds older results by it.
-EXTRACTOR_VERSION = 1
+EXTRACTOR_VERSION = 2
 
 Value = str | int | float | dt.date
+Plain = str | int | float | None  # a value as JSON holds it: a date is ISO text
 
 
 class Status(StrEnum):
@@ -31,6 +32,17 @@ class Carrier(StrEnum):
 class Regime(StrEnum):
     ORIGINAL = "original"  # section 671B
     TRANSITIONAL = "transitional"  # section 671BB, on the familiar forms
+    NEW_NOTICE = "new_notice"  # section 671BB, on the Substantial Holding Notice
+    NEW_ZEALAND = "new_zealand"
+
+
+class MeasureKind(StrEnum):
+    HOLDING = "holding"
+    DERIVATIVE = "derivative"
+    RELATABLE_DERIVATIVE = "relatable_derivative"
+    PHYSICAL_DERIVATIVE = "physical_derivative"
+    NONPHYSICAL_DERIVATIVE = "nonphysical_derivative"
+    OFFSETTING_SHORT = "offsetting_short"
 
 
 @dataclass(slots=True, kw_only=True)
@@ -50,12 +62,29 @@ class Holding(Position):
 
 
 @dataclass(slots=True, kw_only=True)
+class Measure(Position):
+    """A percentage other than voting power, with its number of securities in place of votes."""
+
+    measure: Annotated[MeasureKind, f"Which percentage: {', '.join(f'`{kind}`' for kind in MeasureKind)}."]
+
+
+@dataclass(slots=True, kw_only=True)
+class JointHolder:
+    """A holder that the holder's name box gives after the first."""
+
+    name: Annotated[str | None, "The holder's name."] = None
+    id: Annotated[str | None, "Digits of the holder's ACN, ARSN, ARBN or ABN."] = None
+
+
+@dataclass(slots=True, kw_only=True)
 class ReviewItem:
     """A value that is doubted, and so not published."""
 
     field: str  # its path in the notice: `event_date`, `holdings.0.present_pct`, `transactions.3.quantity`
-    guess: str | int | float | None  # a date is ISO text
+    guess: Plain
     reason: str
+    alternatives: list[Plain] = field(default_factory=list)  # other likely readings, the likeliest first
+    figure: bool = True  # false for mere words, such as a nature or an address, on which no figure depends
 
 
 @dataclass(slots=True, kw_only=True)
@@ -76,6 +105,8 @@ class FieldEvidence:
     page: Annotated[int, "Page of the file, from 1."]
     box: Annotated[Box | None, "Left, top, right and bottom, in points on the upright page."]
     confidence: Annotated[float, "Estimated probability that the value, or the guess, is right, 0-1."]
+    scanned: Annotated[bool | None, "Whether it was read from pixels. Null if extractor 1 read it."] = None
+    alternatives: list[Plain] = field(default_factory=list)  # other readings of the pixels, the likeliest first
 
 
 @dataclass(slots=True, kw_only=True)
@@ -83,22 +114,28 @@ class Notice(Position):
     """One Form 603, 604 or 605. Its own votes and percentages are the holder's overall position."""
 
     form: Annotated[str, "603 (became a substantial holder), 604 (changed) or 605 (ceased)."]
-    regime: Annotated[Regime, "Section 671B (`original`) or section 671BB (`transitional`)."] = Regime.ORIGINAL
+    regime: Annotated[Regime, "`original` (section 671B), `transitional`, `new_notice` or `new_zealand`."] = (
+        Regime.ORIGINAL
+    )
     page: Annotated[int, "Page of the file on which the form starts, from 1."] = 1
     company_name: Annotated[str | None, "The listed company or scheme: the first-named entity alone."] = None
     company_text: Annotated[str | None, "All that stands in the company's name box."] = None
     company_id: Annotated[str | None, "Digits of the company's ACN, ARSN, ARBN or ABN, as written."] = None
     company_acn: Annotated[str | None, "The nine-digit number within a valid `company_id`, for joins."] = None
+    company_ticker: Annotated[str | None, "The ASX code that the notice itself prints for the company."] = None
     holder_name: Annotated[str | None, "The substantial holder: the first-named entity alone."] = None
     holder_text: Annotated[str | None, "All that stands in the holder's name box."] = None
     holder_id: Annotated[str | None, "Digits of the holder's ACN, ARSN, ARBN or ABN, as written."] = None
     holder_acn: Annotated[str | None, "The nine-digit number within a valid `holder_id`, for joins."] = None
+    holder_foreign_id: Annotated[str | None, "The holder's number in another country's register, as written."] = None
+    holder_acts_for: Annotated[str | None, "The trust or client for which a trustee or custodian holds."] = None
     event_date: Annotated[dt.date | None, "Day of becoming (603), changing (604) or ceasing (605)."] = None
     previous_given_date: Annotated[dt.date | None, "Day on which the previous notice was given."] = None
     previous_notice_date: Annotated[dt.date | None, "Date that the previous notice bore."] = None
     signatory_name: Annotated[str | None, "Who signed."] = None
     signatory_capacity: Annotated[str | None, "The capacity in which they signed."] = None
     signature_date: Annotated[dt.date | None, "Day of signing."] = None
+    total_votes: Annotated[int | None, "The votes on issue after the event, where the filer states them."] = None
     trades_reconcile: Annotated[
         bool | None, "Whether the signed trades add up to the change in votes. Null where that cannot be told."
     ] = None
@@ -106,6 +143,8 @@ class Notice(Position):
         list[str], "Row tables that could not be read, or were not asked for: their emptiness means nothing."
     ] = field(default_factory=list)
     holdings: list[Holding] = field(default_factory=list)
+    measures: list[Measure] = field(default_factory=list)
+    joint_holders: list[JointHolder] = field(default_factory=list)
     transactions: list[Transaction] = field(default_factory=list)
     interests: list[Interest] = field(default_factory=list)
     associates: list[Associate] = field(default_factory=list)

@@ -12,11 +12,21 @@ class TradeKind(StrEnum):
     BUY = "buy"
     SELL = "sell"
     BORROW = "borrow"
+    LEND = "lend"
     RETURN = "return"
     COLLATERAL = "collateral"
     TRANSFER = "transfer"
     DILUTION = "dilution"
     OTHER = "other"
+
+
+class InterestKind(StrEnum):
+    OWN = "own"
+    MANAGED = "managed"
+    LENDING = "lending"  # lent or borrowed
+    COLLATERAL = "collateral"
+    CUSTODIAN = "custodian"  # or depositary
+    ASSOCIATE = "associate"
 
 
 class AmountBasis(StrEnum):
@@ -45,11 +55,15 @@ class Transaction(Row):
         float | None, "Securities affected: negative for a decrease, and unsigned where `sign` is null."
     ] = None
     sign: Annotated[int | None, "1 for an increase, -1 for a decrease. Null where the page does not say."] = None
+    sign_inferred: Annotated[bool, "Whether only the notice's arithmetic gives the sign."] = False
     votes_affected: Annotated[float | None, "Votes affected, signed like the quantity."] = None
     consideration: Annotated[str | None, "Consideration, as written."] = None
     amount: Annotated[float | None, "The sum of money in the consideration."] = None
     currency: Annotated[str | None, "ISO 4217 code of the amount."] = None
     amount_basis: Annotated[AmountBasis | None, "Whether the amount is a total or a price for each security."] = None
+    price: Annotated[float | None, "The price of each security, where the row gives one."] = None
+    total: Annotated[float | None, "The total paid, where the row gives one."] = None
+    repeat_of: Annotated[int | None, "The `row` that this one restates for another party. Leave it out of sums."] = None
 
 
 @dataclass(slots=True, kw_only=True)
@@ -63,6 +77,7 @@ class Interest(Row):
     registered_holder: Annotated[str | None, "Registered holder of the securities."] = None
     person_entitled: Annotated[str | None, "Person entitled to be registered as holder."] = None
     nature: Annotated[str | None, "Nature of the relevant interest, as written."] = None
+    kind: Annotated[InterestKind | None, "What the nature amounts to. Null where the page does not say."] = None
     security_class: Annotated[str | None, "Class of the securities."] = None
     number: Annotated[float | None, "Number of securities."] = None
     votes: Annotated[float | None, "The person's votes."] = None

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from formnlu_core.domain.forms import FIGURE_KEYS
 from formnlu_core.domain.geometry import Box, areas, box_array, intersections
-from formnlu_core.domain.records import Check, Notice
+from formnlu_core.domain.records import Check, Notice, Plain
 from formnlu_core.errors import UsageError
 from formnlu_core.lake.entries import Correction
-from formnlu_core.lake.slots import Plain, Slot, read_typed, slot_at
+from formnlu_core.lake.slots import Slot, read_typed, slot_at
 from formnlu_core.normalise.ids import acn_of, is_valid
 
 SETTLED = "settled_in_review"  # the code in `checks` of a value that a person has confirmed or corrected

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Union, get_args, get_origin, get_type_hints
 import pyarrow as pa
 
 from formnlu_core.domain.geometry import Box
-from formnlu_core.domain.records import FieldEvidence, Holding, Notice, Record
+from formnlu_core.domain.records import FieldEvidence, Holding, JointHolder, Measure, Notice, Record
 from formnlu_core.domain.rows import Address, Associate, Interest, Transaction
 from formnlu_core.lake.entries import Lodgement, Run
 
@@ -70,6 +70,8 @@ CHECK = pa.struct([("field", pa.string()), ("check", pa.string()), ("detail", pa
 # Each is a list on `Notice` under the same name.
 ROW_TABLES: dict[str, tuple[type, str]] = {
     "holdings": (Holding, "A row for each class of securities in each voting table."),
+    "measures": (Measure, "A row for each percentage, other than voting power, that a notice reports."),
+    "joint_holders": (JointHolder, "A row for each holder that the name box gives after the first."),
     "transactions": (Transaction, "A row for each change in a relevant interest."),
     "interests": (Interest, "A row for each relevant interest held after the event."),
     "associates": (Associate, "A row for each associate, or change in an association."),

@@ -8,13 +8,12 @@ from enum import StrEnum
 from typing import Any, get_args, get_type_hints
 
 from formnlu_core.domain.geometry import Box
-from formnlu_core.domain.records import Notice, Value
+from formnlu_core.domain.holds import to_plain
+from formnlu_core.domain.records import Notice, Plain, Value
 from formnlu_core.errors import UsageError
 from formnlu_core.lake.schemas import ROW_TABLES, columns_of
 from formnlu_core.normalise import dates, ids, numbers
 from formnlu_core.normalise.text import is_blank
-
-Plain = str | int | float | None  # a value as JSON holds it: a date is ISO text
 
 # These say where a value stands, or follow from others.
 _NOT_READ = {"page", "box", "table", "sign", "company_acn", "holder_acn", "trades_reconcile", "unread_sections"}
@@ -80,10 +79,6 @@ class Slot:
     def set(self, value: Plain) -> None:
         restore: Callable[[Any], Any] = dt.date.fromisoformat if self.kind is dt.date else self.kind
         setattr(self.owner, self.name, None if value is None else restore(value))
-
-
-def to_plain(value: Value | None) -> Plain:
-    return value.isoformat() if isinstance(value, dt.date) else value
 
 
 def slot_at(notice: Notice, path: str) -> Slot | None:

@@ -11,6 +11,7 @@ from typing import Any
 
 from PIL import Image
 
+from formnlu_core.domain.holds import to_plain
 from formnlu_core.domain.records import Notice, ReviewItem
 from formnlu_core.errors import FormnluError, UsageError
 from formnlu_core.lake.corrections import apply_corrections, make_correction
@@ -19,7 +20,7 @@ from formnlu_core.lake.lake import Lake
 from formnlu_core.lake.parts import current_notices
 from formnlu_core.lake.publishing import publish
 from formnlu_core.lake.schemas import ROW_TABLES
-from formnlu_core.lake.slots import Slot, slot_at, slots_of, to_plain
+from formnlu_core.lake.slots import Slot, slot_at, slots_of
 from formnlu_core.register.database import Database
 from formnlu_core.register.publishing import publish_register
 from formnlu_core.storage.opening import read_uri

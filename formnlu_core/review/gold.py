@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from formnlu_core.domain.forms import FIGURE_KEYS, HEADER_KEYS, VOTING_KEYS
-from formnlu_core.domain.records import Notice
+from formnlu_core.domain.records import Notice, Plain
 from formnlu_core.lake.corrections import SETTLED
 from formnlu_core.lake.journal import Journal
 from formnlu_core.lake.parts import current_notices
-from formnlu_core.lake.slots import Plain, Slot
+from formnlu_core.lake.slots import Slot
 
 UNKNOWN = "?"  # left out of the score
 
