@@ -6,22 +6,8 @@ from collections.abc import Iterable
 from formnlu_core.domain.records import Notice, Plain, ReviewItem, Value
 
 # No figure depends on these, so their doubts can wait.
-_WORDS = frozenset(
-    [
-        "nature",
-        "person",
-        "holder",
-        "registered_holder",
-        "person_entitled",
-        "name",
-        "address",
-        "consideration",
-        "security_class",
-        "signatory_name",
-        "signatory_capacity",
-        "signature_date",
-    ]
-)
+_WORDS = {"nature", "person", "holder", "registered_holder", "person_entitled", "name", "address", "consideration"}
+_WORDS |= {"security_class", "signatory_name", "signatory_capacity", "signature_date"}
 
 
 def to_plain(value: Value | None) -> Plain:
