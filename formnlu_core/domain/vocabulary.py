@@ -1,10 +1,36 @@
-"""Words that names and share classes are commonly made of. The generator writes them, and OCR leans towards them."""
+"""The words that dates, names and share classes are commonly made of."""
 
 
 def _words(text: str) -> tuple[str, ...]:
     return tuple(text.split())
 
 
+MONTHS = _words("january february march april may june july august september october november december")
+# A pattern for a month's name in lower case, whole or shortened.
+MONTH = f"(?:febuary|sept(?:ember)?|{'|'.join(f'{name[:3]}(?:{name[3:]})?' for name in MONTHS)})"
+
+# In lower case and without stops. A name ends at one of these, or at the last of several in a row.
+LEGAL_FORMS = frozenset(
+    _words("""
+    limited ltd pty proprietary pte pvt inc incorporated llc llp lllp lp plc nl gmbh mbh kgaa bhd berhad sdn sarl
+    sicav icav ulc p/l ltda oyj vcc
+""")
+)
+# Legal forms that are also initials or words, as in "SA Water" and "AG Growth".
+SHORT_FORMS = frozenset(_words("ag sa nv bv se ab as asa a/s spa sas sca kk kg na oy spc dac tbk"))
+# A name can end at one of these, or go on: "Wattle Banking Corporation", "The Trust Company Limited".
+BODIES = frozenset(_words("corporation corp company co partnership association trust fund"))
+# One spelling for each word that has two.
+IN_FULL = {
+    "ltd": "limited",
+    "proprietary": "pty",
+    "corp": "corporation",
+    "co": "company",
+    "inc": "incorporated",
+    "&": "and",
+}
+
+# The generator writes these, and OCR leans towards them.
 TRADE_WORDS = _words("""
     Resources Mining Minerals Metals Gold Energy Oil Gas Petroleum Exploration Uranium Lithium Copper Nickel Iron Coal
     Mines Diamonds Industries Technologies Technology Systems Solutions Communications Media Health Healthcare Medical

@@ -3,16 +3,13 @@
 import datetime as dt
 import re
 
+from formnlu_core.domain.vocabulary import MONTH, MONTHS
 from formnlu_core.normalise.text import tidy
 
 FIRST_YEAR = 1970  # years run for a century from here, which also places those of two digits
 
-_MONTH_NAMES = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTHS = {name: number for number, name in enumerate(_MONTH_NAMES, 1)}
-_MONTH = (
-    r"(?<![a-z])(?:jan(?:uary)?|feb(?:r?uary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
-    r"|sep(?:t(?:ember)?)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)(?![a-z])"
-)
+_MONTHS = {name[:3]: number for number, name in enumerate(MONTHS, 1)}
+_MONTH = rf"(?<![a-z]){MONTH}(?![a-z])"
 _NTH = r"(?: ?(?:st|nd|rd|th))?"
 _GAP = r"[ ,./\\-]{0,4}"
 _BAR = r"(?: ?[./\\-] ?| )"

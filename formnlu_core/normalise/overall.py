@@ -1,5 +1,6 @@
 """Which voting row gives the holder's overall position."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -11,11 +12,13 @@ class Votes(NamedTuple):
     previous: float | None
     present: float | None
     is_called_total: bool
+    table: int = 1
 
 
 class Overall(NamedTuple):
     place: int
     totals: list[int]  # the places of all the rows that sum up others
+    holdings: list[int]  # the places of the rows of `holdings`: all but a total under its parts
     doubt: str | None = None
 
 
@@ -32,7 +35,9 @@ def find_overall(rows: Sequence[Votes]) -> Overall:
     if _ends_in_sum(rows):
         totals.append(len(rows) - 1)
     if totals:
-        return Overall(totals[-1], totals)
+        sizes = Counter(row.table for row in rows)
+        holdings = [place for place, row in enumerate(rows) if place not in totals or sizes[row.table] == 1]
+        return Overall(totals[-1], totals, holdings or totals[-1:])
     ranks = [voting_rank(row.security_class or "") for row in rows]
     leading = [place for place, rank in enumerate(ranks) if rank == min(ranks)]
     main = next((place for place in leading if rows[place].present), leading[0])
@@ -40,4 +45,5 @@ def find_overall(rows: Sequence[Votes]) -> Overall:
         (row.present and row.present != rows[main].present) or (row.previous and row.previous != rows[main].previous)
         for row in (rows[place] for place in leading)
     )
-    return Overall(main, [], "several rows give votes, and none is their total" if has_rival else None)
+    doubt = "several rows give votes, and none is their total" if has_rival else None
+    return Overall(main, [], list(range(len(rows))), doubt)

@@ -1,17 +1,12 @@
 """The words by which the end of an entity's name is told. All are lower case, without stops."""
 
+from formnlu_core.domain.vocabulary import LEGAL_FORMS as LEGAL_FORMS
+from formnlu_core.domain.vocabulary import SHORT_FORMS as SHORT_FORMS
+
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
-
-# A name ends at one of these, or at the last of several in a row.
-LEGAL_FORMS = _words("""
-    limited ltd pty proprietary pte pvt inc incorporated llc llp lllp lp plc nl gmbh mbh kgaa bhd berhad sdn sarl
-    sicav icav ulc p/l ltda oyj vcc
-""")
-# Legal forms that are also initials or words ("SA Water", "AG Growth"): they end a name only before a break.
-SHORT_FORMS = _words("ag sa nv bv se ab as asa a/s spa sas sca kk kg na oy spc dac tbk")
 
 # A name can end at one of these, or go on: "Westpac Banking Corporation", "The Trust Company Limited".
 BODIES = _words("corporation corp company co partnership association authority board")

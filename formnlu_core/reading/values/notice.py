@@ -1,11 +1,11 @@
 """Publishes a form's readings as a notice, holding back those in doubt."""
 
-import datetime as dt
 import re
 
 from formnlu_core.domain.forms import DATE_KEYS, FIGURE_KEYS, Key
 from formnlu_core.domain.geometry import enclosing
-from formnlu_core.domain.records import Check, FieldEvidence, Holding, Notice, Position, ReviewItem, Value
+from formnlu_core.domain.holds import hold, to_plain
+from formnlu_core.domain.records import Check, FieldEvidence, Holding, Notice, Position, Value
 from formnlu_core.normalise.classes import is_total
 from formnlu_core.normalise.dates import parse_date_range
 from formnlu_core.normalise.ids import acn_of, is_valid, names_other_register
@@ -25,6 +25,10 @@ _NOT_FOUND = "no value was found"
 Row = dict[Key, Reading]
 
 
+def _typed(key: Key, value: Value) -> Value:
+    return round(value) if key.endswith("_votes") and isinstance(value, float) else value
+
+
 class _Publisher:
     def __init__(self, notice: Notice, entities: Entities, doubt: str | None) -> None:
         self.notice, self.entities, self.doubt = notice, entities, doubt
@@ -32,22 +36,26 @@ class _Publisher:
     def _check(self, path: str, check: str, detail: str) -> None:
         self.notice.checks.append(Check(field=path, check=check, detail=detail))
 
-    def _evidence(self, path: str, reading: Reading) -> FieldEvidence:
+    def _evidence(self, path: str, reading: Reading, alternatives: list[Value]) -> FieldEvidence:
         page, box = self.notice.page, None
         if reading.pieces:
             page = int(self.entities.origins[reading.pieces[0], 0])
             box = enclosing(self.entities.box_on_page(p) for p in reading.pieces if self.entities.origins[p, 0] == page)
         return FieldEvidence(
-            field=path, text=reading.text, page=page, box=box, confidence=round(confidence(reading), 4)
+            field=path,
+            text=reading.text,
+            page=page,
+            box=box,
+            confidence=round(confidence(reading), 4),
+            scanned=reading.scanned if reading.pieces else self.entities.scanned,
+            alternatives=list(map(to_plain, alternatives)),
         )
 
     def _value(self, path: str, key: Key, reading: Reading) -> Value | None:
         value = reading.value
-        if key.endswith("_votes") and isinstance(value, float):
-            if not value.is_integer():
-                self._check(path, "fractional_votes", f"{value} was rounded")
-            return round(value)
-        return value
+        if key.endswith("_votes") and isinstance(value, float) and not value.is_integer():
+            self._check(path, "fractional_votes", f"{value} was rounded")
+        return None if value is None else _typed(key, value)
 
     def _reason_for_unparsed(self, path: str, key: Key, reading: Reading, usual: str | None) -> str | None:
         """Some text that is no value leaves a reviewer nothing to enter, and so is not held."""
@@ -66,19 +74,18 @@ class _Publisher:
 
     def publish(self, target: Position, key: Key, reading: Reading, prefix: str = "", doubt: str | None = None) -> None:
         path = prefix + key
-        self.notice.fields.append(self._evidence(path, reading))
+        alternatives = [_typed(key, value) for value in reading.alternatives]
+        self.notice.fields.append(self._evidence(path, reading, alternatives))
         value = self._value(path, key, reading)
         reason = reason_to_hold(reading) or ((doubt or self.doubt) if value is not None else None)
         if not reading.pieces and (key in _REQUIRED or (key in DATE_KEYS and self.entities.scanned)):
             reason = _NOT_FOUND
         elif not reading.candidates:
             reason = self._reason_for_unparsed(path, key, reading, reason)
-        if reason:
-            guess = value.isoformat() if isinstance(value, dt.date) else value
-            self.notice.review.append(ReviewItem(field=path, guess=guess, reason=reason))
-            return
         setattr(target, key, value)
-        if key.endswith("_id") and isinstance(value, str):
+        if reason:
+            hold(self.notice, target, path, reason, alternatives)
+        elif key.endswith("_id") and isinstance(value, str):
             setattr(target, key.replace("_id", "_acn"), acn_of(value))
             if not is_valid(value):
                 self._check(path, "bad_check_digit", f"{value} is no valid ACN, ARSN, ARBN or ABN")
@@ -101,6 +108,7 @@ def _votes(layout: VotingRow, row: Row, is_first: bool) -> Votes:
         present if isinstance(present, float) else None,
         # A closer pass may have mended the word. As in the layout, the form's first row is never a total.
         layout.is_total or (label.scanned and not is_first and is_total(label.text or "")),
+        layout.table,
     )
 
 
@@ -117,16 +125,13 @@ def _publish_voting(publisher: _Publisher, form: FormReading) -> None:
                 notice.holdings.append(Holding())
                 publisher.publish(notice.holdings[0], Key.SECURITY_CLASS, row[Key.SECURITY_CLASS], "holdings.0.")
         for key in _REQUIRED[-2:]:
-            notice.review.append(ReviewItem(field=key, guess=None, reason=_NOT_FOUND))
+            hold(notice, notice, key, _NOT_FOUND)
         return
     overall = find_overall([_votes(*entry, not place) for place, entry in enumerate(figured)])
-    for place, (layout, row) in enumerate(figured):
-        shares_table = sum(other.table == layout.table for other, _ in figured) > 1
-        if not (shares_table and place in overall.totals):  # a total under its parts is no class
-            holding, prefix = Holding(table=layout.table), f"holdings.{len(notice.holdings)}."
-            notice.holdings.append(holding)
-            for key, reading in row.items():
-                publisher.publish(holding, key, reading, prefix)
+    for number, (layout, row) in enumerate(figured[place] for place in overall.holdings):
+        notice.holdings.append(Holding(table=layout.table))
+        for key, reading in row.items():
+            publisher.publish(notice.holdings[-1], key, reading, f"holdings.{number}.")
     for key, reading in figured[overall.place][1].items():
         if key in FIGURE_KEYS:
             publisher.publish(notice, key, reading, doubt=overall.doubt)

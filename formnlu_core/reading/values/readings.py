@@ -13,6 +13,7 @@ from formnlu_core.normalise.text import is_blank, is_reference
 from formnlu_core.reading.layout.entities import Entities
 from formnlu_core.reading.values.grammars import Grammar
 
+_LIKELY, _MOST_ALTERNATIVES = 1e-4, 4  # a share of the best candidate's weight, and a count
 _LONG_PROMPT = 12  # letters: a shorter one could as well be the start of a name
 
 
@@ -44,6 +45,13 @@ class Reading:
     @property
     def value(self) -> Value | None:
         return self.best.value if self.best else None
+
+    @property
+    def alternatives(self) -> list[Value]:
+        """The other likely values, the likeliest first."""
+        best, *rivals = sorted(self.candidates, key=lambda candidate: -candidate.weight) or [Candidate(None, "", 0, 0)]
+        values = (rival.value for rival in rivals if rival.weight > _LIKELY * best.weight)
+        return [value for value in values if value is not None and value != best.value][:_MOST_ALTERNATIVES]
 
 
 def in_lines(entities: Entities, pieces: Sequence[int]) -> list[list[int]]:
