@@ -92,7 +92,9 @@ def plan_reprocess(
 def known_sources(snapshot: Snapshot, uris: Collection[str]) -> dict[str, Source]:
     """What the lake holds under these keys, part by part."""
     found = snapshot.where("source_uri", uris).sort_by([("part", "ascending"), ("source_uri", "ascending")])
-    columns = ["source_uri", "size", "source_version", "faults", "document_id"]
+    last_held = pc.if_else(found["failure"].is_valid(), found["failed_document_id"], found["document_id"])
+    found = found.append_column("last_held", last_held)
+    columns = ["source_uri", "size", "source_version", "faults", "last_held"]
     columns += [lodged.name for lodged in fields(Lodgement)]
     return {
         uri: Source(uri, size, version, Lodgement(*lodgement), faults, document_id)

@@ -23,6 +23,9 @@ class Lodgement:
     ticker: Annotated[str | None, "The manifest's ASX code. It can be the holder's, not the company's."] = None
     headline: Annotated[str | None, "The manifest's headline."] = None
     released_at: Annotated[dt.datetime | None, "The manifest's release time, in UTC."] = None
+    release_estimated: Annotated[
+        bool, "Whether the manifest gives only the day, so that `released_at` is the end of that day in Sydney."
+    ] = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,11 +38,13 @@ class Source:
     lodgement: Lodgement = Lodgement()
     faults: int = 0  # passing faults in a row, on this version
     document_id: str | None = None  # of the bytes that it last held
+    already_read: frozenset[str] = frozenset()  # bytes of its size that need no new reading, by `document_id`
 
 
 class Grade(IntEnum):
     """How far a reading is to be trusted. Of two readings of the same bytes, the higher grade stands."""
 
+    KNOWN = -1  # the bytes had been read before, and that reading stands
     UNREAD = 0  # the bytes were not fetched
     FAULT = 1  # a worker died, say: trying again may help
     FINAL = 2
@@ -58,11 +63,14 @@ class Extraction:
     notices: int
     trades: int
     record: bytes
+    weights: str | None = None  # of the models that made it
     read_at: dt.datetime = dataclasses.field(default_factory=now)
     fetch_error: StorageError | None = None
 
     @classmethod
-    def of(cls, record: Record, document_id: str | None, grade: Grade = Grade.FINAL) -> Self:
+    def of(
+        cls, record: Record, document_id: str | None, grade: Grade = Grade.FINAL, weights: str | None = None
+    ) -> Self:
         return cls(
             grade=grade,
             document_id=document_id,
@@ -73,11 +81,17 @@ class Extraction:
             notices=len(record.notices),
             trades=sum(len(notice.transactions) for notice in record.notices),
             record=encode_record(record),
+            weights=weights,
         )
 
     @classmethod
     def failure(cls, file: str, reason: str, document_id: str | None, grade: Grade) -> Self:
         return cls.of(Record(file=file, status=Status.FAILED, reason=reason), document_id, grade)
+
+    @classmethod
+    def known(cls, document_id: str | None) -> Self:
+        """In place of a reading, for bytes that the lake has read already."""
+        return cls.failure("", "", document_id, Grade.KNOWN)
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,7 +123,7 @@ class Run:
     finished_at: Annotated[dt.datetime | None, "When it ended, in UTC."] = None
     listed: Annotated[int, "Objects in the source or, for `reprocess`, documents in the lake."] = 0
     undated: Annotated[int, "Objects that a backfill left because nothing gives their year."] = 0
-    unchanged: Annotated[int, "Objects that the lake already held, and that were not read again."] = 0
+    unchanged: Annotated[int, "Objects whose bytes the lake had read already, under any key."] = 0
     vanished: Annotated[int, "Objects that had gone by the time they were fetched."] = 0
     documents: Annotated[int, "Documents read."] = 0
     ok: Annotated[int, "Documents that ended `ok`."] = 0

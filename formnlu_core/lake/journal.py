@@ -13,18 +13,21 @@ from typing import Any
 
 import msgspec
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
-from deltalake import CommitProperties, DeltaTable, WriterProperties, write_deltalake
+from deltalake import CommitProperties, DeltaTable, Schema, WriterProperties, write_deltalake
 from deltalake.exceptions import CommitFailedError, DeltaError, TableNotFoundError
 
-from formnlu_core.lake.entries import Correction, Run, RunState
+from formnlu_core.domain.records import Status
+from formnlu_core.lake.entries import Correction, Grade, Run, RunState
 from formnlu_core.lake.lake import Lake
+from formnlu_core.lake.migration import read_columns, with_estimated_releases
 from formnlu_core.lake.snapshot import INDEX_SCHEMA, Snapshot, rows_where
 from formnlu_core.storage.base import StorageError
 from formnlu_core.storage.secrets import redact
 
 FOLDER = "_journal"
-SCHEMA = pa.schema([*INDEX_SCHEMA, ("json", pa.string()), ("shelf", pa.string())])
+SCHEMA = pa.schema([*INDEX_SCHEMA, ("json", pa.string()), ("shelf", pa.string())])  # `shelf` names the partition
 INDEX, CORRECTIONS, RUNS = "index", "corrections", "runs"
 PROPERTIES = {"delta.checkpointInterval": "16", "delta.dataSkippingNumIndexedCols": "0"}
 WRITING = WriterProperties(compression="ZSTD", compression_level=1)
@@ -56,7 +59,7 @@ class Journal:
             return
         with self._lock, self._explained("write"):
             write_deltalake(
-                self._latest(),
+                self._with_every_column(),
                 pa.Table.from_pylist(rows, SCHEMA),
                 mode="append",
                 writer_properties=WRITING,
@@ -76,14 +79,15 @@ class Journal:
             return self._corrections()
 
     def runs(self) -> list[Run]:
-        """Oldest first, each as last recorded."""
+        """Oldest first, each as last recorded. One that is unfinished counts what it has landed so far."""
         with self._lock:
             self.version()
             found = [
                 msgspec.json.decode(text, type=Run) for text in self._partition(RUNS, ["json"])["json"].to_pylist()
             ]
         found.sort(key=lambda run: (run.started_at, run.state is not RunState.UNFINISHED))
-        return list({run.run_id: run for run in found}.values())
+        runs = list({run.run_id: run for run in found}.values())
+        return [self._counted(run) if run.state is RunState.UNFINISHED else run for run in runs]
 
     def version(self) -> int:
         """Catch up with other writers."""
@@ -134,6 +138,15 @@ class Journal:
                 )
                 self._latest().vacuum(dry_run=False, full=True)
 
+    def _counted(self, run: Run) -> Run:
+        entries = self.snapshot().index.select(["run_id", "grade", "status", "notices"])
+        landed = entries.filter((pc.field("run_id") == run.run_id) & (pc.field("grade") > Grade.KNOWN.value))
+        statuses = Counter(landed["status"].to_pylist())
+        run.documents, run.notices = len(landed), pc.sum(landed["notices"]).as_py() or 0
+        for status in Status:
+            setattr(run, status, statuses[status])
+        return run
+
     def _corrections(self) -> list[Correction]:
         texts = self._partition(CORRECTIONS, ["json"])["json"].to_pylist()
         return sorted((msgspec.json.decode(text, type=Correction) for text in texts), key=lambda made: made.made_at)
@@ -146,7 +159,12 @@ class Journal:
         schema = pa.schema([SCHEMA.field(name) for name in columns])
 
         def read(path: str) -> pa.Table:
-            return held[path] if path in held else self._open(path).read(columns, use_threads=False).cast(schema)
+            if path in held:
+                return held[path]
+            rows = read_columns(self._open(path), schema)
+            return (
+                with_estimated_releases(rows) if partition == INDEX and rows["release_estimated"].null_count else rows
+            )
 
         with ThreadPoolExecutor(4) as threads:
             self._cache[partition] = dict(zip(paths, threads.map(read, paths), strict=True))
@@ -154,6 +172,20 @@ class Journal:
 
     def _open(self, path: str) -> pq.ParquetFile:
         return pq.ParquetFile(pa.BufferReader(self.lake.store.read(f"{FOLDER}/{path}")))
+
+    def _with_every_column(self) -> DeltaTable:
+        """An older release's journal gains columns when it is first written to."""
+        while True:
+            delta = self._latest()
+            present = {column.name for column in delta.schema().fields}
+            missing = pa.schema([column for column in SCHEMA if column.name not in present])
+            if not missing:
+                return delta
+            self.lake.upgrade()
+            with suppress(CommitFailedError):  # another writer's commit came first, and may have added them
+                delta.alter.add_columns(
+                    Schema.from_arrow(missing).fields, commit_properties=CommitProperties(max_commit_retries=0)
+                )
 
     def _latest(self) -> DeltaTable:
         options = self.lake.store.delta_options()

@@ -5,7 +5,7 @@ import json
 import os
 import re
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -14,9 +14,15 @@ from formnlu_core.storage.base import Store, StoredObject
 from formnlu_core.storage.folder import FolderStore
 from formnlu_core.storage.opening import open_store
 
-# Raise this when a release writes what an older one would misread or damage.
-FORMAT_VERSION = 1
+# Raise this when a release writes what an older one would misread or damage, or changes a table's columns.
+FORMAT_VERSION = 2
 FORMAT_KEY = "_lake/format.json"
+
+
+@dataclass(frozen=True, slots=True)
+class Format:
+    format_version: int
+    tables_version: int = 1  # the format in which all the tables were last built
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +45,7 @@ class Lake:
         exists = lake.exists()
         lake.store.check_writable()
         if not exists:
-            marker = json.dumps({"format_version": FORMAT_VERSION}).encode()
+            marker = _encode(Format(FORMAT_VERSION, FORMAT_VERSION))
             lake.store.update(FORMAT_KEY, lambda held: None if held else marker)
         return lake
 
@@ -49,19 +55,37 @@ class Lake:
 
     def exists(self) -> bool:
         """Whether there is a lake here. Refuses one that this release cannot read."""
-        marker = self.store.read_if_present(FORMAT_KEY)
+        return self._format(self.store.read_if_present(FORMAT_KEY)) is not None
+
+    def has_current_tables(self) -> bool:
+        """False from an upgrade until the next run has rebuilt the tables, which may meanwhile lack columns."""
+        found = self._format(self.store.read_if_present(FORMAT_KEY))
+        return found is not None and found.tables_version == FORMAT_VERSION
+
+    def upgrade(self, *, tables: bool = False) -> None:
+        """Shut older releases out, before writing what they would misread. `tables` says that all are now rebuilt."""
+
+        def change(held: bytes | None) -> bytes | None:
+            found = self._format(held) or Format(FORMAT_VERSION)
+            wanted = Format(FORMAT_VERSION, FORMAT_VERSION) if tables else replace(found, format_version=FORMAT_VERSION)
+            return None if wanted == found else _encode(wanted)
+
+        self.store.update(FORMAT_KEY, change)
+
+    def _format(self, marker: bytes | None) -> Format | None:
         if marker is None:
-            return False
+            return None
         try:
-            version = int(json.loads(marker)["format_version"])
+            written = json.loads(marker)
+            found = Format(int(written["format_version"]), int(written.get("tables_version", 1)))
         except (ValueError, KeyError, TypeError):
             raise FormnluError(f"{self.store.uri(FORMAT_KEY)} is damaged: it names no format version") from None
-        if version > FORMAT_VERSION:
+        if found.format_version > FORMAT_VERSION:
             raise FormnluError(
-                f"The lake at {self.location} has format version {version}, newer than the {FORMAT_VERSION} "
-                "that this release knows: upgrade formnlu"
+                f"The lake at {self.location} has format version {found.format_version}, newer than the "
+                f"{FORMAT_VERSION} that this release knows: upgrade formnlu"
             )
-        return True
+        return found
 
     def files(self, table: str) -> list[Path]:
         """The table's Parquet files on this machine, each in its `year=` folder. A table on S3 is mirrored first."""
@@ -82,6 +106,10 @@ class Lake:
         for key in held - wanted.keys():
             (mirror.root / key).unlink(missing_ok=True)
         return [mirror.root / key for key in wanted]
+
+
+def _encode(found: Format) -> bytes:
+    return json.dumps(asdict(found)).encode()
 
 
 def _digest(text: str) -> str:

@@ -1,10 +1,11 @@
-"""Puts a batch's readings in the journal, each in its part."""
+"""Puts a batch's readings in the journal, each in its part, and takes keys out of the tables."""
 
+import datetime as dt
 import hashlib
 import secrets
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import asdict, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from typing import Any
 import pyarrow.compute as pc
 
 from formnlu_core.domain.records import EXTRACTOR_VERSION, Record
-from formnlu_core.lake.entries import Extraction, Grade, Lodgement, Source
+from formnlu_core.lake.entries import Extraction, Grade, Lodgement, Source, now
 from formnlu_core.lake.journal import INDEX, Journal, records_partition
 from formnlu_core.lake.publishing import publish
 from formnlu_core.lake.snapshot import rows_where
@@ -28,7 +29,7 @@ def land(
 ) -> bool:
     """Append the readings in one commit, and say whether they filled a part."""
     index = journal.snapshot().index.select(["document_id", "part", "weight"])
-    known = rows_where(index, "document_id", {reading.document_id or "" for _, reading in readings})
+    known = rows_where(index, "document_id", {reading.document_id or "" for _, reading in readings}).drop_null()
     part_of = dict(zip(known["document_id"].to_pylist(), known["part"].to_pylist(), strict=True))
     first_part = open_part = pc.max(index["part"]).as_py() or 1
     filled = pc.sum(rows_where(index, "part", [open_part])["weight"]).as_py() or 0
@@ -52,8 +53,22 @@ def land(
 
 def relabel(journal: Journal, run_id: str, sources: Iterable[Source]) -> None:
     """Record what a manifest now says of documents that need no new reading."""
-    unread = Extraction.failure("", "", None, Grade.UNREAD)
-    entries = [_entry(source, unread) | {"run_id": run_id, "faults": source.faults} for source in sources]
+    entries = [
+        _entry(source, Extraction.known(source.document_id)) | {"run_id": run_id, "faults": source.faults}
+        for source in sources
+    ]
+    journal.append({INDEX: entries})
+
+
+def forget(journal: Journal, uris: Collection[str]) -> None:
+    """Void all that the journal says of these keys. Its readings stay, for other keys that hold the same bytes."""
+    held = journal.snapshot().where("source_uri", uris).select(["source_uri", "read_at"]).to_pylist()
+    entries = [
+        _entry(Source(row["source_uri"], 0), Extraction.known(None))
+        # Later than what it voids, even if that came from a machine whose clock is ahead.
+        | {"forgotten": True, "read_at": max(now(), row["read_at"] + dt.timedelta(microseconds=1))}
+        for row in held
+    ]
     journal.append({INDEX: entries})
 
 
@@ -81,16 +96,15 @@ def _entry(source: Source, reading: Extraction) -> dict[str, Any]:
         "source_version": source.version,
         "size": source.size,
         "document_id": reading.document_id,
-        "faults": 0 if reading.grade is Grade.FINAL else source.faults + 1,
+        "faults": 0 if reading.grade in (Grade.FINAL, Grade.KNOWN) else source.faults + 1,
         "read_at": reading.read_at,
-        "year": source.lodgement.year,
-        "ticker": source.lodgement.ticker,
-        "headline": source.lodgement.headline,
-        "released_at": source.lodgement.released_at,
+        **asdict(source.lodgement),
         "grade": reading.grade,
         "status": reading.status,
         "reason": reading.reason,
         "carrier": reading.carrier,
         "pages": reading.pages,
+        "notices": reading.notices,
         "extractor_version": EXTRACTOR_VERSION,
+        "weights": reading.weights,
     }

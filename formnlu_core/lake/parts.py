@@ -11,6 +11,7 @@ import pyarrow as pa
 from formnlu_core.domain.encoding import decode_record
 from formnlu_core.domain.records import FieldEvidence, Notice, Record, Status
 from formnlu_core.lake.entries import Correction, Run
+from formnlu_core.lake.headlines import CONTRADICTED, is_contradicted
 from formnlu_core.lake.journal import Journal
 from formnlu_core.lake.schemas import DOCUMENTS, FIELDS, NOTICES, ROW_TABLES, RUNS, TABLES, Column, Table, columns_of
 from formnlu_core.lake.snapshot import Snapshot
@@ -46,6 +47,14 @@ def build_part(journal: Journal, snapshot: Snapshot, part: int) -> Files:
             notices[_year(keys, [notice])][notice_id(document_id, place)] = notice
         for key in keys:
             key.update(status=record.status, lodged_year=_year([key], record.notices))
+
+    for row in rows:
+        if row["failure"] is not None:
+            row.update(status=Status.FAILED, reason=row["failure"])
+        elif row["document_id"] not in snapshot.corrections_by_document and is_contradicted(
+            row["status"], row["headline"]
+        ):
+            row.update(status=Status.NEEDS_REVIEW, reason=CONTRADICTED)
 
     files = _by_year(DOCUMENTS, rows)
     for year, by_id in notices.items():

@@ -84,11 +84,17 @@ DOCUMENTS = Table(
     (
         Column("source_uri", pa.string(), "The object's path or S3 URI."),
         DOCUMENT_ID,
+        Column(
+            "failed_document_id",
+            pa.string(),
+            "SHA-256 of unreadable bytes that have overwritten a readable file, whose `document_id` and notices stay.",
+        ),
         *columns_of(Record),
         Column("size", pa.int64(), "Bytes in the object."),
         Column("extractor_version", pa.int64(), "Version of the extractor that read it."),
+        Column("weights", pa.string(), "A short hash of the models' weights that read it."),
         Column("summary_only", pa.bool_(), "Whether it was read without its row tables."),
-        Column("run_id", pa.string(), "The run that last took it in."),
+        Column("run_id", pa.string(), "The run that read its bytes, under this key or another."),
         Column("read_at", TIMESTAMP, "When it was last taken in, in UTC."),
         *columns_of(Lodgement),
         LODGED_YEAR,

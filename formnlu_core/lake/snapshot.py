@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+import duckdb
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
+from formnlu_core.domain.records import Status
 from formnlu_core.lake.entries import Correction
 from formnlu_core.lake.schemas import TIMESTAMP
 
@@ -19,30 +20,53 @@ KEY_COLUMNS = {
     "source_uri": pa.string(),
     "source_version": pa.string(),
     "size": pa.int64(),
-    "document_id": pa.string(),
     "faults": pa.int64(),
-    "run_id": pa.string(),
     "read_at": TIMESTAMP,
     "year": pa.int64(),
     "ticker": pa.string(),
     "headline": pa.string(),
     "released_at": TIMESTAMP,
+    "release_estimated": pa.bool_(),
+    "forgotten": pa.bool_(),  # true voids the key's earlier entries, but not their readings, which other keys may share
 }
 # ...and how those bytes were read.
 READING_COLUMNS = {
+    "document_id": pa.string(),
+    "run_id": pa.string(),
     "grade": pa.int64(),
     "status": pa.string(),
     "reason": pa.string(),
     "carrier": pa.string(),
     "pages": pa.int64(),
+    "notices": pa.int64(),
     "extractor_version": pa.int64(),
+    "weights": pa.string(),
     "summary_only": pa.bool_(),
     "part": pa.int64(),
     "weight": pa.int64(),
 }
 INDEX_SCHEMA = pa.schema(KEY_COLUMNS | READING_COLUMNS)
-LATEST_FIRST = [("read_at", "descending"), ("entry_id", "descending")]
-BEST_FIRST = [("grade", "descending"), ("extractor_version", "descending"), ("summary_only", "ascending")]
+
+# Over `entries`, oldest first, whose keys and bytes are numbered: the index's texts would double the time and memory.
+STANDING_ROWS = """
+WITH best_readings AS (
+    SELECT bytes, row, failed FROM entries WHERE bytes IS NOT NULL
+    QUALIFY 1 = row_number() OVER (
+        PARTITION BY bytes ORDER BY failed, grade DESC, summary_only, extractor_version DESC, row DESC
+    )
+), history AS (
+    SELECT key, entry.row, coalesce(best.row, entry.row) AS reading, coalesce(best.failed, entry.failed) AS failed
+    FROM entries AS entry
+    LEFT JOIN best_readings AS best USING (bytes)
+    LEFT JOIN (SELECT key, max(row) AS forgotten_at FROM entries WHERE forgotten GROUP BY key) USING (key)
+    WHERE entry.row > coalesce(forgotten_at, -1)
+), keys AS (
+    SELECT max(row) AS latest, arg_max(reading, row) AS last_reading,
+        coalesce(arg_max(reading, row) FILTER (NOT failed), last_reading) AS standing
+    FROM history GROUP BY key
+)
+SELECT latest, standing, nullif(last_reading, standing) AS failure FROM keys
+"""
 
 
 class Standing(NamedTuple):
@@ -61,7 +85,11 @@ class Snapshot:
 
     @property
     def documents(self) -> pa.Table:
-        """A row for each key, in no order: its latest entry, with the best reading of those bytes under any key."""
+        """A row for each key, in no order: its latest entry, with the best reading of those bytes under any key.
+
+        Where those bytes cannot be read, the reading is of the last ones under the key that could. `failure` then has
+        the reason, and `failed_document_id` names the bytes that failed.
+        """
         known = self.worked_out
         if known is None or len(known.entry_ids) < len(self.index):
             documents = _caught_up(known, self.index) if known else _documents(self.index)
@@ -99,38 +127,41 @@ def rows_where(table: pa.Table, column: str, values: Collection[str | int]) -> p
 
 
 def _documents(index: pa.Table) -> pa.Table:
-    latest = np.unique(_first_of_kind(index, "source_uri", LATEST_FIRST))
-    best = _first_of_kind(index, "document_id", BEST_FIRST + LATEST_FIRST)[latest]
-    keys, readings = index.select(KEY_COLUMNS).take(latest), index.select(READING_COLUMNS).take(best)
-    columns = [*keys.columns, *readings.columns, index["entry_id"].take(best)]
-    return pa.table(columns, [*INDEX_SCHEMA.names, "reading_id"])
+    order = pc.sort_indices(index, [("read_at", "ascending"), ("entry_id", "ascending")])
+    entries = pa.table(
+        {
+            "key": index["source_uri"].combine_chunks().dictionary_encode().indices,
+            "bytes": index["document_id"].combine_chunks().dictionary_encode().indices,
+            "failed": pc.equal(index["status"], Status.FAILED.value),
+            **{name: index[name] for name in ("grade", "summary_only", "extractor_version", "forgotten")},
+        }
+    )
+    with duckdb.connect(config={"threads": 1}) as database:  # the other cores are the workers'
+        database.register("entries", entries.take(order).append_column("row", pa.array(np.arange(len(index)))))
+        rows = database.sql(STANDING_ROWS).to_arrow_table()
+    latest, standing, failure = (pc.take(order, column) for column in rows.columns)
+    return pa.table(
+        {name: index[name].take(latest) for name in KEY_COLUMNS}
+        | {name: index[name].take(standing) for name in READING_COLUMNS}
+        | {
+            "reading_id": index["entry_id"].take(standing),
+            "failed_document_id": index["document_id"].take(failure),
+            "failure": index["reason"].take(failure),
+        }
+    )
 
 
 def _caught_up(known: Standing, index: pa.Table) -> pa.Table:
-    """Works out again only the keys that a new entry names, or whose bytes it has read."""
+    """Works out again only the keys that a new entry names, or that ever held the bytes which it has read."""
 
     def shares(column: str, table: pa.Table, other: pa.Table) -> pa.ChunkedArray:
         return pc.is_in(table[column], other[column].combine_chunks(), skip_nulls=True)
 
-    def related(table: pa.Table, other: pa.Table) -> pa.ChunkedArray:
-        return pc.or_(shares("source_uri", table, other), shares("document_id", table, other))
+    def related(entries: pa.Table) -> pa.Table:
+        return index.filter(pc.or_(shares("source_uri", index, entries), shares("document_id", index, entries)))
 
-    new = index.filter(pc.invert(pc.is_in(index["entry_id"], known.entry_ids.combine_chunks())))
-    is_stale = related(known.documents, new)
-    keys = ["source_uri", "document_id"]
-    touched = pa.concat_tables([new.select(keys), known.documents.select(keys).filter(is_stale)])
-    fresh = _documents(index.filter(related(index, touched)))
+    touched = related(index.filter(pc.invert(pc.is_in(index["entry_id"], known.entry_ids.combine_chunks()))))
+    fresh = _documents(related(index.filter(shares("source_uri", index, touched))))
+    is_stale = shares("source_uri", known.documents, touched)
     kept = known.documents.filter(pc.invert(is_stale)) if pc.any(is_stale).as_py() else known.documents
     return pa.concat_tables([kept, fresh.filter(shares("source_uri", fresh, touched))])
-
-
-def _first_of_kind(table: pa.Table, column: str, order: list[tuple[str, str]]) -> NDArray[np.int64]:
-    """For each row, the first row, in that order, with the same value in the column. A null is like no other."""
-    count = len(table)
-    ranked = pc.sort_indices(table, order).to_numpy().astype(np.int64)
-    kinds = table[column].combine_chunks().dictionary_encode().indices.fill_null(-1).to_numpy()
-    kinds = np.where(kinds < 0, count + np.arange(count), kinds)
-    first_rank = np.full(2 * count, count)
-    np.minimum.at(first_rank, kinds[ranked], np.arange(count))
-    firsts: NDArray[np.int64] = ranked[first_rank[kinds]]
-    return firsts

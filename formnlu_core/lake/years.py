@@ -1,11 +1,13 @@
-"""Years of lodgement: in an object's key, and as the user asks for them."""
+"""When a notice was lodged: years in an object's key and as the user asks for them, and the market's days."""
 
 import datetime as dt
 import re
 from collections.abc import Iterable
+from zoneinfo import ZoneInfo
 
 from formnlu_core.errors import UsageError
 
+SYDNEY = ZoneInfo("Australia/Sydney")
 FIRST_YEAR = 1980
 LAST_YEAR = dt.date.today().year + 1
 YEAR, MONTH, DAY = r"((?:19|20)\d\d)", r"(?:0[1-9]|1[0-2])", r"(?:0[1-9]|[12]\d|3[01])"
@@ -16,6 +18,11 @@ FOLDER = re.compile(
 # 2008-03-18 anywhere, or 20080318 at the head of a longer name. Digits that stand alone may be a mere serial number.
 NAME = re.compile(rf"(?<!\d){YEAR}([-_.]){MONTH}\2{DAY}(?!\d)|^{YEAR}{MONTH}{DAY}[-_ T]")
 SPAN = re.compile(r"\s*(\d{4})\s*(?:[-–]\s*(\d{4})\s*)?")
+
+
+def end_of_day(day: dt.date) -> dt.datetime:
+    """The last second of that day in Sydney, in UTC."""
+    return dt.datetime.combine(day, dt.time(23, 59, 59), SYDNEY).astimezone(dt.UTC)
 
 
 def year_in_key(key: str) -> int | None:

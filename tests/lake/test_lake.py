@@ -18,7 +18,7 @@ from formnlu_core.lake import landing, publishing
 from formnlu_core.lake.entries import Correction, Extraction, Grade, Lodgement, Source
 from formnlu_core.lake.journal import Journal
 from formnlu_core.lake.lake import FORMAT_KEY, Lake
-from formnlu_core.lake.publishing import lags, publish, publish_derived
+from formnlu_core.lake.publishing import publish, publish_derived
 from formnlu_core.lake.schemas import TABLES
 from formnlu_core.samples.facts import invent_notice
 from formnlu_core.storage.folder import FolderStore
@@ -155,7 +155,7 @@ def test_a_slow_publisher_cannot_bring_back_old_rows(journal, tmp_path, monkeypa
         if "notices/year=2008/part-00001.parquet" in files:
             monkeypatch.undo()
             land(Journal(journal.lake), read("a", "B", 2009))
-        replace_files(store, files, claim)
+        return replace_files(store, files, claim)
 
     monkeypatch.setattr(publishing, "_replace_files", overtaken)
     publish(journal)
@@ -215,11 +215,9 @@ def test_a_derived_table_is_built_only_when_it_lags(journal, tmp_path):
 
     for year in (2008, 2009):
         land(journal, read("a", "A", year))
-        assert lags(journal.lake, "years")
         for _ in range(2):
             publish_derived(journal, "years", build)
     assert len(builds) == 2
-    assert not lags(journal.lake, "years")
     assert list(pd.read_parquet(tmp_path / "years").year) == [2009]
 
 

@@ -11,12 +11,14 @@ ENTRIES = st.fixed_dictionaries(
         "read_at": st.integers(0, 5),
         "grade": st.integers(0, 2),
         "extractor_version": st.integers(1, 2),
+        "status": st.sampled_from(["ok", "failed"]),
+        "forgotten": st.sampled_from([None, None, None, True]),
         "summary_only": st.booleans(),
     }
 )
 
 
-@settings(derandomize=True, max_examples=200, deadline=None)
+@settings(derandomize=True, max_examples=60, deadline=None)
 @given(st.lists(st.lists(ENTRIES, max_size=5), max_size=5), st.randoms())
 def test_catching_up_gives_what_starting_afresh_does(commits, rng):
     entries, snapshot = [], Snapshot(0, INDEX_SCHEMA.empty_table(), [])

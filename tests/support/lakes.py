@@ -1,13 +1,20 @@
 """Notices to put in a lake, and ways to see what came out."""
 
 import functools
+import hashlib
 import time
+from itertools import islice
+from pathlib import Path
 
 import pyarrow.parquet as pq
 
+from formnlu_core.lake.entries import Extraction, Lodgement, Source
 from formnlu_core.lake.lake import Lake
+from formnlu_core.lake.landing import land
+from formnlu_core.lake.publishing import publish
 from formnlu_core.lake.reading import read_table
 from formnlu_core.lake.schemas import TABLES
+from formnlu_core.lake.years import year_in_key
 from formnlu_core.samples.files import make_sample
 from formnlu_core.storage.opening import open_store
 
@@ -27,6 +34,21 @@ def fill(location, files):
     for key, content in files.items():
         store.write(key, notice_pdf(content) if isinstance(content, int) else content)
     return str(location)
+
+
+def land_records(journal, records, run_id="import"):
+    """Land and publish records that were read apart from a flow. A file that is not at hand is known by its name."""
+    remaining = iter(records)
+    while batch := list(islice(remaining, 2000)):
+        readings = []
+        for record in batch:
+            path = Path(record.file)
+            data = path.read_bytes() if path.is_file() else record.file.encode()
+            source = Source(record.file, len(data), lodgement=Lodgement(year_in_key(record.file)))
+            readings.append((source, Extraction.of(record, hashlib.sha256(data).hexdigest())))
+        land(journal, run_id, readings)
+    journal.compact()
+    publish(journal)
 
 
 def rows(lake, table):
