@@ -55,13 +55,11 @@ def _weigh(reading: Reading, key: Key, lines: Sequence[Sequence[Floats]], rest: 
     texts = likeliest_texts(lines, reading, trust)
     candidates: dict[Hashable, Candidate] = {}
     probabilities: dict[Hashable, ByPass] = {}
-    seen = np.sum([text.probabilities for text in texts], axis=0)
-    # What the search left out counts against a lone output, which has no other to bear it out.
-    unheard_of = trust.floor * seen + (len(seen) == 1) * (1 - seen).clip(min=0)
+    senseless = np.zeros(len(lines[0]))
     for text in texts:
         whole = without_prompt(text.text + rest, key)
         if not (meanings := _meanings(reading, whole)):
-            unheard_of += _SENSELESS * text.probabilities
+            senseless += _SENSELESS * text.probabilities
         for value, usual in meanings:
             same: Hashable = squash(value) if isinstance(value, str) else value
             shares = text.probabilities / len(meanings)
@@ -69,11 +67,12 @@ def _weigh(reading: Reading, key: Key, lines: Sequence[Sequence[Floats]], rest: 
             candidate = candidates.setdefault(same, Candidate(value, whole, 0, 0))
             candidate.weight += float(shares[-1]) * usual * text.odds / texts[0].odds
 
-    total = sum(map(trust.together, (*probabilities.values(), unheard_of))) + _TINY
+    seen = np.sum([text.probabilities for text in texts], axis=0)
+    supports, reading.unexplained = trust.combine(probabilities, seen, senseless)
     for same, candidate in candidates.items():
-        candidate.support = trust.together(probabilities[same]) / total
+        candidate.support = supports[same]
         candidate.weight *= candidate.support / (float(probabilities[same][-1]) + _TINY)
-    reading.candidates, reading.unexplained = list(candidates.values()), trust.together(unheard_of) / total
+    reading.candidates = list(candidates.values())
 
 
 def read_pixels(reading: Reading, key: Key, pieces: Sequence[tuple[Scan, list[int]]]) -> None:

@@ -46,6 +46,22 @@ class _Matrices:
             view.grad = None if weight.grad is None else self._flat(weight.grad)
 
 
+def has_bfloat16(device: torch.device) -> bool:
+    """Where the processor has no instructions for it, bfloat16 is emulated at many times the cost of float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return bool(torch.ops.mkldnn._is_mkldnn_bf16_supported())
+
+
+def _optimisers(model: nn.Module, with_muon: bool) -> tuple[_Matrices | None, list[torch.optim.Optimizer]]:
+    hidden = [m.weight for m in model.modules() if isinstance(m, nn.Conv2d | nn.Linear) and m.weight.requires_grad]
+    wide = [weight for weight in hidden if with_muon and min(weight.shape[0], weight[0].numel()) >= 32]
+    rest = [p for p in model.parameters() if p.requires_grad and all(p is not weight for weight in wide)]
+    adam = torch.optim.AdamW(rest, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
+    matrices = _Matrices(wide) if wide else None
+    return matrices, [matrices.optimiser, adam] if matrices else [adam]
+
+
 def fit(
     model: nn.Module,
     loss_of: Callable[[np.random.Generator, int], Tensor],
@@ -62,11 +78,8 @@ def fit(
     for module in model.modules():
         if isinstance(module, nn.Conv2d):
             module.weight.data = module.weight.data.contiguous(memory_format=torch.channels_last)
-    hidden = [m.weight for m in model.modules() if isinstance(m, nn.Conv2d | nn.Linear) and m.weight.requires_grad]
-    matrices = _Matrices(w for w in hidden if min(w.shape[0], w[0].numel()) >= 32)
-    rest = [p for p in model.parameters() if p.requires_grad and all(p is not w for w in matrices.weights)]
-    adam = torch.optim.AdamW(rest, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
-    optimisers = (own_optimiser,) if own_optimiser else (matrices.optimiser, adam)
+    halved = has_bfloat16(device)  # which torch's Muon always computes in
+    matrices, optimisers = (None, [own_optimiser]) if own_optimiser else _optimisers(model, halved)
 
     first_step = 0
     if checkpoint.exists():
@@ -79,12 +92,13 @@ def fit(
     model.train()
     losses, started = [], time.process_time()
     for step in range(first_step, schedule.steps):
-        with torch.autocast(device.type, torch.bfloat16):
+        with torch.autocast(device.type, torch.bfloat16, enabled=halved):
             loss = loss_of(np.random.default_rng((schedule.seed, step)), step)
         model.zero_grad()
         loss.backward()  # type: ignore[no-untyped-call]
         nn.utils.clip_grad_norm_(model.parameters(), 2.0)
-        matrices.share_gradients()
+        if matrices:
+            matrices.share_gradients()
         for optimiser in optimisers:
             optimiser.param_groups[0]["lr"] = schedule.rate_at(step)
             optimiser.step()
