@@ -113,11 +113,10 @@ def _scan(canvas: Pixels, rng: np.random.Generator, em: float, by_hand: bool) ->
     return damage.compress(pixels, int(rng.integers(35, 90))) if rng.random() < 0.5 else pixels
 
 
-def loose_crop(pixels: Pixels, line: Box, rng: np.random.Generator, looseness: float = 1.0) -> Pixels:
-    """Cropped with the errors that the detector makes."""
+def loosely(line: Box, rng: np.random.Generator, looseness: float) -> Box:
+    """The area to crop, with the errors that the detector makes."""
     slips = rng.normal(0, looseness * line.height, 4).clip(-0.2 * line.height, 0.2 * line.height)
-    area = surround(Box(*(np.array(line) + slips)))
-    return crop(pixels, area, stretch=rng.uniform(0.88, 1.15))
+    return surround(Box(*(np.array(line) + slips)))
 
 
 def paint_line(text: str, neighbour: str, by_hand: bool, case: Typecase, rng: np.random.Generator) -> Pixels:
@@ -125,7 +124,7 @@ def paint_line(text: str, neighbour: str, by_hand: bool, case: Typecase, rng: np
         em = rng.uniform(9, 18) if rng.random() < 0.8 else rng.uniform(16, 32)
         line = _written(text, neighbour, case, rng)
     else:
-        em = rng.uniform(4.7, rng.choice((7, 11, 11))) if rng.random() < 0.62 else rng.uniform(11, 28)
+        em = rng.uniform(4.2, rng.choice((7, 11, 11))) if rng.random() < 0.45 else rng.triangular(11, 15, 30)
         line = _printed(text, neighbour, case, rng, 1 / em)
     _add_rules(line, rng, by_hand)
     height, width = line.canvas.shape
@@ -138,4 +137,4 @@ def paint_line(text: str, neighbour: str, by_hand: bool, case: Typecase, rng: np
         spare = rng.triangular(-0.08, 0, 0.25) * _SIZE
         top, bottom = top - spare * 0.7, bottom + spare * 0.3
     box = Box(_LEFT * across, top * down, (_LEFT + line.width) * across, bottom * down)
-    return loose_crop(pixels, box, rng, 0.09 if by_hand else 0.07)
+    return crop(pixels, loosely(box, rng, 0.09 if by_hand else 0.07), stretch=rng.uniform(0.88, 1.15))

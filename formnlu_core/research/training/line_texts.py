@@ -72,6 +72,19 @@ def _percentage(rng: random.Random) -> str:
     return rng.choice(("{}%",) * 12 + ("{}", "{}", "{}", "{} %", "{} %", "*{}%", "${}", "{}% (1)")).format(number)
 
 
+def _cell(rng: random.Random) -> str:
+    """A quantity, a price or a sum of money from a table of trades, where a sign or a point is a speck of ink."""
+    number, places = rng.choice(
+        ((10 ** rng.uniform(0, 7), 0), (10 ** rng.uniform(1, 8), 2), (10 ** rng.uniform(-2, 2.3), 0))
+    )
+    if number < 200 and rng.random() < 0.7:
+        places = rng.choice((2, 2, 2, 3, 4, 4, 6))
+    figure = f"{number:{rng.choice((',', ',', ',', ''))}.{places}f}"
+    if places or rng.random() < 0.1:
+        figure = rng.choice(("{}",) * 6 + ("${}",) * 5 + ("$ {}", "A${}", "AUD {}", "{} AUD", "USD {}")).format(figure)
+    return rng.choice(("{}",) * 8 + ("-{}",) * 4 + ("({})", "({})", "- {}", "+{}")).format(figure)
+
+
 def _prose(rng: random.Random, words: Sequence[str]) -> str:
     marks = ("{}",) * 14 + ("{},", "{}.", "({})", "“{}”", "{}’s", "{}:", "{};", "{} –", "[{}]", "{}/")
     return " ".join(rng.choice(marks).format(rng.choice(words)) for _ in range(rng.randint(1, 5)))
@@ -79,8 +92,8 @@ def _prose(rng: random.Random, words: Sequence[str]) -> str:
 
 def invent_line(rng: random.Random, words: Sequence[str], by_hand: bool) -> str:
     """Text as a form holds it: by hand only values, in print its own wording too."""
-    kinds = ("name", "date", "id", "count", "percentage", "class", "wording", "prose", "address", "jumble")
-    weights = (28, 19, 12, 17, 13, 6, 0, 3, 1, 1) if by_hand else (20, 12, 9, 16, 10, 5, 14, 8, 3, 3)
+    kinds = ("name", "date", "id", "count", "percentage", "class", "wording", "prose", "address", "cell", "jumble")
+    weights = (28, 19, 12, 17, 13, 6, 0, 3, 1, 3, 1) if by_hand else (18, 14, 8, 12, 9, 5, 7, 6, 2, 24, 2)
     match rng.choices(kinds, weights)[0]:
         case "name":
             text = _name(rng, words)
@@ -93,6 +106,8 @@ def invent_line(rng: random.Random, words: Sequence[str], by_hand: bool) -> str:
             text = _count(rng, by_hand)
         case "percentage":
             text = _percentage(rng)
+        case "cell":
+            text = _cell(rng)
         case "class":
             choices = (facts.MAIN_CLASSES, facts.MAIN_CLASSES, CLASS_WORDS, (*spelling.BLANKS, "Nil", "NIL", "nil"))
             text = rng.choice(rng.choice(choices if by_hand else (*choices, _TRADE_TERMS, spelling.REFERENCES)))

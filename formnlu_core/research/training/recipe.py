@@ -46,8 +46,8 @@ _MIXED = {
     Model.DETECTOR: Schedule(38_000, cooling=0.55),
 }
 _RECOGNISERS: dict[Model, tuple[Callable[[], torch.nn.Module], LineMix]] = {
-    Model.RECOGNISER: (Recogniser, LineMix(6, 1024, painted_hand=0.48, real_print=0.09)),
-    Model.CLOSE_READER: (pretrained_close_reader, LineMix(8, 640, painted_hand=0.66, real_print=0.08)),
+    Model.RECOGNISER: (Recogniser, LineMix(6, 1024, painted_hand=0.48, real=0.09)),
+    Model.CLOSE_READER: (pretrained_close_reader, LineMix(8, 640, painted_hand=0.66, real=0.08)),
 }
 _POINTER = Schedule(17_500, cooling=0.5)
 _INVENTED_FORMS, _REAL_COPIES, _CALIBRATION_PAGES = 40_000, 13, 800

@@ -1,38 +1,28 @@
 """Trains the line recogniser on painted lines and, where it is given them, real ones."""
 
 import random
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from formnlu_core.domain.geometry import Box, Pixels
+from formnlu_core.domain.geometry import Pixels
 from formnlu_core.models.alphabet import encode, plain
 from formnlu_core.models.shapes import LINE_HEIGHT, STRIDE
-from formnlu_core.reading.ocr.scan import Scan
-from formnlu_core.research.training.line_pictures import loose_crop, paint_line
+from formnlu_core.reading.ocr.crops import crop
+from formnlu_core.research.training.line_pictures import loosely, paint_line
 from formnlu_core.research.training.line_texts import invent_line
 from formnlu_core.research.training.loop import Schedule, fit
+from formnlu_core.research.training.real_lines import RealLine
 from formnlu_core.samples.typecase import Typecase
 
-
-class RealLine(NamedTuple):
-    pixels: Pixels
-    box: Box
-    text: str
-
-    @classmethod
-    def cut(cls, scan: Scan, line: Box, text: str) -> "RealLine":
-        """With room around it, from the pixels of a page that needed no straightening."""
-        box = Box(*(side * scan.page.raster.scale for side in line))
-        left, top = (max(int(side - box.height), 0) for side in box[:2])
-        area = scan.page.raster.pixels[top : int(box.bottom + box.height), left : int(box.right + box.height)]
-        return cls(area.copy(), Box(box.left - left, box.top - top, box.right - left, box.bottom - top), text)
+_WORDING, _MISREAD = 0.1, 8  # how often such a line is drawn, against a value that was read rightly
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,19 +32,27 @@ class LineMix:
     strips: int
     strip_width: int
     painted_hand: float
-    real_print: float
+    real: float
 
 
-@dataclass(frozen=True, slots=True)
 class LineSource:
-    case: Typecase
-    real_print: Sequence[RealLine] = ()
+    def __init__(self, case: Typecase, real: Sequence[RealLine] = ()) -> None:
+        self.case, self.real = case, real
+        # A few filers send most of the pages, and a line teaches most if it was misread.
+        counts = Counter(line.filer for line in real)
+        self._odds = list(
+            accumulate(
+                (1 if line.is_value else _WORDING) * (_MISREAD if line.was_misread else 1) / counts[line.filer] ** 0.5
+                for line in real
+            )
+        )
 
     def draw(self, mix: LineMix, rng: np.random.Generator, chooser: random.Random) -> tuple[Pixels, str]:
         luck = chooser.random()
-        if self.real_print and luck > 1 - mix.real_print:
-            line = chooser.choice(self.real_print)
-            return loose_crop(line.pixels, line.box, rng, 0.06), line.text
+        if self.real and luck > 1 - mix.real:
+            [line] = chooser.choices(self.real, cum_weights=self._odds)
+            area, stretch = loosely(line.box, rng, 0.06), rng.uniform(0.88, 1.15)
+            return crop(line.pixels, area, stretch=stretch, slope=line.slope, frame=line.frame), line.text
         by_hand = luck < mix.painted_hand
         text, neighbour = (invent_line(chooser, self.case.words, by_hand) for _ in range(2))
         return paint_line(text, neighbour, by_hand, self.case, rng), plain(text)

@@ -1,0 +1,63 @@
+"""Notices with their gold, and the folds that keep a filer on one side of training."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from formnlu_core.domain.forms import Key
+from formnlu_core.domain.options import Device, ReadOptions
+from formnlu_core.domain.wording import squash
+from formnlu_core.errors import UsageError
+from formnlu_core.reading import pipeline
+from formnlu_core.reading.values.form_reading import FormReading
+from formnlu_core.reading.values.readings import Reading
+from formnlu_core.research.scoring import Gold, load_gold
+
+FOLDS = 5
+TEST_FOLD, CALIBRATION_FOLD = 0, 3
+UNKNOWN = "?"
+
+
+@dataclass(frozen=True, slots=True)
+class LabelledFile:
+    path: Path
+    gold: Gold
+
+    @property
+    def filer(self) -> str:
+        """Gold's own name for it, or else the holder's, or else the file's."""
+        holder = self.gold.get("holder_name")
+        return self.gold.get("filer") or (squash(holder[0]) if isinstance(holder, list) else self.path.name)
+
+    @property
+    def fold(self) -> int:
+        return int(hashlib.sha256(self.filer.encode()).hexdigest(), 16) % FOLDS
+
+
+def labelled_files(folder: Path, gold_file: Path) -> list[LabelledFile]:
+    golds, paths = load_gold(gold_file), {path.name: path for path in folder.rglob("*")}
+    if missing := [gold["file"] for gold in golds if gold["file"] not in paths]:
+        raise UsageError(f"{folder} lacks {len(missing)} of the files in {gold_file}, such as {missing[0]}")
+    return [LabelledFile(paths[gold["file"]], gold) for gold in golds]
+
+
+def first_form(data: bytes) -> pipeline.Job:
+    """The job, stopped once it has read its first form."""
+    job = pipeline.Job("page", data, ReadOptions(device=Device.CPU, summary_only=True))
+    for stage in (pipeline.render, pipeline.layout, pipeline.extract):
+        stage(job)
+    return job
+
+
+def readings_with_gold(form: FormReading, gold: Gold) -> Iterator[tuple[Key, Reading, object]]:
+    """Each value of the header and the first voting table that was read from pixels, with what gold says that it is."""
+    rows = [row for layout, row in form.rows if layout.table == 1]
+    holdings = gold.get("holdings")
+    for readings, wanted in (
+        (form.header, gold),
+        *zip(rows, holdings if isinstance(holdings, list) else (), strict=False),
+    ):
+        for key, reading in readings.items():
+            if reading.scanned and wanted.get(key, UNKNOWN) not in (UNKNOWN, None):
+                yield key, reading, wanted[key]
