@@ -1,6 +1,5 @@
 """Model-labels the Form-NLU training pages, which come with nothing but the boxes of their values."""
 
-import re
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -13,24 +12,17 @@ from formnlu_core.domain.forms import (
     LAWS,
     PRESENT_HEADERS,
     PREVIOUS_HEADERS,
-    Key,
 )
 from formnlu_core.domain.geometry import areas, box_array, intersections
 from formnlu_core.domain.layout_classes import LayoutClass
 from formnlu_core.domain.options import ReadOptions
 from formnlu_core.domain.wording import squash, squash_all
 from formnlu_core.reading.layout.focus import focus
-from formnlu_core.reading.ocr.decoding import best_path
 from formnlu_core.reading.ocr.scan import Scan
 from formnlu_core.reading.pages import Pages
-from formnlu_core.reading.values.confidence import confidence
-from formnlu_core.reading.values.grammars import PCT, grammar_of
-from formnlu_core.reading.values.pixel_readings import read_pixels
-from formnlu_core.reading.values.readings import Reading
 from formnlu_core.research.training.form_nlu import FormNluPage
 from formnlu_core.research.training.page_pictures import LabelledLine, LabelledPage
 from formnlu_core.research.training.pointer_examples import LabelledEntities
-from formnlu_core.research.training.recogniser import RealLine
 from formnlu_core.samples.sheet import Label
 
 assert FORM_604.voting is not None
@@ -43,13 +35,10 @@ _WORDINGS = {
 }
 _KINDS = {wording: kind for kind, wordings in _WORDINGS.items() for wording in squash_all(wordings)}
 _SURE = 0.9
-_UNSIGNED = re.compile(r"\d+\.\d{3}")
-_LONGEST_FIGURE = 15  # characters
 
 
 @dataclass(slots=True)
 class RealData:
-    lines: list[RealLine] = field(default_factory=list)
     pages: list[LabelledPage] = field(default_factory=list)
     entities: list[LabelledEntities] = field(default_factory=list)
 
@@ -78,20 +67,6 @@ def _labels(scan: Scan, page: FormNluPage) -> list[Label | None]:
     return labels
 
 
-def _transcribed(scan: Scan, line: int, key: Key) -> RealLine | None:
-    """As read under its grammar, if that is sure or the recognisers agree."""
-    reading, box = Reading(grammar_of(key), 1, [line], scanned=True), scan.box(line)
-    read_pixels(reading, key, [(scan, [line])])
-    text, closer = reading.text or "", best_path(scan.close_pass(box, scan.slope(line))).text
-    if reading.grammar is PCT and _UNSIGNED.fullmatch(text):  # most likely its last digit is a blurred percent sign
-        if reading.value != float(text[:-1]):
-            return None
-        text = f"{text[:-1]}%"
-    elif squash(text) != squash(closer) and not (confidence(reading) > _SURE and len(text) < _LONGEST_FIGURE):
-        return None
-    return RealLine.cut(scan, box, text) if text and box.width < 30 * box.height else None
-
-
 def label_page(page: FormNluPage, data: RealData) -> None:
     scan = Pages(page.image.read_bytes(), ReadOptions()).scan(1)
     scan.read_form()
@@ -103,7 +78,3 @@ def label_page(page: FormNluPage, data: RealData) -> None:
         entities = focus(scan.entities())
         data.entities.append(LabelledEntities(entities, labels[: len(entities)], FORM_604))
         data.pages.append(LabelledPage(pixels, lines, exact=False))
-    unturned = np.allclose(scan.page.frame[:, :2], np.eye(2) * scan.page.raster.scale)
-    if unturned:  # so that its own pixels will do, which no resampling has softened
-        values = [(line, label.key) for line, label in enumerate(labels) if label and label.key]
-        data.lines += filter(None, (_transcribed(scan, *value) for value in values))

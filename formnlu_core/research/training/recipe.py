@@ -70,7 +70,7 @@ class Recipe:
         return scaled, self.out / "checkpoints" / f"{model}.pt", self.device
 
     def _train_readers(self, schedules: dict[Model, Schedule], real: RealData) -> None:
-        source, detector = LineSource(load_typecase(self.fonts), real.lines), Model.DETECTOR
+        source, detector = LineSource(load_typecase(self.fonts)), Model.DETECTOR
         for model, (start, mix) in _RECOGNISERS.items():
             torch.manual_seed(self.seed)
             plan = self._plan(model, schedules[model])
