@@ -1,14 +1,14 @@
 """The same tasks on a Ray cluster. Needs the `ray` extra."""
 
+import functools
 import logging
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import replace
+from contextlib import ExitStack, contextmanager
+from itertools import cycle
 from typing import Any
 
 import ray
 from prefect_ray import RayTaskRunner
-from prefect_ray.context import remote_options
 from ray.exceptions import RayError
 
 from flows.settings import Settings
@@ -16,42 +16,83 @@ from formnlu_core.domain.options import Device
 from formnlu_core.errors import FormnluError, UsageError
 from formnlu_core.ingestion.workers.batch import Batch
 from formnlu_core.lake.entries import Source
+from formnlu_core.models.serving import Gpus, gave_way, serve_gpus
 from formnlu_core.storage.secrets import redact
 from tasks import stages
 
 TRIES = 3
-# The models are small, so four tasks share a GPU. Ray would otherwise end a GPU task's process, and unload them.
-GPU_SHARE = {"num_gpus": 0.25, "max_calls": 0}
+GPU_WAIT = 120  # seconds for a GPU to come free and load the networks
+
+
+@functools.cache
+def _stay_loaded() -> object:
+    """Ray ends a spare process after a second's idleness, and its models with it, unless it owns an object."""
+    return ray.put(None)
+
+
+@stages.batch_task
+def read(batch: Batch) -> Batch:
+    """Run the batch's stages on one node, so that its pixels never cross the network."""
+    _stay_loaded()
+    return stages.through_stages(batch)
+
+
+class _GpuOwner:
+    """An actor that holds one of the cluster's GPUs, and serves it to the workers of every node."""
+
+    def serve(self) -> Gpus | str:
+        self._stack, host = ExitStack(), ray.util.get_node_ip_address()  # type: ignore[no-untyped-call]
+        try:
+            return self._stack.enter_context(serve_gpus(Device.CUDA, host))
+        except UsageError as error:
+            return str(error).removeprefix("cannot use --device cuda: ")
+
+
+@contextmanager
+def _cluster_gpus(device: Device) -> Iterator[Gpus]:
+    count = 0 if device is Device.CPU else int(ray.cluster_resources().get("GPU", 0))
+    if device is Device.CUDA and not count:
+        raise UsageError("--device cuda was asked for, but the Ray cluster has no GPU")
+    actor: Any = ray.remote(num_gpus=1, num_cpus=0)(_GpuOwner)
+    owners = [actor.remote() for _ in range(count)]
+    starting = [owner.serve.remote() for owner in owners]
+    started, _ = ray.wait(starting, num_returns=count, timeout=GPU_WAIT) if count else ([], [])
+    outcomes = [_outcome(reference) for reference in started]
+    served = [gpu for outcome in outcomes if isinstance(outcome, Gpus) for gpu in outcome.served]
+    cause = next((o for o in outcomes if isinstance(o, str)), None if served or not count else "no GPU came free")
+    if cause and device is Device.CUDA:
+        raise UsageError(f"cannot use --device cuda: {cause}")
+    yield Gpus(served, cause and (f"A GPU failed: {cause}" if served else gave_way(cause)))
+
+
+def _outcome(reference: Any) -> Gpus | str:
+    try:
+        outcome: Gpus | str = ray.get(reference)
+    except RayError as error:
+        return redact(str(error))[-300:]
+    return outcome
 
 
 class ClusterReaders:
-    batch_size = 64  # these batches travel, pixels and all, through Ray's object store
+    batch_size = 128
 
-    def __init__(self, runner: "RayTaskRunner[Batch]", settings: Settings) -> None:
-        resources = ray.cluster_resources()
-        has_gpu = resources.get("GPU", 0) > 0
-        if settings.device is Device.CUDA and not has_gpu:
-            raise UsageError("--device cuda was asked for, but the Ray cluster has no GPU")
-        self.runner = runner
-        self.limits = settings.limits
-        self.inference = GPU_SHARE if has_gpu and settings.device is not Device.CPU else {}
-        # A task sees a GPU only if it has asked for one, so `auto` is right for each of them.
-        self.options = replace(settings.options, device=Device.AUTO if self.inference else Device.CPU)
+    def __init__(self, runner: "RayTaskRunner[Batch]", settings: Settings, gpus: Gpus) -> None:
+        self.runner, self.settings, self.warning = runner, settings, gpus.warning
+        self._gpus = cycle(gpus.served)
         # One to spare, so that no core waits while a batch lands.
-        self.lanes = settings.workers or int(resources.get("CPU", 0)) + 1
+        self.lanes = settings.workers or int(ray.cluster_resources().get("CPU", 0)) + 1
 
-    def read(self, sources: Sequence[Source], on_progress: Callable[[float], None]) -> Batch:
+    def read(self, sources: Sequence[Source], on_finished: Callable[[], None]) -> Batch:
         """Ray itself repeats a task whose node has died. If it gives up, the batch starts again from its source."""
         for _ in range(TRIES):
-            handed_on: Any = Batch(sources, self.options, self.limits, travels=True)
-            for task in stages.READING_TASKS:
-                with remote_options(**(self.inference if task in stages.INFERENCE_TASKS else {})):
-                    handed_on = self.runner.submit(task, {"batch": handed_on})
+            batch = Batch(sources, self.settings.options, self.settings.limits, next(self._gpus, None))
             try:
-                outcome = handed_on.result(raise_on_failure=False)
+                outcome: Any = self.runner.submit(read, {"batch": batch}).result(raise_on_failure=False)
             except RayError as error:
                 outcome = error
             if isinstance(outcome, Batch):
+                for _ in sources:
+                    on_finished()
                 return outcome
         raise FormnluError(f"The Ray cluster could not read a batch in {TRIES} tries: {redact(str(outcome))[-300:]}")
 
@@ -64,7 +105,7 @@ def cluster_readers(address: str, settings: Settings) -> Iterator[ClusterReaders
         raise FormnluError(f"Cannot reach the Ray cluster at {redact(f'{address}: {error}')}") from None
     try:
         runner: RayTaskRunner[Batch] = RayTaskRunner()
-        with runner:
-            yield ClusterReaders(runner, settings)
+        with _cluster_gpus(settings.device) as gpus, runner:
+            yield ClusterReaders(runner, settings, gpus)
     finally:
         ray.shutdown()

@@ -8,7 +8,7 @@ import sys
 import uvicorn
 
 from flows.server import imports_frozen
-from formnlu_core.ingestion.workers.lifeline import end_with_parent
+from formnlu_core.models.lifeline import end_with_parent
 
 BRIEF = {
     "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false",

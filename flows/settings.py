@@ -33,9 +33,9 @@ class Settings:
             for name in (PAPER_LAYOUT, PAPER_POINTER):
                 paper_checkpoint(name)
         if self.device is Device.CUDA and not self.ray:
-            from formnlu_core.models.inference import resolve_device  # imports torch
+            from formnlu_core.models.devices import torch_devices  # imports torch
 
-            resolve_device(self.device)
+            torch_devices()
 
 
 DEFAULT_SETTINGS = Settings()

@@ -38,7 +38,7 @@ def _begin(seed: int, out: Path, device: Device) -> str:
     """Returns torch's name for the device."""
     import torch
 
-    from formnlu_core.models.inference import resolve_device
+    from formnlu_core.models.devices import resolve_device
 
     logging.basicConfig(format="%(message)s")
     logging.getLogger("formnlu_core").setLevel(logging.INFO)

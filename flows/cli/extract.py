@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator, Sequence
+from itertools import cycle
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from formnlu_core.lake.entries import Source
 
 BATCH_SIZE = 32  # few enough for records to appear steadily
+GPU_BATCH_SIZE = 128
 
 
 def register(app: typer.Typer) -> None:
@@ -37,8 +39,9 @@ def extract(
     from flows.settings import Settings
     from formnlu_core.domain.encoding import decode_record
     from formnlu_core.domain.records import Status
-    from formnlu_core.ingestion.workers.batch import Batch, Stage, in_batches
+    from formnlu_core.ingestion.workers.batch import Batch, in_batches
     from formnlu_core.ingestion.workers.pool import Pool, own_worker, usable_cores
+    from formnlu_core.models.serving import serve_gpus
 
     settings = Settings(workers, device, reader, summary_only, time_limit, memory_limit)
     settings.check_device()
@@ -46,14 +49,17 @@ def extract(
     if not sources:
         raise UsageError(f"There are no files in {', '.join(paths)}")
 
-    def read(chosen: "Sequence[Source]") -> Batch:
-        batch = Batch(chosen, settings.options, settings.limits)
-        own_worker().advance(batch, Stage.NORMALISE)
-        return batch
-
     lanes, failed = workers or usable_cores(), 0
-    with Pool(lanes) as pool:
-        for batch in pool.map(read, in_batches(sources, lanes, BATCH_SIZE)):
+    with serve_gpus(device) as gpus, Pool(lanes) as pool:
+        served, warning = cycle(gpus.served), gpus.warning
+
+        def read(chosen: "Sequence[Source]") -> Batch:
+            batch = Batch(chosen, settings.options, settings.limits, next(served, None))
+            own_worker().advance(batch)
+            return batch
+
+        for batch in pool.map(read, in_batches(sources, lanes, GPU_BATCH_SIZE if gpus.served else BATCH_SIZE)):
+            warning = warning or batch.warning
             for _, reading in batch.results():
                 failed += reading.status is Status.FAILED
                 if json:
@@ -61,6 +67,8 @@ def extract(
                 else:
                     _show(decode_record(reading.record))
             sys.stdout.flush()
+    if warning:
+        print(warning, file=sys.stderr)
     if failed:
         print(f"{failed} of {len(sources)} files failed", file=sys.stderr)
         raise typer.Exit(1)

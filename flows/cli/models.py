@@ -70,7 +70,7 @@ def train(
 ) -> None:
     """Train the recognisers, the detector and the pointer. Use the result by setting FORMNLU_WEIGHTS."""
     require_extra("train", "torch", "onnx", "mlxtend", "pycocotools", "rapidocr")
-    from formnlu_core.models.inference import resolve_device
+    from formnlu_core.models.devices import resolve_device
     from formnlu_core.research.training.recipe import Recipe
 
     logging.basicConfig(format="%(message)s")
@@ -133,7 +133,7 @@ def evaluate(
         show_figures(_score_files(folder, gold), json)
         return
     require_extra("train", "pycocotools")
-    from formnlu_core.models.inference import resolve_device
+    from formnlu_core.models.devices import resolve_device
     from formnlu_core.research.paper import transfer
     from formnlu_core.research.training import evaluation
 

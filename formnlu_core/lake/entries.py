@@ -119,6 +119,7 @@ class Run:
     source: Annotated[str | None, "The folder or S3 prefix that was listed."] = None
     state: Annotated[RunState, "`completed`, `failed`, or `unfinished` (still going, or killed)."] = RunState.UNFINISHED
     error: Annotated[str | None, "Why the run failed."] = None
+    warning: Annotated[str | None, "What went wrong without failing the run, such as a GPU."] = None
     started_at: Annotated[dt.datetime, "When it started, in UTC."] = dataclasses.field(default_factory=now)
     finished_at: Annotated[dt.datetime | None, "When it ended, in UTC."] = None
     listed: Annotated[int, "Objects in the source or, for `reprocess`, documents in the lake."] = 0
@@ -137,6 +138,7 @@ class Run:
     fetch_seconds: Annotated[float, "Spent in fetching, summed over workers."] = 0.0
     render_seconds: Annotated[float, "Spent in rendering, summed over workers."] = 0.0
     layout_seconds: Annotated[float, "Spent in layout detection, summed over workers."] = 0.0
+    ocr_seconds: Annotated[float, "Spent in reading pixels, summed over workers."] = 0.0
     extract_seconds: Annotated[float, "Spent in key-information extraction, summed over workers."] = 0.0
     normalise_seconds: Annotated[float, "Spent in normalising and on row tables, summed over workers."] = 0.0
     land_seconds: Annotated[float, "Spent in writing the journal and the tables."] = 0.0

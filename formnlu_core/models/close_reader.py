@@ -37,8 +37,14 @@ class _Gate(nn.Module):
             nn.Conv2d(channels, channels // 4, 1), nn.ReLU(), nn.Conv2d(channels // 4, channels, 1), nn.Hardsigmoid()
         )
 
-    def forward(self, features: Tensor) -> Tensor:
-        shares: Tensor = self.shares(features.mean((2, 3), keepdim=True))
+    def forward(self, features: Tensor, mask: Tensor | None) -> Tensor:
+        if mask is None:
+            mean = features.mean((2, 3), keepdim=True)
+        else:
+            mean = (features.mean(2, keepdim=True) * (mask / mask.sum(3, keepdim=True, dtype=torch.float32))).sum(
+                3, keepdim=True
+            )
+        shares: Tensor = self.shares(mean.to(features.dtype))
         return features * shares
 
 
@@ -56,9 +62,10 @@ class _Attention(nn.Module):
         super().__init__()
         self.split, self.join = nn.Linear(_WIDTH, 3 * _WIDTH), nn.Linear(_WIDTH, _WIDTH)
 
-    def forward(self, steps: Tensor) -> Tensor:
+    def forward(self, steps: Tensor, mask: Tensor | None) -> Tensor:
         heads = self.split(steps).reshape(steps.shape[0], -1, 3, _HEADS, _WIDTH // _HEADS).permute(2, 0, 3, 1, 4)
-        attended = (heads[0] @ heads[1].transpose(2, 3) * (_WIDTH // _HEADS) ** -0.5).softmax(3) @ heads[2]
+        logits = heads[0] @ heads[1].transpose(2, 3) * (_WIDTH // _HEADS) ** -0.5
+        attended = (logits if mask is None else logits.masked_fill(~mask, -1e4)).softmax(3) @ heads[2]
         joined: Tensor = self.join(attended.transpose(1, 2).flatten(2))
         return joined
 
@@ -68,6 +75,20 @@ def _context() -> nn.Module:
         Residual(nn.LayerNorm(_WIDTH), _Attention()),
         Residual(nn.LayerNorm(_WIDTH), nn.Linear(_WIDTH, 2 * _WIDTH), nn.SiLU(), nn.Linear(2 * _WIDTH, _WIDTH)),
     )
+
+
+def _masked(module: nn.Module, features: Tensor, mask: Tensor | None) -> Tensor:
+    """Runs the layers so that no step of a line depends on the padding after it."""
+    if isinstance(module, nn.Sequential):
+        for layer in module:
+            features = _masked(layer, features, mask)
+        return features
+    if isinstance(module, Residual):
+        return features + _masked(module.branch, features, mask)
+    if mask is not None and isinstance(module, nn.Conv2d) and module.groups > 1:
+        features = features * mask
+    result: Tensor = module(features, mask) if isinstance(module, _Gate | _Attention) else module(features)
+    return result
 
 
 class CloseReader(nn.Module):
@@ -92,8 +113,12 @@ class CloseReader(nn.Module):
         self.context = nn.Sequential(_context(), _context(), nn.LayerNorm(_WIDTH))
         self.characters = nn.Linear(_WIDTH, len(ALPHABET))
 
-    def forward(self, ink: Tensor) -> Tensor:
-        columns = self.features(ink).mean(2, keepdim=True)
-        direct, nearby = (path(columns).squeeze(2).transpose(1, 2) for path in (self.direct, self.nearby))
-        scores: Tensor = self.characters(direct + self.context(nearby))
-        return scores
+    def forward(self, ink: Tensor, mask: Tensor | None = None) -> Tensor:
+        """In a padded batch, `mask` says which steps each line has."""
+        mask = None if mask is None else mask[:, None, None]
+        columns = _masked(self.features, ink, mask).mean(2, keepdim=True)
+        direct, nearby = (
+            _masked(path, columns, mask).squeeze(2).transpose(1, 2) for path in (self.direct, self.nearby)
+        )
+        logits: Tensor = self.characters(direct + _masked(self.context, nearby, mask))
+        return logits

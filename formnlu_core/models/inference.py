@@ -1,24 +1,25 @@
-"""Runs the trained networks: as ONNX on a CPU, and in torch on a GPU."""
+"""The four networks, their weights, and their ONNX exports on one core."""
 
+import hashlib
 import os
-import shutil
 from collections.abc import Callable
 from enum import StrEnum
 from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from numpy.typing import NDArray
-
-from formnlu_core.domain.geometry import Floats
-from formnlu_core.domain.options import Device
 from formnlu_core.errors import UsageError
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    from formnlu_core.domain.geometry import Floats
 
 SHIPPED_WEIGHTS = Path(__file__).parent / "weights"
 WEIGHTS_VARIABLE = "FORMNLU_WEIGHTS"
+_NOT_WEIGHTS = ("NOTICE", "LICENSE", ".log")
 
-Network = Callable[..., list[Floats]]
+Network = Callable[..., list["Floats"]]
 
 
 class Model(StrEnum):
@@ -38,20 +39,20 @@ def weights_file(name: str) -> Path:
     return SHIPPED_WEIGHTS / name
 
 
-@cache
-def resolve_device(device: Device) -> Device:
-    # Importing torch takes seconds, so `auto` first looks for a driver.
-    if device is Device.CPU or (device is Device.AUTO and not shutil.which("nvidia-smi")):
-        return Device.CPU
-    if find_spec("torch"):
-        import torch
+def weights_id() -> str:
+    """A short hash of the weights in use, by which `reprocess --outdated` knows what other weights read."""
+    return _hash_of_weights(os.environ.get(WEIGHTS_VARIABLE))
 
-        if torch.cuda.is_available():
-            return Device.CUDA
-    if device is Device.CUDA:
-        cause = "torch finds no CUDA GPU" if find_spec("torch") else "torch is not installed (it is in the gpu extra)"
-        raise UsageError(f"cannot use --device cuda: {cause}")
-    return Device.CPU
+
+@cache
+def _hash_of_weights(chosen: str | None) -> str:
+    names = {file.name for file in SHIPPED_WEIGHTS.iterdir() if not file.name.endswith(_NOT_WEIGHTS)}
+    names |= {file.name for file in Path(chosen).glob("*.pt")} if chosen else set()
+    digest = hashlib.sha256()
+    for name in sorted(names):
+        with weights_file(name).open("rb") as file:
+            digest.update(name.encode() + hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()[:12]
 
 
 class OnnxNetwork:
@@ -65,16 +66,11 @@ class OnnxNetwork:
         self._session = onnxruntime.InferenceSession(file, settings, providers=["CPUExecutionProvider"])
         self._inputs = [entry.name for entry in self._session.get_inputs()]
 
-    def __call__(self, *arrays: NDArray[Any]) -> list[Floats]:
+    def __call__(self, *arrays: "NDArray[Any]") -> list["Floats"]:
         outputs: list[Floats] = self._session.run(None, dict(zip(self._inputs, arrays, strict=True)))
         return outputs
 
 
 @cache
-def network(model: Model, device: Device) -> Network:
-    """`device` is one that has been resolved."""
-    if device is Device.CUDA:
-        from formnlu_core.models.torch_backend import torch_network
-
-        return torch_network(model, "cuda")
+def network(model: Model) -> Network:
     return OnnxNetwork(weights_file(f"{model}.onnx"))

@@ -9,7 +9,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from formnlu_core.domain.options import Device
 from formnlu_core.errors import UsageError
+from formnlu_core.models.devices import resolve_device
 from formnlu_core.models.inference import WEIGHTS_VARIABLE, weights_file
 
 PAPER_LAYOUT, PAPER_POINTER = "paper-layout.pt", "paper-pointer.pt"
@@ -30,4 +32,4 @@ def plugin(name: str, device: str) -> Any:
         return None
     from importlib.metadata import entry_points  # slow to import
 
-    return entry_points(group="formnlu.models")[file.stem].load()(file, device)
+    return entry_points(group="formnlu.models")[file.stem].load()(file, resolve_device(Device(device)).value)

@@ -6,6 +6,7 @@ from formnlu_core.domain.layout_classes import LayoutClass
 CELL_WIDTH, CELL_HEIGHT = 4, 2  # pixels
 SIDE_MULTIPLE = 32
 REACH = 8.0  # pixels to a unit of the edge channels
+FAINT = -1.5  # the core logit that a digit alone in a cell may get, being so little ink
 
 CORE = 0  # whether the cell is on the middle band of a line
 EDGES = slice(1, 5)  # how far off the line's left, top, right and bottom are

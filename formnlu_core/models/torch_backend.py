@@ -11,7 +11,7 @@ from torch import nn
 from formnlu_core.domain.geometry import Floats
 from formnlu_core.models.close_reader import CloseReader
 from formnlu_core.models.detector import Detector
-from formnlu_core.models.inference import Model, Network, weights_file
+from formnlu_core.models.inference import Model, Network
 from formnlu_core.models.pointer import DualLevelPointer, PointerConfig
 from formnlu_core.models.recogniser import Recogniser
 
@@ -35,8 +35,6 @@ def load(model: Model, file: Path) -> nn.Module:
 
 
 def as_network(module: nn.Module, device: str) -> Network:
-    # TF32 would round differently from the CPU, and so change a record now and then.
-    torch.backends.cudnn.allow_tf32 = False
     module = module.to(device).eval()
 
     def run(*arrays: NDArray[Any]) -> list[Floats]:
@@ -45,7 +43,3 @@ def as_network(module: nn.Module, device: str) -> Network:
         return [output.cpu().numpy() for output in (outputs if isinstance(outputs, tuple) else (outputs,))]
 
     return run
-
-
-def torch_network(model: Model, device: str) -> Network:
-    return as_network(load(model, weights_file(f"{model}.pt")), device)

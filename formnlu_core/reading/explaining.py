@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw, ImageFont
 from formnlu_core.domain.forms import FIGURE_KEYS
 from formnlu_core.domain.geometry import Box
 from formnlu_core.domain.layout_classes import LayoutClass
-from formnlu_core.domain.options import Device, ReadOptions
+from formnlu_core.domain.options import ReadOptions
 from formnlu_core.domain.records import Notice, Record
 from formnlu_core.reading import pipeline
 from formnlu_core.reading.kie.pointing import point
@@ -34,7 +34,7 @@ def _classed_boxes(pages: Pages, number: int) -> list[tuple[Box, LayoutClass]]:
     entities = entities_of(pages.layer(number))
     kinds = {}
     if start := pages.form_start(number):
-        pointing = point([(pages.form_entities(number), start.form)], Device.CPU, [pages.upright])[0]
+        pointing = point([(pages.form_entities(number), start.form)], [pages.upright])[0]
         seen = zip(pointing.entities.origins.tolist(), pointing.classes.argmax(1), strict=True)
         kinds = {place: LayoutClass(kind) for (page, place), kind in seen if page == number}
     return [(entities.box_on_page(place), kinds.get(place, LayoutClass.OTHER)) for place in range(len(entities))]

@@ -1,11 +1,11 @@
 """A file's pages, each read from its text layer or its picture as it needs, and only when it is asked for."""
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from formnlu_core.domain.options import ReadOptions
 from formnlu_core.domain.records import Carrier
-from formnlu_core.models.inference import resolve_device
+from formnlu_core.domain.stages import Stage
 from formnlu_core.reading.documents.document import Document
 from formnlu_core.reading.documents.opening import open_document
 from formnlu_core.reading.documents.page import Page, Raster
@@ -13,11 +13,22 @@ from formnlu_core.reading.layout.entities import Entities
 from formnlu_core.reading.layout.focus import focus, runs_on
 from formnlu_core.reading.layout.form_start import FormStart, find_form_start, may_start_form
 from formnlu_core.reading.layout.phrases import entities_of, without_footnote_marks
+from formnlu_core.reading.scheduling import enter
 
 if TYPE_CHECKING:
     from formnlu_core.reading.ocr.scan import Scan
 
 _HEADLINE_LINES = 8
+_WORD_BYTES = 80
+WINDOW = 64  # pages that go round the stages together, as far as their pixels fit
+
+
+def windows(first: int, last: int, growing: bool = False) -> Iterator[range]:
+    """A search that may end at any page takes `growing` ones, so that it reads little that it does not need."""
+    while first <= last:
+        end = min(first + (min(max(first // 2, 1), WINDOW) if growing else WINDOW), last + 1)
+        yield range(first, end)
+        first = end
 
 
 class Pages:
@@ -30,9 +41,6 @@ class Pages:
         self._starts: dict[int, FormStart | None] = {}
         self._carriers: set[Carrier] = set()
         self.count = len(self.document)
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {**self.__dict__, "_document": None}  # the next process opens the file again if it must
 
     @property
     def document(self) -> Document:
@@ -51,8 +59,8 @@ class Pages:
 
     @property
     def held_bytes(self) -> int:
-        rasters = [*self._rasters.values(), *(scan.page.raster for scan in self._scans.values())]
-        return sum(raster.pixels.nbytes for raster in rasters) + sum(80 * len(p.words) for p in self._layers.values())
+        pixels = sum(raster.pixels.nbytes for raster in self._rasters.values())
+        return pixels + sum(_WORD_BYTES * len(page.words) for page in self._layers.values())
 
     def forget(self, number: int) -> None:
         for kept in (self._layers, self._rasters, self._scans):
@@ -60,6 +68,7 @@ class Pages:
 
     def layer(self, number: int) -> Page:
         if number not in self._layers:
+            enter(Stage.RENDER)
             page = self._layers[number] = self.document.page(number)
             if page.needs_ocr or page.words:
                 self._carriers.add(Carrier.SCANNED if page.needs_ocr else Carrier.DIGITAL)
@@ -68,17 +77,18 @@ class Pages:
     def is_scan(self, number: int) -> bool:
         return self.layer(number).needs_ocr
 
-    def draw(self, number: int) -> None:
-        if number not in self._rasters and number not in self._scans:
+    def raster(self, number: int) -> Raster:
+        if number not in self._rasters:
+            enter(Stage.RENDER)
             self._rasters[number] = self.document.raster(number)
+        return self._rasters[number]
 
     def scan(self, number: int) -> "Scan":
         if number not in self._scans:
-            self.draw(number)
-            detect_drawn([self])
-        scan = self._scans[number]
-        scan.device = resolve_device(self.options.device)  # it may have come from a machine of another kind
-        return scan
+            from formnlu_core.reading.ocr.scan import scan_page  # a run over digital files never loads OpenCV
+
+            self._scans[number] = scan_page(number, self.raster(number))
+        return self._scans[number]
 
     def text(self, number: int) -> str:
         """All of a text layer. Of a scan, what has been read."""
@@ -123,17 +133,8 @@ class Pages:
         return Raster(page.view(page.raster.scale), page.raster.scale)
 
     def words(self, number: int) -> Page:
-        return self.scan(number).words() if self.is_scan(number) else self.layer(number)
+        if not self.is_scan(number):
+            return self.layer(number)
+        from formnlu_core.reading.ocr.words import read_page
 
-
-def detect_drawn(files: Iterable[Pages]) -> None:
-    """Finds the lines of every page that has been drawn, in one batch."""
-    drawn = [(pages, number) for pages in files for number in pages._rasters]
-    if drawn:
-        from formnlu_core.reading.ocr.scan import scan_pages  # a run over digital files never loads OpenCV
-
-        rasters = [(number, pages._rasters.pop(number)) for pages, number in drawn]
-        for (pages, number), scan in zip(
-            drawn, scan_pages(rasters, resolve_device(drawn[0][0].options.device)), strict=True
-        ):
-            pages._scans[number] = scan
+        return read_page(self.scan(number))

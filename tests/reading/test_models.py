@@ -13,12 +13,12 @@ from formnlu_core.domain.options import Device, ReadOptions
 from formnlu_core.errors import UsageError
 from formnlu_core.models import inference
 from formnlu_core.models import torch_backend as torch_models
+from formnlu_core.models.backend import as_ink
 from formnlu_core.models.inference import Model
 from formnlu_core.models.pointer import PointerConfig, PositionEncoding
 from formnlu_core.reading import pages, pipeline
 from formnlu_core.reading.kie.features import ASPECT_SIZES
 from formnlu_core.reading.ocr.decoding import best_path
-from formnlu_core.reading.ocr.recognition import as_ink
 from formnlu_core.research.training.pretrained import pretrained_close_reader
 from formnlu_core.samples import ink
 from formnlu_core.samples.files import Medium, make_sample

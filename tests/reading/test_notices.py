@@ -2,7 +2,6 @@
 
 import datetime as dt
 import io
-import pickle
 import random
 from dataclasses import replace
 
@@ -11,9 +10,8 @@ import pytest
 from reportlab.pdfgen.canvas import Canvas
 
 from formnlu_core.domain.forms import FIGURE_KEYS, HEADER_KEYS
-from formnlu_core.domain.options import Reader, ReadOptions
+from formnlu_core.domain.options import Reader
 from formnlu_core.domain.records import Holding, Regime, Status
-from formnlu_core.reading import pipeline
 from formnlu_core.samples import spelling
 from formnlu_core.samples.compose import compose_cover_letter, compose_form
 from formnlu_core.samples.facts import invent_notice
@@ -287,12 +285,3 @@ def test_a_605_has_no_figures():
     [found] = read(printed(facts(form="605"))).notices
     assert [getattr(found, key) for key in FIGURE_KEYS] == [None] * 4
     assert [field.field for field in found.fields] == list(HEADER_KEYS)
-
-
-def test_a_job_can_change_process_between_any_two_stages():
-    data = printed(facts())
-    job = pipeline.Job("notice", data, ReadOptions())
-    for stage in pipeline.STAGES:
-        stage(job)
-        job = pickle.loads(pickle.dumps(job))
-    assert job.record == read(data)

@@ -4,40 +4,34 @@ import math
 import uuid
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from enum import IntEnum
 
 from formnlu_core.domain.options import ReadOptions
+from formnlu_core.domain.stages import Stage
 from formnlu_core.ingestion.workers.limits import Limits
 from formnlu_core.lake.entries import Extraction, Source
+from formnlu_core.models.serving import Gpu
 
 OUTAGE = 10  # fetches in one batch that the server fails, before it is taken to be down
 MOST_BYTES = 32 << 20  # in a batch of more than one
 
 
-class Stage(IntEnum):
-    FETCH = 0
-    RENDER = 1
-    LAYOUT = 2
-    EXTRACT = 3
-    NORMALISE = 4
-
-
 class Batch:
-    """The reference that tasks hand on. The documents themselves stay in a worker, unless the batch `travels`.
+    """The reference that tasks hand on. The documents themselves stay in a worker.
 
     It is no dataclass, as Prefect would then walk through all its contents at every task.
     """
 
-    def __init__(self, sources: Sequence[Source], options: ReadOptions, limits: Limits, travels: bool = False) -> None:
+    def __init__(self, sources: Sequence[Source], options: ReadOptions, limits: Limits, gpu: Gpu | None = None) -> None:
         self.id = uuid.uuid4().hex
         self.sources = sources
         self.options = options
         self.limits = limits
-        self.travels = travels  # its next stage may run on another machine
-        self.parked: bytes | None = None  # the unfinished documents, pickled, while it travels
+        self.gpu = gpu
+        self.next_stage: Stage | None = Stage.FETCH  # None once every document is finished
         self.readings: dict[int, Extraction] = {}  # by place in `sources`
         self.seconds = dict.fromkeys(Stage, 0.0)
-        self.on_progress: Callable[[float], None] | None = None  # told of each step, in documents' worth
+        self.warning: str | None = None
+        self.on_finished: Callable[[], None] | None = None  # told of each document
 
     def unfinished(self) -> dict[int, Source]:
         return {place: source for place, source in enumerate(self.sources) if place not in self.readings}
@@ -65,16 +59,15 @@ class Load:
 
     sources: dict[int, Source]
     options: ReadOptions
-    parked: bytes | None
+    gpu: Gpu | None
 
 
 @dataclass(frozen=True, slots=True)
 class Advance:
     """To a worker: take what you hold through this stage."""
 
-    stage: Stage
+    stage: Stage | None  # None for every stage
     singly: bool  # each document to the very end before the next is begun
-    park: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,4 +87,12 @@ class Finished:
 @dataclass(frozen=True, slots=True)
 class Advanced:
     seconds: dict[Stage, float]
-    parked: bytes | None
+    next_stage: Stage | None
+    warning: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Aborted:
+    """From a worker: the run cannot go on, through no fault of any document."""
+
+    reason: str

@@ -9,8 +9,9 @@ from multiprocessing.connection import Connection, Pipe
 
 import psutil
 
+from formnlu_core.domain.stages import Stage
 from formnlu_core.errors import FormnluError
-from formnlu_core.ingestion.workers.batch import Advance, Advanced, Batch, Finished, Load, Stage, Working
+from formnlu_core.ingestion.workers.batch import Aborted, Advance, Advanced, Batch, Finished, Load, Working
 from formnlu_core.lake.entries import Extraction, Grade
 
 WATCH_SECONDS = 0.1
@@ -32,26 +33,26 @@ class Worker:
         self._working: Working | None = None
         self._closed = False
 
-    def advance(self, batch: Batch, stage: Stage) -> None:
-        """Take the batch through the stage. A document that kills the process gets a failed reading."""
+    def advance(self, batch: Batch, stage: Stage | None = None) -> None:
+        """Take the batch through the stage, or through all. A document that kills the process gets a failed reading."""
         singly, lost_idle = False, False
         while batch.unfinished():
             try:
-                self._carry_out(batch, Advance(stage, singly, batch.travels))
+                self._carry_out(batch, Advance(stage, singly))
                 return
             except _Lost as lost:
                 working = self._working
                 self._stop()
                 suspects = [place for place in working.places if place not in batch.readings] if working else []
-                if self._closed or (lost_idle and not working):
+                if self._closed or (lost_idle and not suspects):
                     raise FormnluError(f"A worker could not be started: it {lost}") from None
                 if working and len(working.places) == len(suspects) == 1:
                     grade = Grade.FAULT if working.document_id else Grade.UNREAD
                     uri, reason = batch.sources[suspects[0]].uri, f"the worker that was reading it {lost}"
                     batch.readings[suspects[0]] = Extraction.failure(uri, reason, working.document_id, grade)
                 # The others' work is lost too. Taken singly, they lose nothing to a second crash, and it has one cause.
-                singly, lost_idle = True, not working
-        batch.parked = None
+                singly, lost_idle = True, not suspects
+        batch.next_stage = None
 
     def close(self) -> None:
         """For good. Any thread may call this."""
@@ -66,8 +67,8 @@ class Worker:
         self._working = None
         process, channel = self._running or self._start()
         try:
-            if batch.travels or self._batch_id != batch.id:
-                channel.send(Load(batch.unfinished(), batch.options, batch.parked))
+            if self._batch_id != batch.id:
+                channel.send(Load(batch.unfinished(), batch.options, batch.gpu))
                 self._batch_id = batch.id
             channel.send(order)
             self._follow(batch, psutil.Process(process.pid), channel)
@@ -83,14 +84,18 @@ class Worker:
             match message:
                 case Working(places):
                     self._working, since = message, now
-                    allowed = max(batch.limits.seconds_for(batch.sources[place].size) for place in places)
-                    if batch.on_progress:
-                        batch.on_progress(len(places) / len(Stage))
+                    allowed = max(
+                        batch.limits.seconds_for(batch.sources[place].size) for place in places or batch.unfinished()
+                    )
                 case Finished(place, reading):
                     batch.readings[place], since = reading, now
-                case Advanced(seconds, parked):
+                    if batch.on_finished:
+                        batch.on_finished()
+                case Aborted(reason):
+                    raise FormnluError(reason)
+                case Advanced(seconds, next_stage, warning):
                     batch.seconds = {stage: batch.seconds[stage] + seconds[stage] for stage in Stage}
-                    batch.parked = parked
+                    batch.next_stage, batch.warning = next_stage, batch.warning or warning
                     return
             if now - since > allowed:
                 raise _Lost(f"ran past the time limit of {allowed:.0f} s")

@@ -146,16 +146,3 @@ def inputs_of(entities: Entities, form: Form) -> Inputs:
     aspects = np.column_stack([entities.visual, _textual(entities.texts), position, *density, _gaps(boxes)])
     number = np.array(list(FORMS).index(form.number), np.int64)
     return Inputs(number, aspects.astype(np.float32), boxes, *_tokens(entities.texts, boxes))
-
-
-def pad(arrays: Sequence[NDArray[np.generic]], fill: int = 0, multiple: int = 1) -> NDArray[np.generic]:
-    longest = -(-max(map(len, arrays)) // multiple) * multiple
-    padded = np.full((len(arrays), longest, *arrays[0].shape[1:]), fill, arrays[0].dtype)
-    for row, array in zip(padded, arrays, strict=True):
-        row[: len(array)] = array
-    return padded
-
-
-def batch_of(pages: Sequence[Inputs], multiple: int = 1) -> list[NDArray[np.generic]]:
-    forms, *others = zip(*pages, strict=True)
-    return [np.stack(forms), *(pad(arrays, multiple=multiple) for arrays in others)]

@@ -8,18 +8,18 @@ import numpy as np
 
 from formnlu_core.domain.forms import DATE_KEYS, FIGURE_KEYS, HEADER_KEYS, KEYS, Form, Key
 from formnlu_core.domain.geometry import Floats
-from formnlu_core.domain.options import Device
-from formnlu_core.models.inference import Model, network
+from formnlu_core.domain.stages import Stage
+from formnlu_core.models.inference import Model
 from formnlu_core.models.plugins import PAPER_POINTER, plugin
 from formnlu_core.models.probabilities import softmax
 from formnlu_core.normalise.text import is_blank, is_reference
 from formnlu_core.reading.documents.page import Raster
-from formnlu_core.reading.kie.features import batch_of, inputs_of
+from formnlu_core.reading.kie.features import inputs_of
 from formnlu_core.reading.layout.entities import Entities
+from formnlu_core.reading.scheduling import ask, backend, enter
 
 Pictures = Callable[[int], Raster]  # a file's upright pages, by number
 
-_GPU_BATCH = 64
 _NUMERIC_KEYS = (*DATE_KEYS, *FIGURE_KEYS)
 _NUMERIC = re.compile(r"\d|nil", re.I)
 _WRONG_TYPE = 0.05  # what is left of the probability of an entity that cannot be such a value
@@ -77,14 +77,10 @@ def pointing_of(entities: Entities, form: Form, picks: Floats, roles: Floats, cl
     return Pointing(entities, form, *map(softmax, (picks[:, : count + 1], roles[:count], classes[:count])))
 
 
-def point(forms: Sequence[tuple[Entities, Form]], device: Device, pictures: Sequence[Pictures] = ()) -> list[Pointing]:
+def point(forms: Sequence[tuple[Entities, Form]], pictures: Sequence[Pictures] = ()) -> list[Pointing]:
     """Only a pointer of the paper's looks at pictures, and it needs them for each form."""
-    if pointer := plugin(PAPER_POINTER, device.value):
+    enter(Stage.EXTRACT)
+    if pointer := plugin(PAPER_POINTER, backend().device):
         return list(pointer.point(forms, pictures))
-    size = _GPU_BATCH if device is Device.CUDA else 1  # on a CPU, padding costs more than batching saves
-    pointings = []
-    for start in range(0, len(forms), size):
-        group = forms[start : start + size]
-        outputs = network(Model.POINTER, device)(*batch_of([inputs_of(entities, form) for entities, form in group]))
-        pointings += [pointing_of(*page, *scores) for page, *scores in zip(group, *outputs, strict=True)]
-    return pointings
+    outputs = ask(Model.POINTER, [tuple(inputs_of(entities, form)) for entities, form in forms])
+    return [pointing_of(*form, *logits) for form, logits in zip(forms, outputs, strict=True)]

@@ -7,10 +7,9 @@ import numpy as np
 
 from formnlu_core.domain.geometry import Floats
 from formnlu_core.domain.layout_classes import LayoutClass
+from formnlu_core.models.backend import Cells
 from formnlu_core.models.probabilities import sigmoid, softmax
 from formnlu_core.models.shapes import BY_HAND, CELL_HEIGHT, CELL_WIDTH, CLASSES, CONTINUES, CORE, EDGES, REACH
-
-_FAINT = -1.5  # the score that a digit alone in a cell may get, being so little ink
 
 
 @dataclass(slots=True)
@@ -33,15 +32,18 @@ class Lines:
         return np.column_stack([self.classes, self.by_hand, self.continues])
 
 
-def lines_of(maps: Floats) -> Lines:
-    """From (rows, columns, channels). Boxes are in the pixels of the detector's input."""
-    cores = (maps[..., CORE] > 0).astype(np.uint8)
-    cores[(maps[..., CORE] > _FAINT) & (cv2.dilate(cores, np.ones((5, 5), np.uint8)) == 0)] = 1
+def lines_of(found: Cells) -> Lines:
+    """Boxes are in the pixels of the detector's input."""
+    cores = np.zeros(found.shape, np.uint8)
+    cores.flat[found.places] = found.channels[:, CORE] > 0
+    # A faint cell counts only where it stands apart from every line.
+    cores.flat[found.places] |= cv2.dilate(cores, np.ones((5, 5), np.uint8)).flat[found.places] == 0
     count, owners, stats, _ = cv2.connectedComponentsWithStats(cores, connectivity=4)
-    rows, columns = np.nonzero(owners)
-    owner, cells, stats = owners[rows, columns].astype(np.intp) - 1, maps[rows, columns], stats[1:]
+    on_line = cores.flat[found.places] > 0
+    rows, columns = np.divmod(found.places[on_line], found.shape[1])
+    owner, cells, stats = owners[rows, columns].astype(np.intp) - 1, found.channels[on_line], stats[1:]
     sureness = sigmoid(cells[:, CORE])
-    x, y = (columns + 0.5) * CELL_WIDTH, (rows + 0.5) * CELL_HEIGHT
+    x, y = (columns.astype(np.float32) + 0.5) * CELL_WIDTH, (rows.astype(np.float32) + 0.5) * CELL_HEIGHT
 
     def mean(values: Floats, weights: Floats = sureness) -> Floats:
         totals = np.bincount(owner, values * weights, count - 1) / np.bincount(owner, weights, count - 1)

@@ -1,15 +1,15 @@
 """A page without usable text. Its lines are found at once, and each is read when it is first wanted."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
 
-from formnlu_core.domain.geometry import Box, Floats, Pixels, box_array
+from formnlu_core.domain.geometry import Box, Floats, Pixels
 from formnlu_core.domain.layout_classes import LayoutClass
-from formnlu_core.domain.options import Device
-from formnlu_core.reading.documents.page import Page, Raster
+from formnlu_core.domain.stages import Stage
+from formnlu_core.reading.documents.page import Raster
 from formnlu_core.reading.layout.detection import detect
 from formnlu_core.reading.layout.entities import Entities
 from formnlu_core.reading.layout.focus import MOST_ENTITIES, is_closing_heading
@@ -19,8 +19,7 @@ from formnlu_core.reading.layout.straightening import Straightened, straighten
 from formnlu_core.reading.ocr.crops import crop, surround
 from formnlu_core.reading.ocr.decoding import best_path
 from formnlu_core.reading.ocr.recognition import read_closely, recognise
-from formnlu_core.reading.ocr.rules import find_rules
-from formnlu_core.reading.ocr.words import words_of
+from formnlu_core.reading.scheduling import enter
 
 cv2.setNumThreads(1)  # a worker has one core
 
@@ -34,7 +33,6 @@ class Scan:
     number: int
     page: Straightened
     lines: Lines
-    device: Device
     probabilities: dict[int, Floats] = field(default_factory=dict)  # of the lines that have been read
     texts: dict[int, str] = field(default_factory=dict)
     first_row_line: int = 0  # where the row tables start, on a form's first page
@@ -50,12 +48,14 @@ class Scan:
 
     def read(self, lines: Iterable[int]) -> None:
         unread = [line for line in lines if line not in self.probabilities]
+        if unread:
+            enter(Stage.OCR)
         crops = [self.crop(self.box(line), self.slope(line)) for line in unread]
         for line, probabilities in zip(unread, recognise(crops), strict=True):
             self.probabilities[line], self.texts[line] = probabilities, best_path(probabilities).text.strip()
 
     def close_pass(self, box: Box, slope: float) -> Floats:
-        return read_closely(self.crop(box, slope), self.device)
+        return read_closely(self.crop(box, slope))
 
     def legibility(self) -> float:
         """How surely the starts of a few long printed lines are read."""
@@ -112,33 +112,23 @@ class Scan:
             self.number, self.page.width, self.page.height, texts, self.lines.boxes, self.lines.visual
         )
 
-    def words(self) -> Page:
-        """The whole page."""
-        self.read_top(len(self.lines))
-        words = [word for line in range(len(self.lines)) for word in words_of(self, line)]
-        page = Page(self.number, self.page.width, self.page.height, [word.text for word in words], needs_ocr=True)
-        page.boxes, page.rules = box_array(word.box for word in words), find_rules(self.page, self.lines.boxes)
-        page.confidences = np.array([word.confidence for word in words], np.float32)
-        return page
 
+def scan_page(number: int, raster: Raster) -> Scan:
+    """Finds the way up in which the page can be read, and its lines."""
 
-def scan_pages(rasters: Sequence[tuple[int, Raster]], device: Device) -> list[Scan]:
-    """Takes each page's number and picture, and finds the way up in which it can be read."""
+    def turned(quarter_turns: int) -> Scan:
+        enter(Stage.LAYOUT)
+        page = straighten(raster, quarter_turns)
+        return Scan(number, page, detect(page))
 
-    def turned(pages: Sequence[tuple[int, Raster]], quarter_turns: int) -> list[Scan]:
-        upright = [straighten(raster, quarter_turns) for _, raster in pages]
-        found = zip(pages, upright, detect(upright, device), strict=True)
-        return [Scan(number, page, lines, device) for (number, _), page, lines in found]
-
-    scans = turned(rasters, 0)
-    for place, numbered in enumerate(rasters):
-        if (numbered[1].pixels[::4, ::4] < 128).mean() < 0.0005:  # a blank page has no way up
-            continue
-        best = 1.0 if scans[place].has_title() else scans[place].legibility() + 0.03  # most pages are upright
-        for quarter_turns in (1, 3, 2):
-            if best > _LEGIBLE:
-                break
-            other = turned([numbered], quarter_turns)[0]
-            if (legibility := other.legibility()) > best:
-                scans[place], best = other, legibility
-    return scans
+    scan = turned(0)
+    if (raster.pixels[::4, ::4] < 128).mean() < 0.0005:  # a blank page has no way up
+        return scan
+    best = 1.0 if scan.has_title() else scan.legibility() + 0.03  # most pages are upright
+    for quarter_turns in (1, 3, 2):
+        if best > _LEGIBLE:
+            break
+        other = turned(quarter_turns)
+        if (legibility := other.legibility()) > best:
+            scan, best = other, legibility
+    return scan

@@ -2,19 +2,20 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from functools import cache, partial
+from typing import NamedTuple
 
 import numpy as np
 
-from formnlu_core.domain.geometry import Box, Floats
+from formnlu_core.domain.geometry import Box, Floats, box_array
 from formnlu_core.domain.layout_classes import LayoutClass
+from formnlu_core.reading.documents.page import Page
 from formnlu_core.reading.ocr.crops import surround
 from formnlu_core.reading.ocr.decoding import best_path, likely_texts, text_probabilities
 from formnlu_core.reading.ocr.fusion import IN_PRINT, ByPass
-
-if TYPE_CHECKING:
-    from formnlu_core.reading.ocr.scan import Scan
+from formnlu_core.reading.ocr.rules import find_rules
+from formnlu_core.reading.ocr.scan import Scan
+from formnlu_core.reading.scheduling import together
 
 _SURE, _DOUBTED = 0.97, 0.92
 _BEAM = 4
@@ -43,7 +44,7 @@ def _weighed(word: str, passes: Sequence[Floats]) -> tuple[str, float]:
     return spelled[best], weights[best] / (sum(weights.values()) + IN_PRINT.together(unseen))
 
 
-def words_of(scan: "Scan", line: int) -> list[Word]:
+def words_of(scan: Scan, line: int) -> list[Word]:
     box, first_pass = scan.box(line), scan.probabilities[line]
     path, area, margin = best_path(first_pass), surround(box), _HALF_CHARACTER * box.height
     places = (area.left + (path.steps + 0.5) * area.width / len(first_pass)).tolist()
@@ -66,3 +67,13 @@ def words_of(scan: "Scan", line: int) -> list[Word]:
         right = places[end - 1] + margin if end < len(path.text) else box.right
         words.append(Word(text, box._replace(left=left, right=max(right, left + 1)), probability))
     return words
+
+
+def read_page(scan: Scan) -> Page:
+    """The whole page."""
+    scan.read_top(len(scan.lines))
+    words = [word for line in together(partial(words_of, scan), range(len(scan.lines))) for word in line]
+    page = Page(scan.number, scan.page.width, scan.page.height, [word.text for word in words], needs_ocr=True)
+    page.boxes, page.rules = box_array(word.box for word in words), find_rules(scan.page, scan.lines.boxes)
+    page.confidences = np.array([word.confidence for word in words], np.float32)
+    return page

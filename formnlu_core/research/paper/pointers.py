@@ -10,11 +10,12 @@ import torch
 from torch import nn
 
 from formnlu_core.domain.forms import KEYS, Form
+from formnlu_core.models.backend import batch_of
 from formnlu_core.models.plugins import PAPER_POINTER
 from formnlu_core.models.pointer import DualLevelPointer, PointerConfig
 from formnlu_core.models.torch_backend import as_network
 from formnlu_core.reading.documents.page import Raster
-from formnlu_core.reading.kie.features import ASPECT_SIZES, Inputs, batch_of, inputs_of
+from formnlu_core.reading.kie.features import ASPECT_SIZES, Inputs, inputs_of
 from formnlu_core.reading.kie.pointing import Pictures, Pointing, pointing_of
 from formnlu_core.reading.layout.entities import Entities
 from formnlu_core.research.paper import encoders

@@ -21,6 +21,7 @@ from formnlu_core.reading.documents.page import Raster
 from formnlu_core.reading.kie.pointing import point
 from formnlu_core.reading.layout.entities import Entities
 from formnlu_core.reading.layout.focus import focus
+from formnlu_core.reading.pipeline import on_device
 from formnlu_core.research.training.evaluation import Figures, pictures_of
 from formnlu_core.research.training.form_nlu import Annotation, FormNluPage
 from formnlu_core.research.training.true_boxes import overlaps, true_entities
@@ -72,7 +73,8 @@ def evaluate_on_lines(pages: int, device: Device) -> Figures:
     possible = []
     for page in map(generate_page, range(pages)):
         entities = pdfminer_lines(page.pdf)
-        picks = point([(entities, FORM_604)], device, [page.picture])[0].assign()
+        with on_device(device):
+            picks = point([(entities, FORM_604)], [page.picture])[0].assign()
         matches = overlaps(box_array(page.values.values()), entities.boxes) >= _MATCH
         for key, row in zip(page.values, matches, strict=True):
             right[key].append(key in picks and bool(row[picks[key]]))
@@ -107,7 +109,8 @@ def evaluate_on_funsd(folder: Path, device: Device) -> Figures:
     outcomes = []
     for page, answers in _funsd_pages(folder):
         entities = true_entities(page).entities
-        picks = point([(entities, FORM_604)], device, [pictures_of(page)])[0].picks[:, 1:].argmax(axis=1)
+        with on_device(device):
+            picks = point([(entities, FORM_604)], [pictures_of(page)])[0].picks[:, 1:].argmax(axis=1)
         chosen = {Box(*box) for box in entities.boxes[picks].tolist()}
         outcomes += [answer in chosen for answer in answers]
     if not outcomes:

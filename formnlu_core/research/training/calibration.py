@@ -2,13 +2,16 @@
 
 import random
 from collections.abc import Iterator
+from contextlib import suppress
 
 import cv2
 import numpy as np
 
-from formnlu_core.domain.options import Device, ReadOptions
+from formnlu_core.domain.options import ReadOptions
 from formnlu_core.domain.records import Notice
 from formnlu_core.reading import pipeline
+from formnlu_core.reading.first_form import NoNotice, find_first_form
+from formnlu_core.reading.pages import Pages
 from formnlu_core.reading.values.confidence import signs
 from formnlu_core.reading.values.readings import Reading
 from formnlu_core.research.scoring import agrees
@@ -36,12 +39,11 @@ def _painted(case: Typecase, seed: str) -> tuple[bytes, Notice]:
 
 
 def _judged(data: bytes, notice: Notice) -> Iterator[tuple[Reading, bool]]:
-    job = pipeline.Job("page", data, ReadOptions(device=Device.CPU, summary_only=True))
-    for stage in (pipeline.render, pipeline.layout, pipeline.extract):
-        stage(job)
-    if job.form:
-        rows = [(row, notice.holdings[0]) for _, row in job.form.rows[:1]]
-        for readings, truth in ((job.form.header, notice), *rows):
+    pages = Pages(data, ReadOptions())
+    with suppress(NoNotice):
+        form = pipeline.read_header(pages, find_first_form(pages))
+        rows = [(row, notice.holdings[0]) for _, row in form.rows[:1]]
+        for readings, truth in ((form.header, notice), *rows):
             for key, reading in readings.items():
                 if reading.value is not None and reading.found > 0.9:
                     wanted = getattr(truth, key)

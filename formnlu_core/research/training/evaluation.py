@@ -13,6 +13,7 @@ from formnlu_core.models.plugins import PAPER_LAYOUT, plugin
 from formnlu_core.reading.documents.page import Raster
 from formnlu_core.reading.kie.pointing import Pictures, Pointing, point
 from formnlu_core.reading.layout.blocks import blocks_of, tight_blocks
+from formnlu_core.reading.pipeline import on_device
 from formnlu_core.research.training.form_nlu import FormNluPage, load_split
 from formnlu_core.research.training.metrics import coco_map, weighted_f1
 from formnlu_core.research.training.pointer_examples import LabelledEntities, example_of
@@ -72,4 +73,5 @@ def evaluate_pointer(folder: Path, device: Device = Device.CPU) -> Figures:
     """Task B, with true boxes."""
     sources = annotated_pages(folder)
     pages, pictures = list(map(true_entities, sources)), list(map(pictures_of, sources))
-    return pointer_figures(pages, point([(page.entities, page.form) for page in pages], device, pictures))
+    with on_device(device):
+        return pointer_figures(pages, point([(page.entities, page.form) for page in pages], pictures))

@@ -9,8 +9,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from formnlu_core.models.backend import batch_of, pad
 from formnlu_core.models.shapes import WORD_BUCKETS
-from formnlu_core.reading.kie.features import batch_of, pad
 from formnlu_core.research.training.loop import Schedule, fit
 from formnlu_core.research.training.pointer_examples import (
     UNKNOWN,

@@ -7,7 +7,7 @@ import onnx
 from onnxruntime.quantization import CalibrationDataReader, QuantFormat, QuantType, quantize_static
 
 from formnlu_core.domain.geometry import Floats, Pixels
-from formnlu_core.reading.ocr.recognition import as_ink
+from formnlu_core.models.backend import as_ink
 
 
 class _Pictures(CalibrationDataReader):  # type: ignore[misc]

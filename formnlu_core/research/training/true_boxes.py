@@ -4,7 +4,6 @@ import numpy as np
 
 from formnlu_core.domain.forms import FORM_604
 from formnlu_core.domain.geometry import Floats, Pixels, areas, box_array, intersections
-from formnlu_core.domain.options import Device
 from formnlu_core.reading.documents.opening import open_document
 from formnlu_core.reading.layout.detection import detector_maps
 from formnlu_core.reading.layout.entities import Entities
@@ -22,7 +21,7 @@ def picture_of(page: FormNluPage) -> Pixels:
 def detect_in_pixels(page: FormNluPage) -> tuple[Lines, int, int]:
     """The page's lines, width and height in the image's own pixels, as the data set measures."""
     pixels = picture_of(page)
-    return lines_of(detector_maps([pixels], Device.CPU)[0]), pixels.shape[1], pixels.shape[0]
+    return lines_of(detector_maps([pixels])[0]), pixels.shape[1], pixels.shape[0]
 
 
 def overlaps(first: Floats, second: Floats) -> Floats:

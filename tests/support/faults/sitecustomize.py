@@ -24,16 +24,16 @@ def _misbehave(file):
 
 
 def _break_documents():
-    """By file name, in the layout stage."""
-    from formnlu_core.reading import pipeline
+    """By file name, as the file is opened."""
+    from formnlu_core.reading.pipeline import FileJob
 
-    render, layout, *later = pipeline.STAGES
+    run = FileJob.run
 
-    def faulty_layout(job):
+    def faulty_run(job):
         _misbehave(os.path.basename(job.file))  # noqa: PTH119
-        layout(job)
+        run(job)
 
-    pipeline.STAGES = (render, faulty_layout, *later)
+    FileJob.run = faulty_run
 
 
 def _kill_before_writing(prefix):

@@ -1,0 +1,72 @@
+"""Finds the page on which a file's first notice starts, or says why it has none."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple
+
+from formnlu_core.domain.records import Status
+from formnlu_core.domain.stages import Stage
+from formnlu_core.reading.layout.form_start import FormStart, mentions_substantial_holder, unsupported_kind
+from formnlu_core.reading.pages import Pages, windows
+from formnlu_core.reading.scheduling import enter, together
+
+_PAGES_FOR_KIND = 4  # within which a notice of another kind names itself
+
+
+class NoNotice(Exception):
+    """The message is the record's reason."""
+
+    def __init__(self, status: Status, reason: str) -> None:
+        super().__init__(reason)
+        self.status = status
+
+
+class _Finding(NamedTuple):
+    page: int
+    start: FormStart | None
+    kind: str | None  # of a notice that is not read
+    illegible: bool
+
+
+def _examine(pages: Pages, number: int) -> _Finding:
+    is_scan = pages.is_scan(number)
+    if is_scan:
+        pages.raster(number)
+    enter(Stage.LAYOUT)
+    start = pages.form_start(number)
+    kind = unsupported_kind(pages.text(number)) if number <= _PAGES_FOR_KIND else None
+    illegible = is_scan and pages.scan(number).has_filled_prompts() and mentions_substantial_holder(pages.text(number))
+    if not (start and start.firm):
+        pages.forget(number)
+    return _Finding(number, start, kind, illegible)
+
+
+def _findings(pages: Pages) -> Iterator[_Finding]:
+    for window in windows(1, pages.count, growing=True):
+        yield from together(partial(_examine, pages), window)
+
+
+def find_first_form(pages: Pages) -> FormStart:
+    """Raises `NoNotice` if there is none."""
+    doubtful: FormStart | None = None
+    illegible: int | None = None
+    unsupported: str | None = None
+    for page, start, kind, is_illegible in _findings(pages):
+        # A New Zealand notice can come in one file with the Australian form for the same event.
+        if start and kind:
+            unsupported = kind
+            break
+        if start and start.firm and (start.titled or not unsupported):
+            return start
+        if start and (not doubtful or start.marks > doubtful.marks):
+            doubtful = start
+        unsupported, illegible = unsupported or kind, illegible or (page if is_illegible else None)
+    if unsupported:
+        raise NoNotice(Status.UNSUPPORTED_FORMAT, f"{unsupported}, which is not read")
+    if doubtful:
+        return doubtful
+    if illegible:
+        raise NoNotice(
+            Status.FAILED, f"page {illegible} looks like a substantial holder's form, but its title cannot be read"
+        )
+    raise NoNotice(Status.NOT_A_NOTICE, "no page starts a Form 603, 604 or 605")
