@@ -74,7 +74,7 @@ def test_a_document_that_breaks_its_worker_fails_alone_and_is_read_the_next_nigh
         "1-segfault": "the worker that was reading it crashed (SIGSEGV)",
         "3-hang": "the worker that was reading it ran past the time limit of 5 s",
         "4-glutton": "the worker that was reading it ran past the memory limit of 600 MB",
-        "5-bug": "the layout stage raised KeyError('a bug')",
+        "5-bug": "the render stage raised KeyError('a bug')",
     }
     assert len(rows(lake, "notices")) == 3
 

@@ -18,6 +18,7 @@ from formnlu_core.errors import BadDocumentError
 from formnlu_core.ingestion.workers.batch import OUTAGE, Aborted, Advance, Advanced, Finished, Load, Working
 from formnlu_core.lake.entries import Extraction, Grade, Source
 from formnlu_core.models.cpu import CpuBackend
+from formnlu_core.models.inference import weights_id
 from formnlu_core.models.lifeline import end_with_parent
 from formnlu_core.models.serving import GpuError, ServedBackend
 from formnlu_core.reading.documents.limits import check_size
@@ -43,7 +44,7 @@ class _Document(FileJob):
         try:
             super().run()
             assert self.record is not None
-            extraction = Extraction.of(self.record, self.id)
+            extraction = Extraction.of(self.record, self.id, weights=weights_id())
             decode_record(extraction.record)  # the journal must never take what it cannot give back
         except Exception as error:
             cause = "ran out of memory" if isinstance(error, MemoryError) else f"raised {redact(repr(error))[:300]}"
@@ -104,8 +105,10 @@ class BatchReader:
             for place, outcome in zip(places, fetched, strict=True):
                 if isinstance(outcome, Extraction):
                     self.report(place, outcome)
+                elif (document := _Document(self, place, outcome)).id in self.sources[place].already_read:
+                    self.report(place, Extraction.known(document.id))
                 else:
-                    self._scheduler.add(_Document(self, place, outcome))
+                    self._scheduler.add(document)
 
     def _fetch_one(self, source: Source) -> bytes | Extraction:
         try:

@@ -9,8 +9,9 @@ import torch
 from torch import nn
 
 from formnlu_core.models import torch_backend as torch_models
+from formnlu_core.models.backend import batch_of
 from formnlu_core.models.inference import Model
-from formnlu_core.reading.kie.features import Inputs, batch_of
+from formnlu_core.reading.kie.features import Inputs
 from formnlu_core.research.training.pointer import invented_examples
 
 # Each network's outputs, with the axes whose length varies.
