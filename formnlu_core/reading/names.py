@@ -1,0 +1,137 @@
+"""Parses a name box into its parties, with the name tagger."""
+
+import re
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from itertools import groupby
+
+import numpy as np
+
+from formnlu_core.domain.geometry import Floats
+from formnlu_core.domain.vocabulary import BODIES, LEGAL_FORMS, SHORT_FORMS
+from formnlu_core.models.inference import OnnxNetwork, weights_file
+from formnlu_core.models.name_tokens import NETWORK_FILE, TOKEN, WORDS_FILE, Encoder, Part, word_of
+from formnlu_core.models.probabilities import softmax
+from formnlu_core.normalise.ids import parse_id
+from formnlu_core.normalise.text import is_blank, is_reference, plain
+
+_LONGEST = 8_000  # characters, which is more than a page can hold above its voting table
+_LIKELY = 0.02  # the probability at which another cut is worth offering
+_ABBREVIATED = (LEGAL_FORMS | SHORT_FORMS | {"co", "corp", "jr", "jnr"}) - {"limited", "incorporated", "proprietary"}
+_NAMED_BY_NUMBER = re.compile(r"A\.?C\.?N\.? ?\d", re.I)
+_TICKER = re.compile(r"[A-Z\d]{3,6}")
+
+
+@dataclass(slots=True)
+class Party:
+    name: str
+    start: int  # of the name, in the box's text
+    end: int
+    id: str | None = None
+    id_end: int = 0
+    foreign_id: str | None = None
+    ticker: str | None = None
+    acts_for: str | None = None
+
+    @property
+    def is_body(self) -> bool:
+        """Whether the name ends as only that of a company, trust or the like can."""
+        last = word_of(self.name.rpartition(" ")[2])
+        return last in LEGAL_FORMS or last in SHORT_FORMS or last in BODIES
+
+
+@dataclass(frozen=True, slots=True)
+class NameBox:
+    text: str = ""  # made plain
+    parties: tuple[Party, ...] = ()
+    probability: float = 1.0  # that the first name is rightly cut
+    rivals: tuple[str, ...] = ()  # other cuts of it, the likeliest first
+
+    @property
+    def first(self) -> Party | None:
+        return self.parties[0] if self.parties else None
+
+
+@cache
+def _tagger() -> tuple[Encoder, OnnxNetwork]:
+    return Encoder(weights_file(WORDS_FILE).read_text("utf-8").split()), OnnxNetwork(weights_file(NETWORK_FILE))
+
+
+def _spelled(text: str) -> str:
+    """On one line, and without the stop that ends a sentence."""
+    name = " ".join(text.replace("-\n", "-").split())
+    last = name.rpartition(" ")[2]
+    return name if word_of(last) in _ABBREVIATED or "." in last[:-1] else name.rstrip(".")
+
+
+def _cuts(logits: Floats) -> list[tuple[float, int, int]]:
+    """The likely first and last rows of the first name, each pair with its probability. Row 0 is no name."""
+    starts, ends = softmax(logits[:, -2:].T).tolist()
+    firsts, lasts = ([row for row, p in enumerate(side) if p >= min(_LIKELY, max(side))] for side in (starts, ends))
+    cuts = [(starts[a] * ends[b], a, b) for a in firsts for b in lasts if a <= b and (a or not b)]
+    return sorted(cuts, reverse=True) or [(0.0, 0, 0)]
+
+
+def _add(party: Party, part: Part, text: str, end: int) -> None:
+    if part is Part.ID and not party.id:
+        party.id, party.id_end = parse_id(text), end
+    elif part is Part.FOREIGN_ID and any(map(str.isdigit, text)):
+        party.foreign_id = party.foreign_id or _spelled(text)
+    elif part is Part.TICKER and _TICKER.fullmatch(code := text.rstrip(".")):
+        party.ticker = party.ticker or code
+    elif part is Part.ACTS_FOR:
+        party.acts_for = party.acts_for or _spelled(text)
+
+
+def _parties(tokens: list[re.Match[str]], parts: list[int], first: int, last: int) -> list[Party]:
+    """Each part belongs to the name before it, and a ticker before any name to the first."""
+    text = tokens[0].string
+
+    def party(start: int, end: int) -> Party:
+        name = _spelled(text[start:end])
+        return Party(name, start, end, *((parse_id(name), end) if _NAMED_BY_NUMBER.match(name) else ()))  # type: ignore[arg-type]
+
+    parties = [party(tokens[first].start(), tokens[last].end())]
+    names = np.cumsum(np.equal(parts, Part.NAME_START)).tolist()
+    others = [(Part(max(part, Part.NAME) if part else part), names[n], tokens[n]) for n, part in enumerate(parts)]
+    for (part, _), run in groupby(others[:first] + others[last + 1 :], key=lambda entry: entry[:2]):
+        spanned = [token for _, _, token in run]
+        start, end = spanned[0].start(), spanned[-1].end()
+        if start < parties[0].start and part is not Part.TICKER:
+            continue
+        if part is not Part.NAME:
+            _add(parties[-1], part, text[start:end], end)
+        elif sum(map(str.isalpha, text[start:end])) > 1:
+            parties.append(party(start, end))
+    return parties
+
+
+@lru_cache(maxsize=4_000)
+def parse_box(text: str, company: bool = False) -> NameBox:
+    """The box's lines may be parted by newlines. A company's box is less often a list than a holder's."""
+    text = plain(text[:_LONGEST]).replace("_", " ")
+    if is_blank(text) or is_reference(text):
+        return NameBox(text)
+    (encode, network), tokens = _tagger(), list(TOKEN.finditer(text))
+    logits = network(encode(tokens, company)[None])[0][0]
+    (probability, first, last), *others = _cuts(logits)
+    rivals = tuple(_spelled(text[tokens[a - 1].start() : tokens[b - 1].end()]) for p, a, b in others if a and p > _LIKELY)
+    parties = _parties(tokens, logits[1:, :-2].argmax(axis=1).tolist(), first - 1, last - 1) if first else []
+    is_name = bool(parties) and any(map(str.isalpha, parties[0].name))
+    return NameBox(text, tuple(parties) if is_name else (), probability, rivals)
+
+
+def first_named(text: str, company: bool = False) -> str | None:
+    """The first entity's name alone, as spelled."""
+    return first.name if (first := parse_box(text, company).first) else None
+
+
+def split_first_named(text: str) -> tuple[str | None, str]:
+    """The first entity's name, and the text after it."""
+    box = parse_box(text)
+    return (box.first.name, box.text[box.first.end :].strip()) if box.first else (None, "")
+
+
+def id_in_name(text: str, company: bool = False) -> str | None:
+    """The ID that a name box gives for its first-named entity, and not for one named later."""
+    return first.id if (first := parse_box(text, company).first) else None
