@@ -1,5 +1,6 @@
 """What is read from a file. Each annotation's text is that column's entry in the data dictionary."""
 
+import dataclasses
 import datetime as dt
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -47,10 +48,14 @@ class MeasureKind(StrEnum):
 
 @dataclass(slots=True, kw_only=True)
 class Position:
-    previous_votes: Annotated[int | None, "Votes at the previous notice. Form 604 only."] = None
-    previous_pct: Annotated[float | None, "Voting power at the previous notice, 0-100. Form 604 only."] = None
-    present_votes: Annotated[int | None, "Votes after the event. Null on a Form 605."] = None
-    present_pct: Annotated[float | None, "Voting power after the event, 0-100. Null on a Form 605."] = None
+    previous_votes: Annotated[int | None, "Votes at the previous notice. Null on the original Forms 603 and 605."] = (
+        None
+    )
+    previous_pct: Annotated[
+        float | None, "Voting power at the previous notice, 0-100. Null on the original Forms 603 and 605."
+    ] = None
+    present_votes: Annotated[int | None, "Votes after the event. Null on the original Form 605."] = None
+    present_pct: Annotated[float | None, "Voting power after the event, 0-100. Null on the original Form 605."] = None
 
 
 @dataclass(slots=True, kw_only=True)
@@ -83,7 +88,7 @@ class ReviewItem:
     field: str  # its path in the notice: `event_date`, `holdings.0.present_pct`, `transactions.3.quantity`
     guess: Plain
     reason: str
-    alternatives: list[Plain] = field(default_factory=list)  # other likely readings, the likeliest first
+    alternatives: list[Plain] = dataclasses.field(default_factory=list)  # other readings, the likeliest first
     figure: bool = True  # false for mere words, such as a nature or an address, on which no figure depends
 
 
@@ -106,14 +111,14 @@ class FieldEvidence:
     box: Annotated[Box | None, "Left, top, right and bottom, in points on the upright page."]
     confidence: Annotated[float, "Estimated probability that the value, or the guess, is right, 0-1."]
     scanned: Annotated[bool | None, "Whether it was read from pixels. Null if extractor 1 read it."] = None
-    alternatives: list[Plain] = field(default_factory=list)  # other readings of the pixels, the likeliest first
+    alternatives: list[Plain] = dataclasses.field(default_factory=list)  # other readings, the likeliest first
 
 
 @dataclass(slots=True, kw_only=True)
 class Notice(Position):
     """One Form 603, 604 or 605. Its own votes and percentages are the holder's overall position."""
 
-    form: Annotated[str, "603 (became a substantial holder), 604 (changed) or 605 (ceased)."]
+    form: Annotated[str | None, "603 (became a substantial holder), 604 (changed) or 605 (ceased). Null if held."]
     regime: Annotated[Regime, "`original` (section 671B), `transitional`, `new_notice` or `new_zealand`."] = (
         Regime.ORIGINAL
     )

@@ -115,7 +115,9 @@ def parse_box(text: str, company: bool = False) -> NameBox:
     (encode, network), tokens = _tagger(), list(TOKEN.finditer(text))
     logits = network(encode(tokens, company)[None])[0][0]
     (probability, first, last), *others = _cuts(logits)
-    rivals = tuple(_spelled(text[tokens[a - 1].start() : tokens[b - 1].end()]) for p, a, b in others if a and p > _LIKELY)
+    rivals = tuple(
+        _spelled(text[tokens[a - 1].start() : tokens[b - 1].end()]) for p, a, b in others if a and p > _LIKELY
+    )
     parties = _parties(tokens, logits[1:, :-2].argmax(axis=1).tolist(), first - 1, last - 1) if first else []
     is_name = bool(parties) and any(map(str.isalpha, parties[0].name))
     return NameBox(text, tuple(parties) if is_name else (), probability, rivals)

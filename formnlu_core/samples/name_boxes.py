@@ -19,7 +19,19 @@ from formnlu_core.samples.spelling import spell_id
 _RULE = re.compile(r"^(\w+) ([=:]) (.*(?:\n +.*)*)", re.M)
 _WEIGHTED = re.compile(r"(?:([\d.]+)\* )?(.*)")
 _DRAW = re.compile(r"\{(\w+)(?:\?(\d+))?(?::(\w+))?\}")
-_MISREAD = {"rn": "m", "m": "rn", "i": "l", "l": "I", "t": "l", "e": "c", "I": "l", "o": "a", ",": ".", ")": "", " ": ""}
+_MISREAD = {
+    "rn": "m",
+    "m": "rn",
+    "i": "l",
+    "l": "I",
+    "t": "l",
+    "e": "c",
+    "I": "l",
+    "o": "a",
+    ",": ".",
+    ")": "",
+    " ": "",
+}
 
 Piece = tuple[str, Part]
 
@@ -52,7 +64,9 @@ def _language() -> list[str]:
     entries = gzip.decompress(weights_file("words.txt.gz").read_bytes()).decode().split()
     literals = (text for templates, _ in _rules().values() for template in templates for text in template[::4])
     taken = {*re.findall(r"[a-z]+", " ".join(literals).lower()), *LEGAL_FORMS, *SHORT_FORMS}
-    return [word for word, rarity in zip(entries[::2], entries[1::2], strict=True) if int(rarity) < 14 and word not in taken]
+    return [
+        word for word, rarity in zip(entries[::2], entries[1::2], strict=True) if int(rarity) < 14 and word not in taken
+    ]
 
 
 class _Writer:
@@ -129,4 +143,6 @@ def invent_box(rng: random.Random, company: bool, untidy: bool = False) -> Inven
     text, ends = "".join(text for text, _ in pieces), accumulate(len(text) for text, _ in pieces)
     if untidy and rng.random() < 0.6:
         text = _wrapped(text, rng.randint(22, 120))
-    return InventedBox(text, [(end - len(own), end, part) for (own, part), end in zip(pieces, ends, strict=True) if part])
+    return InventedBox(
+        text, [(end - len(own), end, part) for (own, part), end in zip(pieces, ends, strict=True) if part]
+    )

@@ -10,7 +10,7 @@ from formnlu_core.domain.records import Value
 from formnlu_core.normalise.classes import parse_class
 from formnlu_core.normalise.dates import parse_date
 from formnlu_core.normalise.ids import id_in_name, is_valid, parse_id
-from formnlu_core.normalise.names import first_named
+from formnlu_core.normalise.names import first_named, split_first_named
 from formnlu_core.normalise.numbers import parse_percentage, vote_readings
 
 Meanings = list[tuple[Value, float]]  # what a text may mean, each with how usual it is to write that so
@@ -35,6 +35,13 @@ class Grammar:
     )  # the share of the first that may be the second
     repair: Callable[[str], Meanings] = lambda _: []  # for a scan's text that means nothing as it stands
     rivals: Callable[[str], Meanings] = lambda _: []  # what else a scan's print may be a misreading of
+    lines: int = 1  # of a box, over which the value can run
+    # How many characters of a text, from its start, hold the value. None if that cannot be told.
+    extent: Callable[[str], int | None] = lambda _: None
+
+    @property
+    def is_words(self) -> bool:
+        return self.noun in ("name", "class")
 
     def __reduce__(self) -> str:
         """It is pickled by name, since its functions cannot be."""
@@ -99,10 +106,10 @@ def _loose(meanings: Callable[[str], Meanings]) -> Callable[[str], Meanings]:
     return of_first_line
 
 
-NAME = Grammar("name", _certain(first_named))
-CLASS = Grammar("class", _certain(parse_class))
+NAME = Grammar("name", _certain(first_named), lines=2, extent=lambda text: len(text) - len(split_first_named(text)[1]))
+CLASS = Grammar("class", _certain(parse_class), lines=2)
 ID = Grammar("ID", _ids(parse_id), _DIGIT_LOOKALIKES | {("/", "1"): 0.3, (",", " "): 0.5}, _loose(_ids(parse_id)))
-ID_IN_NAME = Grammar("ID", _ids(id_in_name))
+ID_IN_NAME = Grammar("ID", _ids(id_in_name), lines=2, extent=len)
 DATE = Grammar(
     "date", _dates, _DIGIT_LOOKALIKES | {("1", "/"): 0.02, (",", "/"): 0.5, ("/", "1"): 0.01}, _loose(_dates)
 )
@@ -113,6 +120,7 @@ PCT = Grammar(
     _DIGIT_LOOKALIKES | {("-", "."): 0.8, ("/", "1"): 0.3},
     _loose(_percentages),
     _sign_misread,
+    extent=lambda _: 6,
 )
 
 
