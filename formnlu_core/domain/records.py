@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import Annotated
 
 from formnlu_core.domain.geometry import Box
-from formnlu_core.domain.rows import Address, Associate, Interest, Transaction
+from formnlu_core.domain.rows import Address, Associate, ColumnSpan, Interest, Transaction
 
 # Raise this when a change can alter a record: `reprocess` finds older results by it.
 EXTRACTOR_VERSION = 2
@@ -154,6 +154,7 @@ class Notice(Position):
     interests: list[Interest] = field(default_factory=list)
     associates: list[Associate] = field(default_factory=list)
     addresses: list[Address] = field(default_factory=list)
+    columns: list[ColumnSpan] = field(default_factory=list)
     fields: list[FieldEvidence] = field(default_factory=list)
     review: list[ReviewItem] = field(default_factory=list)
     checks: list[Check] = field(default_factory=list)

@@ -98,3 +98,15 @@ class Address(Row):
 
     name: Annotated[str | None, "The person's name."] = None
     address: Annotated[str | None, "The address, as written."] = None
+
+
+@dataclass(slots=True, kw_only=True)
+class ColumnSpan:
+    """Where a table's column lies on one page. With a row's top and bottom it gives the cell."""
+
+    table: str
+    page: int
+    top: float  # of the table on this page
+    names: list[str]  # the rows' fields that are read from it
+    left: float
+    right: float
