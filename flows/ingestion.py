@@ -52,6 +52,7 @@ def reprocess(
     extractor_versions: Sequence[int] = (),
     dry_run: bool = False,
     settings: Settings = DEFAULT_SETTINGS,
+    outdated: bool = False,
 ) -> Report:
     """Read again the documents that meet every filter given, and report what changed."""
     settings.check_device()
@@ -59,11 +60,11 @@ def reprocess(
     report = Report(_new_run("reprocess"), journal.lake.location, changed=0)
 
     def plan(snapshot: Snapshot) -> Plan:
-        return plan_reprocess(journal.lake, snapshot, statuses, chosen_years, extractor_versions)
+        return plan_reprocess(journal.lake, snapshot, statuses, chosen_years, extractor_versions, outdated)
 
     if dry_run:
         return _rehearse(report, plan(journal.snapshot()))
-    journal.lake.store.check_writable()
+    journal.lake.check_writable()
     publish(journal)  # the filters apply to the published table
     return _carry_out(journal, report, plan, settings)
 

@@ -4,7 +4,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from formnlu_core.domain.records import Status
-from formnlu_core.ingestion.run import Report
+from formnlu_core.ingestion.run import MOST_NAMED, Report
+
+CONTRADICTED = "For review: headlined as a notice, but none was found"
 
 
 class Listing(NamedTuple):
@@ -17,6 +19,10 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def first_of(title: str, shown: int, count: int) -> str:
+    return title if shown == count else f"{title} (first {shown} of {count:,})"
+
+
 def sentences(report: Report) -> Iterator[str]:
     run = report.run
     if report.dry_run:
@@ -25,6 +31,8 @@ def sentences(report: Report) -> Iterator[str]:
         took = f" in {run.seconds:,.1f} s" if run.seconds is not None else ""
         found = f"{counted(run.documents, 'document')} with {counted(run.notices, 'notice')}"
         yield f"Read {found} into {report.lake}{took}."
+    if run.warning:
+        yield f"Warning: {run.warning}"
     if run.source and not run.listed:
         yield f"There are no objects in {run.source}."
     if report.changed is not None and not report.dry_run:
@@ -50,9 +58,11 @@ def listings(report: Report) -> Iterator[Listing]:
         yield Listing("By status", ("status", "documents"), counts)
     named = (
         ("Failed", run.failed, ("document", "reason"), report.failures),
+        ("Passed over, as they could not be listed", run.unlisted, ("folder or link", "cause"), report.unlisted),
+        (CONTRADICTED, len(report.contradicted), ("document", "headline"), report.contradicted[:MOST_NAMED]),
         ("Changed", report.changed or 0, ("document", "change"), report.changes),
         ("No year", run.undated, ("object",), [(uri,) for uri in report.undated]),
     )
     for title, count, headings, rows in named:
         if rows:
-            yield Listing(title if count == len(rows) else f"{title} (first {len(rows)} of {count:,})", headings, rows)
+            yield Listing(first_of(title, len(rows), count), headings, rows)

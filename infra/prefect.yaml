@@ -11,16 +11,14 @@ pull: # the flows are in the installed package, so there is no code to fetch
 
 deployments:
   - name: nightly
-    entrypoint: flows.ingestion.ingest
+    entrypoint: flows.schedule.nightly
     parameters: &places
       source: "{{ $FORMNLU_SOURCE }}"
       lake: "{{ $FORMNLU_LAKE }}"
     schedules:
       - cron: "30 21 * * *"
         timezone: Australia/Sydney
-    concurrency_limit: # any one run takes in all that is new, so a second that falls due meanwhile is dropped
-      limit: 1
-      collision_strategy: CANCEL_NEW
+    concurrency_limit: null # the flow keeps to one run at a time by itself, in a way that no kill can jam
     work_pool:
       name: formnlu
 

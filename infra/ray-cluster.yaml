@@ -1,5 +1,5 @@
 # A Ray cluster on AWS: `ray up infra/ray-cluster.yaml`. Put in your own image and instance profiles.
-# The profile needs bucket-policy.json, and the head's also needs Ray's rights to start nodes.
+# The profile needs iam-policy.json, and the head's also needs Ray's rights to start nodes.
 # Ray does not authenticate its clients by default, so keep the nodes in a private subnet.
 cluster_name: formnlu
 max_workers: 9

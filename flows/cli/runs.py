@@ -1,4 +1,4 @@
-"""The commands that run flows: `ingest`, `backfill`, `reprocess` and `serve`."""
+"""The commands that write the lake: `ingest`, `backfill`, `reprocess`, `serve` and `forget`."""
 
 import os
 from typing import TYPE_CHECKING, Annotated, Any
@@ -19,7 +19,7 @@ YEAR_HELP = "A year such as 2008, or a range such as 2003-2015. Can be repeated.
 
 
 def register(app: typer.Typer) -> None:
-    for command in (ingest, backfill, reprocess, serve):
+    for command in (ingest, backfill, reprocess, serve, forget):
         app.command()(command)
 
 
@@ -66,6 +66,7 @@ def reprocess(
     status: Annotated[list[str] | None, typer.Option(help="A status such as needs_review. Can be repeated.")] = None,
     year: Annotated[list[str] | None, typer.Option(help=YEAR_HELP)] = None,
     extractor_version: Annotated[list[int] | None, typer.Option(help="Read by this version. Can be repeated.")] = None,
+    outdated: Annotated[bool, typer.Option("--outdated", help="Read by another extractor, or other weights.")] = False,
     dry_run: options.DryRunOption = False,
     workers: options.WorkersOption = None,
     device: options.DeviceOption = Device.AUTO,
@@ -81,7 +82,7 @@ def reprocess(
     if unknown := [name for name in statuses if name not in list(Status)]:
         raise UsageError(f"{unknown[0]!r} is not a status: choose from {', '.join(Status)}")
     filters = {"statuses": statuses, "years": parse_years(year or []), "extractor_versions": extractor_version or []}
-    run_flow("reprocess", _settings(context), dry_run=dry_run, **filters, **_places(lake=lake))
+    run_flow("reprocess", _settings(context), dry_run=dry_run, outdated=outdated, **filters, **_places(lake=lake))
 
 
 def serve(
@@ -115,6 +116,27 @@ def serve(
         schedule = nightly_schedule(cron)
         print(f"Ingesting at '{cron}', {TIME_ZONE} time. Prefect: {redact(url.removesuffix('/api'))}", flush=True)
         run_schedule(places, schedule, settings)
+
+
+def forget(
+    prefix: Annotated[str, typer.Argument(help="An object or a folder, by path or s3:// URI, as it was ingested.")],
+    lake: options.LakeOption,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what would go, and write nothing.")] = False,
+) -> None:
+    """Take documents, and what was read from them, out of the tables."""
+    from flows.cli.terminal import print_line, print_table
+    from flows.summary import counted, first_of
+    from formnlu_core.ingestion import forgetting
+    from formnlu_core.ingestion.run import MOST_NAMED
+    from formnlu_core.lake.lake import Lake
+
+    gone = forgetting.forget(Lake.open(lake), prefix, dry_run=dry_run)
+    verb, count = "Would forget" if dry_run else "Forgot", len(gone.documents)
+    print_line(f"{verb} {counted(count, 'document')} and {counted(gone.notices, 'notice')}.")
+    if gone.shared_notices:
+        print_line(f"Staying, as other keys hold the same bytes: {counted(gone.shared_notices, 'notice')}.")
+    named = [(uri,) for uri in gone.documents[:MOST_NAMED]]
+    print_table(first_of("Documents", len(named), count), ("document",), named)
 
 
 def run_flow(name: str, settings: "Settings", **parameters: Any) -> None:

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from urllib.parse import unquote, urlsplit
 
 from formnlu_core.errors import UsageError
-from formnlu_core.ingestion.release_times import ReleaseTimeError, parse_release_times, sydney_year
+from formnlu_core.ingestion.release_times import Release, ReleaseTimeError, parse_release_times
 from formnlu_core.lake.entries import Lodgement
-from formnlu_core.lake.years import year_in_key
+from formnlu_core.lake.years import SYDNEY, year_in_key
 from formnlu_core.storage.base import ObjectMissingError
 from formnlu_core.storage.opening import read_uri
 from formnlu_core.storage.spreadsheets import Row, read_rows
@@ -45,15 +45,11 @@ def read_manifest(uri: str) -> list[ManifestRow]:
 def parse_manifest(data: bytes) -> list[ManifestRow]:
     rows = list(_rows(data))
     try:
-        times = parse_release_times([_when(row) for _, row in rows])
+        releases = parse_release_times([_when(row) for _, row in rows])
     except ReleaseTimeError as error:
         raise ValueError(f"line {rows[error.place][0]}: {error}") from None
     return [
-        ManifestRow(
-            row["file"],
-            Lodgement(sydney_year(time) if time else None, _ticker(row.get("ticker")), row.get("headline"), time),
-        )
-        for (_, row), time in zip(rows, times, strict=True)
+        ManifestRow(row["file"], _lodgement(row, release)) for (_, row), release in zip(rows, releases, strict=True)
     ]
 
 
@@ -89,10 +85,15 @@ def _rows(data: bytes) -> Iterator[tuple[int, Row]]:
             yield line, row | {"file": cells["file"]}
 
 
+def _lodgement(row: Row, release: Release | None) -> Lodgement:
+    year = release.time.astimezone(SYDNEY).year if release else None
+    return Lodgement(year, _ticker(row.get("ticker")), row.get("headline"), *release or ())
+
+
 def _when(row: Row) -> str:
     """The day and the time may have a column each."""
     day, released = row.get("day", ""), row.get("released", "")
-    is_time_of_day = re.fullmatch(r"\d\d?(:\d\d){1,2}\D*", released)
+    is_time_of_day = re.fullmatch(r"\d\d?(:\d\d| ?[ap]m).*", released, re.I)
     return f"{day} {released}".strip() if is_time_of_day else released or day
 
 

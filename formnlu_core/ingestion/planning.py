@@ -1,5 +1,6 @@
 """Chooses what a run will read."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, fields, replace
 
@@ -8,12 +9,13 @@ import pyarrow.compute as pc
 
 from formnlu_core.domain.records import EXTRACTOR_VERSION, Status
 from formnlu_core.ingestion.manifest import ManifestRow, match_manifest
-from formnlu_core.lake.entries import Lodgement, Source
+from formnlu_core.lake.entries import Grade, Lodgement, Source
 from formnlu_core.lake.lake import Lake
 from formnlu_core.lake.reading import read_table
 from formnlu_core.lake.snapshot import Snapshot, rows_where
 from formnlu_core.lake.years import year_in_key, year_of_source
-from formnlu_core.storage.base import Store
+from formnlu_core.models.inference import weights_id
+from formnlu_core.storage.base import StorageError, Store
 
 MOST_TRIES = 3  # for an object that meets a passing fault each time
 
@@ -23,6 +25,7 @@ class Plan:
     sources: list[Source] = field(default_factory=list)  # to read
     relabelled: list[Source] = field(default_factory=list)  # already read, but the manifest has news of them
     undated: list[str] = field(default_factory=list)
+    unlisted: list[StorageError] = field(default_factory=list)
     listed: int = 0
     unchanged: int = 0
     unmatched_manifest_rows: int = 0
@@ -39,10 +42,11 @@ def plan_ingest(
 ) -> Plan:
     """All that is new, changed or owed another try. `ours`, the lake and the manifest, may lie in the source."""
     within = tuple(f"{location}/" for location in ours)
-    listing = {source.uri(found.key): found for found in source.list()}
+    unlisted: list[StorageError] = []
+    listing = {source.uri(found.key): found for found in source.list(on_error=unlisted.append)}
     listing = {uri: found for uri, found in listing.items() if uri not in ours and not uri.startswith(within)}
     lodgements, unmatched = match_manifest(manifest, listing) if manifest else ({}, 0)
-    plan = Plan(listed=len(listing), unmatched_manifest_rows=unmatched)
+    plan = Plan(unlisted=unlisted, listed=len(listing), unmatched_manifest_rows=unmatched)
 
     # On most nights nearly every object is settled, so the rest are picked out before anything is built for them.
     settled = _settled_versions(snapshot.documents, summary_only)
@@ -71,20 +75,29 @@ def plan_ingest(
         else:
             plan.unchanged += 1
             plan.relabelled.append(replace(last, lodgement=lodgement))
+    if read := _already_read(snapshot, {source.size for source in plan.sources}, summary_only):
+        plan.sources = [replace(source, already_read=read.get(source.size, frozenset())) for source in plan.sources]
     return plan
 
 
 def plan_reprocess(
-    lake: Lake, snapshot: Snapshot, statuses: Collection[Status], years: Collection[int], versions: Collection[int]
+    lake: Lake,
+    snapshot: Snapshot,
+    statuses: Collection[Status],
+    years: Collection[int],
+    versions: Collection[int],
+    outdated: bool = False,
 ) -> Plan:
     """The documents that meet every filter given, as the published table shows them."""
-    documents = read_table(lake, "documents", ["source_uri", "status", "lodged_year", "extractor_version"])
+    documents = read_table(lake, "documents", ["source_uri", "status", "lodged_year", "extractor_version", "weights"])
     listed = len(documents)
     for column, wanted in (("status", statuses), ("lodged_year", years), ("extractor_version", versions)):
         if wanted:
             documents = rows_where(documents, column, wanted)
     # What a newer extractor has read would stand anyway.
     documents = documents.filter(pc.field("extractor_version") <= EXTRACTOR_VERSION)
+    if outdated:
+        documents = documents.filter(~_is_up_to_date())
     known = known_sources(snapshot, documents["source_uri"].to_pylist())
     return Plan([replace(source, faults=0) for source in known.values()], listed=listed)
 
@@ -104,10 +117,29 @@ def known_sources(snapshot: Snapshot, uris: Collection[str]) -> dict[str, Source
     }
 
 
+def _is_up_to_date() -> pc.Expression:
+    """Whether this extractor made the reading, with these weights. A file that never reached a model names none."""
+    weights = pc.field("weights")
+    return (pc.field("extractor_version") == EXTRACTOR_VERSION) & (weights.is_null() | (weights == weights_id()))
+
+
+def _already_read(snapshot: Snapshot, sizes: Collection[int], summary_only: bool) -> dict[int, frozenset[str]]:
+    """By size, the bytes whose reading would only be repeated. Failures are repeated, so that each run counts them."""
+    readings = rows_where(snapshot.index, "size", sizes)
+    if not readings:
+        return {}
+    wanted = (pc.field("grade") == Grade.FINAL.value) & (pc.field("status") != Status.FAILED.value) & _is_up_to_date()
+    readings = readings.filter(wanted if summary_only else wanted & ~pc.field("summary_only"))
+    by_size: dict[int, set[str]] = defaultdict(set)
+    for size, document_id in zip(readings["size"].to_pylist(), readings["document_id"].to_pylist(), strict=True):
+        by_size[size].add(document_id)
+    return {size: frozenset(found) for size, found in by_size.items()}
+
+
 def _settled_versions(documents: pa.Table, summary_only: bool) -> dict[str, str]:
     """By key, the version of it that needs no further reading."""
     owed = pc.field("faults") > 0
     if not summary_only:
-        owed |= pc.field("summary_only") & (pc.field("extractor_version") <= EXTRACTOR_VERSION)
+        owed |= pc.field("summary_only") & pc.field("failure").is_null()
     settled = documents.filter(~owed | (pc.field("faults") >= MOST_TRIES))
     return dict(zip(settled["source_uri"].to_numpy(), settled["source_version"].to_numpy(), strict=True))

@@ -15,8 +15,10 @@ from formnlu_core.ingestion.planning import Plan
 from formnlu_core.ingestion.workers.batch import OUTAGE, Batch
 from formnlu_core.lake import landing
 from formnlu_core.lake.entries import Extraction, Grade, Run, RunState, Source, now
+from formnlu_core.lake.headlines import is_contradicted, published_status
 from formnlu_core.lake.journal import Journal
 from formnlu_core.lake.publishing import publish, publish_runs
+from formnlu_core.lake.snapshot import rows_where
 from formnlu_core.register.publishing import publish_register
 from formnlu_core.storage.base import ObjectMissingError, UnavailableError
 from formnlu_core.storage.opening import open_store
@@ -37,6 +39,8 @@ class Report:
     unmatched_manifest_rows: int = 0
     changed: int | None = None  # documents whose record altered, where the run compared them
     undated: list[str] = field(default_factory=list)
+    unlisted: list[tuple[str, str]] = field(default_factory=list)  # path and cause
+    contradicted: list[tuple[str, str]] = field(default_factory=list)  # key and headline, where no notice was found
     failures: list[tuple[str, str]] = field(default_factory=list)  # key and reason
     changes: list[tuple[str, str]] = field(default_factory=list)
 
@@ -48,6 +52,8 @@ class Report:
         self.bytes_to_read = sum(source.size for source in plan.sources)
         self.relabelled, self.unmatched_manifest_rows = len(plan.relabelled), plan.unmatched_manifest_rows
         self.undated = plan.undated[:MOST_NAMED]
+        run.unlisted = len(plan.unlisted)
+        self.unlisted = [(error.place, error.cause) for error in plan.unlisted[:MOST_NAMED]]
 
 
 class RunFailedError(FormnluError):
@@ -68,12 +74,14 @@ class Ingestion:
         self._landing = threading.Lock()
         self._publishing = threading.Lock()
         self._unfetched = 0
+        self._headlined: list[str] = []  # keys that this run has touched
         share_one_heap()
 
     def begin(self, plan: Plan) -> None:
         self.report.note(plan)
         with self._timed():
             landing.relabel(self.journal, self.report.run.run_id, plan.relabelled)
+            self._headlined = [source.uri for source in (*plan.sources, *plan.relabelled) if source.lodgement.headline]
             if not self.journal.snapshot().index:  # a new lake has its empty tables from the start
                 publish(self.journal)
             if plan.sources:  # so that a long run, or a killed one, shows in `status`
@@ -99,6 +107,7 @@ class Ingestion:
         with self._timed():
             self.journal.compact()
             publish(self.journal)
+        self._name_contradictions()
         release_freed_memory()
         started = time.perf_counter()
         publish_register(self.journal)
@@ -136,13 +145,26 @@ class Ingestion:
         self.report.changed = (self.report.changed or 0) + len(found)
         self.report.changes = (self.report.changes + found)[:MOST_NAMED]
 
+    def _name_contradictions(self) -> None:
+        snapshot = self.journal.snapshot()
+        touched = rows_where(snapshot.where("status", [Status.NOT_A_NOTICE.value]), "source_uri", self._headlined)
+        self.report.contradicted = [
+            (row["source_uri"], row["headline"])
+            for row in touched.sort_by("source_uri").to_pylist()
+            if is_contradicted(row["status"], row["headline"])
+            and row["document_id"] not in snapshot.corrections_by_document
+        ]
+
     def _count(self, batch: Batch, results: Sequence[tuple[Source, Extraction]]) -> None:
         run = self.report.run
+        vanished, fetched = len(batch.sources) - len(results), len(results)
+        results = [pair for pair in results if pair[1].grade is not Grade.KNOWN]
         added = {
             "documents": len(results),
-            "vanished": len(batch.sources) - len(results),
+            "vanished": vanished,
+            "unchanged": fetched - len(results),
             "notices": sum(reading.notices for _, reading in results),
-            **Counter(reading.status.value for _, reading in results),
+            **Counter(published_status(reading.status, source.lodgement.headline) for source, reading in results),
             **{f"{stage.name.lower()}_seconds": seconds for stage, seconds in batch.seconds.items()},
         }
         for name, amount in added.items():

@@ -123,6 +123,7 @@ class Run:
     started_at: Annotated[dt.datetime, "When it started, in UTC."] = dataclasses.field(default_factory=now)
     finished_at: Annotated[dt.datetime | None, "When it ended, in UTC."] = None
     listed: Annotated[int, "Objects in the source or, for `reprocess`, documents in the lake."] = 0
+    unlisted: Annotated[int, "Folders and links in the source that could not be listed, and were passed over."] = 0
     undated: Annotated[int, "Objects that a backfill left because nothing gives their year."] = 0
     unchanged: Annotated[int, "Objects whose bytes the lake had read already, under any key."] = 0
     vanished: Annotated[int, "Objects that had gone by the time they were fetched."] = 0

@@ -11,3 +11,7 @@ CONTRADICTED = "the manifest's headline says that it is a substantial-holder not
 def is_contradicted(status: str, headline: str | None) -> bool:
     """Whether the reading found no notice where the headline promises one, so that a person must look."""
     return status == Status.NOT_A_NOTICE and bool(ANNOUNCES_NOTICE.search(headline or ""))
+
+
+def published_status(status: str, headline: str | None) -> str:
+    return Status.NEEDS_REVIEW if is_contradicted(status, headline) else status

@@ -43,7 +43,7 @@ class Lake:
         if unusable := re.search(r"[\[\]|\x00-\x1f]", lake.location):  # deltalake cannot open a table there
             raise UsageError(f"A lake's path cannot hold {unusable[0]!r}: {lake.location!r}")
         exists = lake.exists()
-        lake.store.check_writable()
+        lake.check_writable()
         if not exists:
             marker = _encode(Format(FORMAT_VERSION, FORMAT_VERSION))
             lake.store.update(FORMAT_KEY, lambda held: None if held else marker)
@@ -52,6 +52,10 @@ class Lake:
     @property
     def location(self) -> str:
         return self.store.location
+
+    def check_writable(self) -> None:
+        self.store.check_writable()
+        self.store.check_commits()
 
     def exists(self) -> bool:
         """Whether there is a lake here. Refuses one that this release cannot read."""

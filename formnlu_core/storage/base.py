@@ -15,7 +15,7 @@ class StorageError(FormnluError):
 
     def __init__(self, verb: str, place: str, cause: str) -> None:
         super().__init__(verb, place, cause)
-        self.cause = cause
+        self.place, self.cause = place, cause
 
     def __str__(self) -> str:
         return "Cannot {} {}: {}".format(*self.args)
@@ -27,6 +27,9 @@ class ObjectMissingError(StorageError):
 
 class UnavailableError(StorageError):
     """The server did not answer, or could not: nothing is wrong with the object."""
+
+
+OnError = Callable[[StorageError], None]
 
 
 class StoredObject(NamedTuple):
@@ -52,8 +55,11 @@ class Store(ABC):
         """Raise `StorageError` unless the store can be listed."""
 
     @abstractmethod
-    def list(self, folder: str = "") -> Iterator[StoredObject]:
-        """Every file below the folder, in order of key, except hidden ones."""
+    def list(self, folder: str = "", on_error: OnError | None = None) -> Iterator[StoredObject]:
+        """Every file below the folder, in order of key, except hidden ones.
+
+        With `on_error`, an entry that cannot be examined is passed to it, and the listing goes on.
+        """
 
     @abstractmethod
     def read(self, key: str) -> bytes: ...
@@ -65,6 +71,9 @@ class Store(ABC):
     @abstractmethod
     def check_writable(self) -> None:
         """Raise `StorageError` unless `update` can keep its promise here."""
+
+    def check_commits(self) -> None:  # noqa: B027 (most stores need no more than `check_writable`)
+        """Raise `StorageError` unless `deltalake` can commit here."""
 
     def write(self, key: str, data: bytes) -> None:
         self.update(key, lambda _: data)

@@ -2,11 +2,12 @@
 
 import os
 import re
+from pathlib import Path
 from urllib.parse import unquote_to_bytes
 
 from formnlu_core.errors import UsageError
 from formnlu_core.storage.base import Store
-from formnlu_core.storage.folder import FolderStore
+from formnlu_core.storage.folder import FolderStore, printable_path
 
 SCHEME = re.compile(r"([A-Za-z][A-Za-z0-9+]*)://(.*)", re.DOTALL)
 
@@ -33,6 +34,16 @@ def plain_location(location: str) -> str:
     """The same from any working folder."""
     location = check_location(location)
     return location if location.startswith("s3://") else FolderStore(location).location
+
+
+def spellings_of(location: str) -> list[str]:
+    """What a `source_uri` may call the place: a source's own path is resolved, but links within it are not."""
+    location = check_location(location)
+    if location.startswith("s3://"):
+        return [location]
+    written = os.path.normpath(Path(location).expanduser().absolute())
+    paths = [plain_location(location), written]
+    return [*map(printable_path, paths), *(Path(path).as_uri() for path in paths)]
 
 
 def open_store(location: str) -> Store:

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,7 +14,15 @@ import botocore.session
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError, NoCredentialsError, ParamValidationError
 
-from formnlu_core.storage.base import Change, ObjectMissingError, StorageError, Store, StoredObject, UnavailableError
+from formnlu_core.storage.base import (
+    Change,
+    ObjectMissingError,
+    OnError,
+    StorageError,
+    Store,
+    StoredObject,
+    UnavailableError,
+)
 from formnlu_core.storage.secrets import redact
 
 TRIES = 5
@@ -28,6 +37,7 @@ CAUSES = {
     "InvalidObjectState": "the object is archived",
     "SlowDown": "the server is throttling requests",
 }
+PUBLIC_ENDPOINT = re.compile(r"https://s3([.-][a-z]{2}(-[a-z]+)+-\d+)?\.amazonaws\.com/?")
 _connecting = threading.Lock()  # a client is safe to share between threads, but making one is not
 
 
@@ -49,7 +59,7 @@ class S3Store(Store):
         with _explained("read", self.location):
             self._client.list_objects_v2(Bucket=self.bucket, Prefix=self.prefix, MaxKeys=1)
 
-    def list(self, folder: str = "") -> Iterator[StoredObject]:
+    def list(self, folder: str = "", on_error: OnError | None = None) -> Iterator[StoredObject]:
         prefix = f"{self.prefix}{folder}/" if folder else self.prefix
         with _explained("read", self.location):
             for page in self._client.get_paginator("list_objects_v2").paginate(Bucket=self.bucket, Prefix=prefix):
@@ -90,9 +100,13 @@ class S3Store(Store):
             "aws_endpoint_url": endpoint,
             "aws_allow_http": str(endpoint.startswith("http:")).lower(),
             "aws_conditional_put": "etag",
+            "certificate_path": self._session.get_config_variable("ca_bundle") or os.environ.get("REQUESTS_CA_BUNDLE"),
         }
-        if endpoint.endswith(".amazonaws.com"):  # boto3 follows a bucket to its region, and deltalake does not
+        if PUBLIC_ENDPOINT.fullmatch(endpoint):  # boto3 follows a bucket to its region, and deltalake does not
             options |= {"aws_region": self._bucket_region, "aws_endpoint_url": None}
+        elif (self._client.meta.config.s3 or {}).get("addressing_style") == "virtual" or "//s3-fips." in endpoint:
+            in_host = endpoint.replace("://", f"://{self.bucket}.", 1)
+            options |= {"aws_endpoint_url": in_host, "aws_virtual_hosted_style_request": "true"}
         return {name: value for name, value in options.items() if value}
 
     @functools.cached_property
@@ -136,7 +150,7 @@ def _connect(environment: tuple[tuple[str, str], ...]) -> tuple[Any, Any]:
     core.get_component("response_parser_factory").set_parser_defaults(timestamp_parser=str)
     session = boto3.Session(botocore_session=core)
     retries = {"mode": "standard", "total_max_attempts": core.get_config_variable("max_attempts") or TRIES}
-    return session, session.client("s3", config=Config(retries=retries, connect_timeout=10, max_pool_connections=16))
+    return core, session.client("s3", config=Config(retries=retries, connect_timeout=10, max_pool_connections=16))
 
 
 @contextmanager

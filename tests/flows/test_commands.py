@@ -1,10 +1,8 @@
 """The commands, as a user calls them."""
 
 import json
-import sqlite3
 import subprocess
 import sys
-from contextlib import closing
 
 import httpx
 import pytest
@@ -18,8 +16,7 @@ from formnlu_core.ingestion.run import Report, RunFailedError
 from formnlu_core.lake.entries import Run
 from formnlu_core.lake.journal import Journal
 from formnlu_core.lake.lake import Lake
-from formnlu_core.lake.landing import land_records
-from tests.support.lakes import by_name, contents, fill, notice_pdf, rows
+from tests.support.lakes import by_name, contents, fill, land_records, notice_pdf, rows
 
 HTML = b"<!doctype html><title>Access denied</title>"
 ONE = Settings(workers=1)
@@ -70,22 +67,6 @@ def test_a_wrong_call_exits_2(formnlu, tmp_path, arguments, cause):
     assert cause in done.stderr
     assert "hunter2" not in done.stderr
     assert not list(tmp_path.iterdir())
-
-
-def test_the_demo_needs_no_server_and_is_a_quiet_prefect_flow(formnlu, tmp_path):
-    done = formnlu("demo", cwd=tmp_path, env={"PREFECT_API_URL": None, "PREFECT_HOME": tmp_path / "prefect"})
-    assert done.stderr == ""
-    lake = tmp_path / "formnlu-demo" / "lake"
-    assert {row["carrier"] for row in rows(lake, "documents")} == {"digital", "scanned"}
-    assert len(rows(lake, "notices")) == 12
-    assert all(row["company_name"] in done.stdout for row in rows(lake, "notices") if row["company_name"])
-
-    with closing(sqlite3.connect(tmp_path / "prefect" / "prefect.db")) as database:
-        runs = database.execute("select name, state_type from task_run").fetchall()
-        [(artifact,)] = database.execute("select data from artifact").fetchall()
-    tasks = {"fetch", "render", "layout", "extract", "normalise", "land", "publish"}
-    assert {(name.rpartition("-")[0], state) for name, state in runs} == {(task, "COMPLETED") for task in tasks}
-    assert "Read 12 documents" in artifact
 
 
 def test_a_night_reads_only_what_is_new_or_changed(prefect, formnlu, tmp_path):

@@ -2,10 +2,13 @@
 
 import json
 import os
+import re
 from collections import Counter
 from pathlib import Path
 
+import boto3
 import pytest
+from botocore.exceptions import ClientError
 
 from flows.ingestion import ingest
 from flows.settings import Settings
@@ -18,6 +21,7 @@ from tests.support.flaky_proxy import CUT_SHORT, HANG_UP, flaky_proxy
 from tests.support.lakes import by_name, contents, fill, rows
 from tests.support.s3_server import client
 
+INFRA = Path(__file__).parents[2] / "infra"
 KEYS = ["2008/a b.pdf", "2008/a+b.pdf", "2009/100%.pdf", "2009/a%20b.pdf", "2010/Ngā société.pdf"]
 ONE = Settings(workers=1)
 
@@ -49,11 +53,10 @@ def test_from_s3_to_s3_with_awkward_keys_and_only_the_example_policy(
     prefect, formnlu, s3_environment, s3_bucket, source, lake, monkeypatch
 ):
     bucket = s3_bucket.removeprefix("s3://")
-    policy = (Path(__file__).parents[2] / "infra" / "bucket-policy.json").read_text()
-    policy = policy.replace("NOTICES_BUCKET/", f"{bucket}/in/").replace("LAKE_BUCKET/", f"{bucket}/lake/")
-    policy = policy.replace("NOTICES_BUCKET", bucket).replace("LAKE_BUCKET", bucket)
+    policy = json.loads(re.sub(r"\w+_BUCKET", bucket, (INFRA / "iam-policy.json").read_text()))
+    assert policy["Statement"].pop()["Action"] == ["kms:Decrypt", "kms:GenerateDataKey"]  # MinIO knows other names
     role = client(s3_environment, "sts").assume_role(
-        RoleArn="arn:aws:iam::000000000000:role/formnlu", RoleSessionName="test", Policy=json.dumps(json.loads(policy))
+        RoleArn="arn:aws:iam::000000000000:role/formnlu", RoleSessionName="test", Policy=json.dumps(policy)
     )["Credentials"]
     variables = {
         "AccessKeyId": "ACCESS_KEY_ID",
@@ -68,8 +71,10 @@ def test_from_s3_to_s3_with_awkward_keys_and_only_the_example_policy(
     assert sorted(row["source_uri"] for row in rows(lake, "documents")) == [f"{source}/{key}" for key in KEYS]
     assert len(rows(lake, "notices")) == len(KEYS)
     assert ingest(source, lake).run.unchanged == len(KEYS)
-    with pytest.raises(StorageError, match="denied"):
-        open_store(source).write("a.pdf", b"")
+    with_the_role = boto3.Session().client("s3")
+    with_the_role.delete_object(Bucket=bucket, Key="lake/_journal/shelf=index/old.parquet")  # as a compaction does
+    with pytest.raises(ClientError, match="AccessDenied"):
+        with_the_role.delete_object(Bucket=bucket, Key=f"in/{KEYS[0]}")
 
     store, flow_runs = open_store(lake), [prefect.read_flow_run(run["run_id"]) for run in rows(lake, "runs")]
     kept = repr([done.stdout, flow_runs, rows(lake, "runs"), [store.read(file.key) for file in store.list()]])
@@ -132,6 +137,7 @@ def test_a_lake_that_refuses_a_write_fails_the_run_and_is_mended(prefect, source
     weather.append(lambda method, path: "AccessDenied" if method == "PUT" and written in path else None)
     with pytest.raises(StorageError, match="Cannot write s3://"):
         ingest(source, lake, settings=ONE)
+    assert "\x1b" not in rows(lake, "runs")[0]["error"]
     weather.clear()
     ingest(source, lake, settings=ONE)
     assert len({row["notice_id"] for row in rows(lake, "addresses")}) == len(rows(lake, "notices")) == len(KEYS)

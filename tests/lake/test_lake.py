@@ -1,6 +1,5 @@
 import datetime as dt
 import os
-import random
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -12,40 +11,17 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
-from formnlu_core.domain.records import Record, ReviewItem, Status
+from formnlu_core.domain.records import ReviewItem
 from formnlu_core.errors import FormnluError
 from formnlu_core.lake import landing, publishing
-from formnlu_core.lake.entries import Correction, Extraction, Grade, Lodgement, Source
+from formnlu_core.lake.entries import Correction, Extraction, Grade, Source
 from formnlu_core.lake.journal import Journal
 from formnlu_core.lake.lake import FORMAT_KEY, Lake
 from formnlu_core.lake.publishing import publish, publish_derived
 from formnlu_core.lake.schemas import TABLES
-from formnlu_core.samples.facts import invent_notice
 from formnlu_core.storage.folder import FolderStore
-from tests.support.lakes import assert_only_finished_files, by_name, contents, rows
-
-
-def read(key, document_id, year=None, notices=1, **facts):
-    """As if these bytes had been read from this key."""
-    found = [invent_notice(random.Random(f"{document_id}{place}"), "604") for place in range(notices)]
-    for name, value in facts.items():
-        setattr(found[0], name, value)
-    record = Record(file=key, status=Status.NEEDS_REVIEW if found[0].review else Status.OK, notices=found)
-    return Source(key, 1, lodgement=Lodgement(year)), Extraction.of(record, document_id)
-
-
-def land(journal, *readings, **options):
-    landing.land(journal, "run", readings, **options)
-    publish(journal)
-
-
-def notices(lake, *columns):
-    return sorted(tuple(row[name] for name in columns) for row in rows(lake, "notices"))
-
-
-@pytest.fixture
-def journal(tmp_path):
-    return Journal(Lake.create(tmp_path))
+from tests.support.lakes import assert_only_finished_files, by_name, contents, notices, read, rows
+from tests.support.lakes import land_and_publish as land
 
 
 @pytest.fixture

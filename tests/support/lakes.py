@@ -2,12 +2,15 @@
 
 import functools
 import hashlib
+import random
 import time
+import zipfile
 from itertools import islice
 from pathlib import Path
 
 import pyarrow.parquet as pq
 
+from formnlu_core.domain.records import Record, Status
 from formnlu_core.lake.entries import Extraction, Lodgement, Source
 from formnlu_core.lake.lake import Lake
 from formnlu_core.lake.landing import land
@@ -15,6 +18,7 @@ from formnlu_core.lake.publishing import publish
 from formnlu_core.lake.reading import read_table
 from formnlu_core.lake.schemas import TABLES
 from formnlu_core.lake.years import year_in_key
+from formnlu_core.samples.facts import invent_notice
 from formnlu_core.samples.files import make_sample
 from formnlu_core.storage.opening import open_store
 
@@ -51,8 +55,33 @@ def land_records(journal, records, run_id="import"):
     publish(journal)
 
 
+def released_lake(location, version=1):
+    """A lake as the release of that format wrote it. tests/lake/released says what it holds."""
+    with zipfile.ZipFile(Path(__file__).parents[1] / "lake" / "released" / f"format-{version}.zip") as archive:
+        fill(location, {name: archive.read(name) for name in archive.namelist()})
+    return location
+
+
 def rows(lake, table):
     return read_table(Lake.open(lake), table).to_pylist()
+
+
+def read(key, document_id, year=None, notices=1, **facts):
+    """As if these bytes had been read from this key."""
+    found = [invent_notice(random.Random(f"{document_id}{place}"), "604") for place in range(notices)]
+    for name, value in facts.items():
+        setattr(found[0], name, value)
+    record = Record(file=key, status=Status.NEEDS_REVIEW if found[0].review else Status.OK, notices=found)
+    return Source(key, 1, lodgement=Lodgement(year)), Extraction.of(record, document_id)
+
+
+def land_and_publish(journal, *readings, **options):
+    land(journal, "run", readings, **options)
+    publish(journal)
+
+
+def notices(lake, *columns):
+    return sorted(tuple(row[name] for name in columns) for row in rows(lake, "notices"))
 
 
 def by_name(lake):
