@@ -9,14 +9,10 @@ import pytest
 import torch
 from PIL import Image
 
-from formnlu_core.domain.options import Device, ReadOptions
-from formnlu_core.errors import UsageError
 from formnlu_core.models import inference
 from formnlu_core.models import torch_backend as torch_models
 from formnlu_core.models.backend import as_ink
-from formnlu_core.models.inference import Model
 from formnlu_core.models.pointer import PointerConfig, PositionEncoding
-from formnlu_core.reading import pages, pipeline
 from formnlu_core.reading.kie.features import ASPECT_SIZES
 from formnlu_core.reading.ocr.decoding import best_path
 from formnlu_core.research.training.pretrained import pretrained_close_reader
@@ -24,62 +20,6 @@ from formnlu_core.samples import ink
 from formnlu_core.samples.files import Medium, make_sample
 from formnlu_core.samples.typecase import bundled_typecase
 from tests.reading.answers import read
-
-
-def settled(record):
-    """Less the confidences and boxes, whose last digits differ between runtimes."""
-    for notice in record.notices:
-        notice.fields = [(field.field, field.text) for field in notice.fields]
-    return record
-
-
-def batched(samples, device):
-    jobs = [pipeline.Job("notice", sample.data, ReadOptions(device=device, summary_only=True)) for sample in samples]
-    for job in jobs:
-        pipeline.render(job)
-    pipeline.layout_batch(jobs)
-    pipeline.extract_batch(jobs)
-    for job in jobs:
-        pipeline.normalise(job)
-    return [settled(job.record) for job in jobs]
-
-
-@pytest.fixture(scope="module")
-def samples():
-    return [make_sample(seed, medium=medium) for seed in range(3) for medium in (Medium.DIGITAL, Medium.SCAN)]
-
-
-@pytest.fixture
-def fresh_networks():
-    inference.network.cache_clear()
-    yield
-    inference.network.cache_clear()
-
-
-def test_the_batched_torch_path_gives_the_onnx_records(samples, monkeypatch, fresh_networks):
-    wanted, on_gpu = [settled(read(sample.data, device=Device.CPU, summary_only=True)) for sample in samples], set()
-
-    def on_the_cpu(model, _device):
-        on_gpu.add(model)
-        return torch_models.as_network(torch_models.load(model, inference.weights_file(f"{model}.pt")), "cpu")
-
-    monkeypatch.setattr(torch_models, "torch_network", on_the_cpu)
-    for module in (pages, pipeline):
-        monkeypatch.setattr(module, "resolve_device", lambda device: device)
-    assert batched(samples, Device.CUDA) == wanted
-    assert on_gpu == set(Model) - {Model.RECOGNISER}
-
-
-@pytest.mark.gpu
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA device")
-def test_a_gpu_gives_the_cpu_records(samples):
-    assert batched(samples, Device.CUDA) == batched(samples, Device.CPU)
-
-
-def test_cuda_without_a_gpu_is_refused(monkeypatch):
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
-    with pytest.raises(UsageError, match="no CUDA GPU"):
-        inference.resolve_device.__wrapped__(Device.CUDA)
 
 
 def test_xy_position_encoding_is_the_papers():

@@ -5,7 +5,6 @@ import math
 from functools import cache
 
 from formnlu_core.models.inference import weights_file
-from formnlu_core.reading.values.grammars import CLASS, NAME
 from formnlu_core.reading.values.readings import Reading
 
 PUBLISH_AT = 0.9
@@ -23,7 +22,7 @@ def signs(reading: Reading) -> list[float]:
     best = reading.best
     assert best is not None
     share = best.weight / (sum(candidate.weight for candidate in reading.candidates) + reading.unexplained + 1e-12)
-    is_words = reading.grammar in (NAME, CLASS)
+    is_words = reading.grammar.is_words
     odds, coarseness = _log_odds(share), min(max(_COARSE - reading.line_pixels, 0), 3) / 3
     return [1, odds, _log_odds(best.support), reading.by_hand, is_words, reading.by_hand * odds, coarseness * odds]
 

@@ -9,31 +9,26 @@ from formnlu_core.domain.forms import Key
 from formnlu_core.domain.geometry import Floats
 from formnlu_core.domain.records import Value
 from formnlu_core.domain.wording import squash
-from formnlu_core.normalise.names import split_first_named
 from formnlu_core.reading.ocr.fusion import IN_HANDWRITING, IN_PRINT, ByPass
 from formnlu_core.reading.ocr.scan import Scan
 from formnlu_core.reading.ocr.value_lines import ValueLine
-from formnlu_core.reading.values.grammars import CLASS, ID_IN_NAME, NAME, PCT, Grammar
+from formnlu_core.reading.values.grammars import Grammar
 from formnlu_core.reading.values.pixel_texts import likeliest_texts
 from formnlu_core.reading.values.readings import Candidate, Reading, says_nothing, without_prompt
 
 _SETTLED = 0.975  # the support by the first pass at which print needs no closer one
 _SENSELESS = 0.02  # what a text that means nothing counts for, since it is most likely a misreading of one that does
 _SHORTEST_CUT, _LONGEST_SEARCHED = 10, 100  # characters. The odds of many more would overflow
-_LINES_SEARCHED = 2  # any further lines of a value are taken at first sight
 _TINY = 1e-300
 
 
 def _worth_searching(lines: Sequence[ValueLine], grammar: Grammar) -> tuple[list[ValueLine], str]:
     """The part that holds the value, and the rest as first read, whose doubts would only crowd the search."""
-    searched = list(lines[: _LINES_SEARCHED if grammar in (NAME, CLASS, ID_IN_NAME) else 1])
-    text, end = "\n".join(line.text for line in searched), _LONGEST_SEARCHED
-    if grammar is NAME and (after := split_first_named(text)[1]):
-        end = min(max(len(text) - len(after) + 4, _SHORTEST_CUT), end)
-    elif grammar is PCT:
-        end = _SHORTEST_CUT
-    elif grammar is ID_IN_NAME:  # it may stand anywhere
-        end = len(text)
+    searched = list(lines[: grammar.lines])
+    text = "\n".join(line.text for line in searched)
+    extent = grammar.extent(text)
+    end = _LONGEST_SEARCHED if extent is None else max(extent + 4, _SHORTEST_CUT)
+    end = min(end, _LONGEST_SEARCHED) if grammar.is_words else end
     cut = re.compile(r"\s").search(text, end)
     rest = "".join(f"\n{line.text}" for line in lines[len(searched) :])
     if not cut:
@@ -80,7 +75,7 @@ def read_pixels(reading: Reading, key: Key, pieces: Sequence[tuple[Scan, list[in
     lines = [ValueLine.of(*line) for line in pieces]
     reading.line_pixels = lines[0].box.height * lines[0].scan.page.raster.scale
     searched, rest = _worth_searching(lines, reading.grammar)
-    if not reading.by_hand and reading.grammar is not NAME:  # nothing else on the page can confirm a name
+    if not reading.by_hand and reading.grammar.noun != "name":  # nothing else on the page can confirm a name
         _weigh(reading, key, [[line.first_pass] for line in searched], rest)
     if not (reading.best and reading.best.support > _SETTLED and reading.best.weight > 0.01):
         _weigh(reading, key, [[line.first_pass, line.close_pass()] for line in searched], rest)

@@ -11,11 +11,11 @@ from formnlu_core.models.alphabet import ALPHABET, CODES
 from formnlu_core.reading.ocr.decoding import best_path, likely_texts, text_probabilities
 from formnlu_core.reading.ocr.fusion import ByPass, Trust
 from formnlu_core.reading.ocr.lexicon import Lexicon, class_lexicon, name_lexicon
-from formnlu_core.reading.values.grammars import CLASS, NAME, Grammar
+from formnlu_core.reading.values.grammars import Grammar
 from formnlu_core.reading.values.readings import Reading
 
 _AS_CAPITALS = np.eye(len(ALPHABET), dtype=np.float32)[[CODES[character.upper()] for character in ALPHABET]]
-_LEXICONS = {NAME: name_lexicon, CLASS: class_lexicon}
+_LEXICONS = {"name": name_lexicon, "class": class_lexicon}
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +59,7 @@ def _proposals(passes: Sequence[Floats], lexicon: Lexicon | None, trust: Trust) 
 
 
 def _of_line(passes: Sequence[Floats], reading: Reading, trust: Trust) -> list[Text]:
-    lexicon = _LEXICONS[reading.grammar]() if reading.grammar in _LEXICONS else None
+    lexicon = _LEXICONS[reading.grammar.noun]() if reading.grammar.is_words else None
     is_caseless = bool(lexicon and reading.by_hand)
     model = best_path(passes[-1]).text if is_caseless else ""
     confusions = _AS_CAPITALS if is_caseless else _confusions(reading.grammar)

@@ -23,7 +23,7 @@ _OUTPUTS: dict[Model, dict[str, tuple[int, ...]]] = {
 }
 
 
-def _halve(file: Path) -> None:
+def halve(file: Path) -> None:
     """Stores at half precision each array that loses nothing by it. The runtime widens them once, as it loads."""
     model, casts = onnx.load(file), []
     for stored in model.graph.initializer:
@@ -53,4 +53,4 @@ def export(model: Model, module: nn.Module, folder: Path) -> None:
         torch.onnx.export(
             rounded, inputs, file, input_names=list(sizes), output_names=list(outputs), dynamic_axes=axes, dynamo=False
         )
-    _halve(file)
+    halve(file)

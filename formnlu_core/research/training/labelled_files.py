@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from formnlu_core.domain.forms import Key
-from formnlu_core.domain.options import Device, ReadOptions
 from formnlu_core.domain.wording import squash
-from formnlu_core.errors import UsageError
-from formnlu_core.reading import pipeline
+from formnlu_core.errors import BadDocumentError, UsageError
+from formnlu_core.reading.first_form import NoNotice, find_first_form
+from formnlu_core.reading.pages import Pages
+from formnlu_core.reading.pipeline import read_header
 from formnlu_core.reading.values.form_reading import FormReading
 from formnlu_core.reading.values.readings import Reading
 from formnlu_core.research.scoring import Gold, load_gold
@@ -42,12 +43,11 @@ def labelled_files(folder: Path, gold_file: Path) -> list[LabelledFile]:
     return [LabelledFile(paths[gold["file"]], gold) for gold in golds]
 
 
-def first_form(data: bytes) -> pipeline.Job:
-    """The job, stopped once it has read its first form."""
-    job = pipeline.Job("page", data, ReadOptions(device=Device.CPU, summary_only=True))
-    for stage in (pipeline.render, pipeline.layout, pipeline.extract):
-        stage(job)
-    return job
+def first_form(pages: Pages) -> FormReading | None:
+    try:
+        return read_header(pages, find_first_form(pages))
+    except (NoNotice, BadDocumentError):
+        return None
 
 
 def readings_with_gold(form: FormReading, gold: Gold) -> Iterator[tuple[Key, Reading, object]]:

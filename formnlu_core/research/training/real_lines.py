@@ -9,13 +9,15 @@ import numpy as np
 from formnlu_core.domain.forms import FIGURE_KEYS, FORMS, LAWS, Key
 from formnlu_core.domain.geometry import Box, Floats, Pixels
 from formnlu_core.domain.layout_classes import LayoutClass
+from formnlu_core.domain.options import ReadOptions
 from formnlu_core.domain.wording import squash, squash_all
 from formnlu_core.models.alphabet import plain
 from formnlu_core.normalise.dates import parse_date
 from formnlu_core.reading.ocr.decoding import best_path, likely_texts, text_probabilities
 from formnlu_core.reading.ocr.scan import Scan
 from formnlu_core.reading.ocr.value_lines import ValueLine
-from formnlu_core.reading.values.grammars import CLASS, ID, NAME, grammar_of
+from formnlu_core.reading.pages import Pages
+from formnlu_core.reading.values.grammars import grammar_of
 from formnlu_core.reading.values.readings import in_lines
 from formnlu_core.research.scoring import Gold, agrees
 from formnlu_core.research.training.labelled_files import LabelledFile, first_form, readings_with_gold
@@ -85,7 +87,7 @@ def _confirmed(
 
 def _value_line(line: ValueLine, key: Key, wanted: object, filer: str) -> RealLine | None:
     grammar, offered = grammar_of(key), []
-    if grammar in (NAME, CLASS):
+    if grammar.is_words:
         names = [plain(name) for name in (wanted if isinstance(wanted, list) else [str(wanted)])]
         offered = [spelling for name in names for spelling in (name, name.upper())]
         # Gold says nothing of what follows the name, so that is cut off.
@@ -94,10 +96,10 @@ def _value_line(line: ValueLine, key: Key, wanted: object, filer: str) -> RealLi
         line = line.before(gap) if gap in spaces and gap > 3 else line
 
     def confirms(text: str) -> bool:
-        if grammar in (NAME, CLASS):
+        if grammar.is_words:
             return agrees(key, wanted, text)
         is_bare = (_ONLY_DATE if key.endswith("date") else _ONLY_FIGURES).fullmatch(text) or text.lower() == "nil"
-        if grammar is ID:
+        if key.endswith("_id"):
             return bool(is_bare) and "".join(filter(str.isdigit, text)) == wanted
         return bool(is_bare) and any(agrees(key, wanted, value) for value, _ in grammar.meanings(text)[:1])
 
@@ -131,13 +133,15 @@ def _other_lines(scan: Scan, gold: Gold, filer: str, taken: set[int]) -> Iterato
 
 
 def real_lines(file: LabelledFile) -> list[RealLine]:
-    job = first_form(file.path.read_bytes())
-    if not (job.pages and job.start and job.form and job.pages.is_scan(job.start.page)):
+    pages = Pages(file.path.read_bytes(), ReadOptions(summary_only=True))
+    form = first_form(pages)
+    if not (form and form.pointing.entities.scanned):
         return []
-    entities, lines, taken = job.form.pointing.entities, list[RealLine | None](), set[int]()
-    for key, reading, wanted in readings_with_gold(job.form, file.gold):
-        pages, pieces = entities.origins[in_lines(entities, reading.pieces)[0]].T.tolist()
-        lines.append(_value_line(ValueLine.of(job.pages.scan(pages[0]), pieces), key, wanted, file.filer))
+    entities, lines, taken = form.pointing.entities, list[RealLine | None](), set[int]()
+    for key, reading, wanted in readings_with_gold(form, file.gold):
+        numbers, pieces = entities.origins[in_lines(entities, reading.pieces)[0]].T.tolist()
+        lines.append(_value_line(ValueLine.of(pages.scan(numbers[0]), pieces), key, wanted, file.filer))
         taken.update(pieces)
-    lines += _other_lines(job.pages.scan(job.start.page), file.gold, file.filer, taken)
+    if pages.is_scan(first := int(entities.origins[0, 0])):
+        lines += _other_lines(pages.scan(first), file.gold, file.filer, taken)
     return [line for line in lines if line and line.box.width < _LONGEST * line.box.height]
