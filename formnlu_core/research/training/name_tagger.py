@@ -15,7 +15,7 @@ from torch.nn.functional import cross_entropy
 
 from formnlu_core.models.name_tagger import NameTagger
 from formnlu_core.models.name_tokens import NETWORK_FILE, TOKEN, UNKNOWN_WORD, WORDS_FILE, Encoder, Part, word_of
-from formnlu_core.research.training.export import _halve
+from formnlu_core.research.training.export import halve
 from formnlu_core.research.training.loop import Schedule, fit
 from formnlu_core.samples.name_boxes import InventedBox, invent_box
 
@@ -55,7 +55,7 @@ def _export(tagger: NameTagger, file: Path) -> None:
             dynamic_axes={"features": {1: "tokens"}, "logits": {1: "tokens"}},
             dynamo=False,
         )
-    _halve(file)
+    halve(file)
 
 
 def train_name_tagger(out: Path, seed: int = 0, effort: float = 1.0) -> None:
