@@ -20,7 +20,7 @@ def register(app: typer.Typer) -> None:
 
 def review(
     lake: LakeOption,
-    port: Annotated[int, Option(min=0, max=65535, help="The port on 127.0.0.1.", show_default="any free one")] = 0,
+    port: Annotated[int, Option(min=0, max=65535, help="The port on 127.0.0.1.", show_default="as last time")] = 0,
     author: Annotated[str | None, Option(help="Who is reviewing.", show_default="your login name")] = None,
     browser: Annotated[bool, Option(help="Open the page in a browser.")] = True,
 ) -> None:
@@ -33,11 +33,18 @@ def review(
     from formnlu_core.review.desk import Desk
     from formnlu_core.review.server import ReviewServer
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the last corrections still reach the tables
+    def stop(*_: object) -> None:
+        """So that the last corrections still reach the tables. A terminal that closes hangs up more than once."""
+        signal.signal(signal.SIGHUP, signal.SIG_IGN)
+        raise KeyboardInterrupt
+
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) is not signal.SIG_IGN:  # as under nohup
+            signal.signal(number, stop)
     with closing(Desk(Lake.open(lake), author or getpass.getuser())) as desk, ReviewServer(desk, port) as server:
         print(f"Review at {server.url} (Ctrl+C stops)", flush=True)
         if browser and sys.stdout.isatty():
-            webbrowser.open(server.url)
+            webbrowser.open(server.access.launcher(server.url))
         with suppress(KeyboardInterrupt):
             server.serve_forever()
 
@@ -62,10 +69,11 @@ def corrections(
             (
                 made.made_at.isoformat(timespec="seconds"),
                 made.author,
+                made.action.value,
                 made.field,
                 None if made.value is None else str(made.value),
                 made.notice_id,
             )
             for made in journal.corrections()
         ]
-        print_answer(database.rows(("made_at", "author", "field", "value", "notice_id"), rows), output)
+        print_answer(database.rows(("made_at", "author", "action", "field", "value", "notice_id"), rows), output)

@@ -94,9 +94,19 @@ class Extraction:
         return cls.failure("", "", document_id, Grade.KNOWN)
 
 
+class Action(StrEnum):
+    SET = "set"
+    ADD_ROW = "add_row"
+    DELETE_ROW = "delete_row"
+    ADD_NOTICE = "add_notice"
+    NO_NOTICE = "no_notice"
+    UNDO = "undo"
+    SUPERSEDE = "supersede"  # a run's note that it has carried these bytes' corrections over, as far as it could
+
+
 @dataclass(frozen=True, slots=True)
 class Correction:
-    """A person's word on one value. It outlives any reading of the notice."""
+    """A person's word on a value, a row or a file. It outlives any reading of the notice."""
 
     notice_id: str
     field: str  # its path in the notice, as in `review`
@@ -104,6 +114,7 @@ class Correction:
     author: str
     made_at: dt.datetime = dataclasses.field(default_factory=now)
     anchor: str | None = None  # helps to find the row again after the notice is read anew
+    action: Action = Action.SET
 
 
 class RunState(StrEnum):

@@ -25,28 +25,29 @@ def notice_id(document_id: str, place: int) -> str:
     return f"{document_id}-{place}"
 
 
-def current_notices(journal: Journal, document_id: str) -> list[Notice]:
-    """The document's notices as the tables show them, corrections included."""
-    snapshot = journal.snapshot()
-    documents = snapshot.where("document_id", [document_id])
-    return [notice for _, record in _records(journal, snapshot, documents) for notice in record.notices]
+def reading_of(journal: Journal, document: Row) -> Record:
+    """A document's record as the extractor gave it. The journal keeps none for a file with no notice."""
+    status = Status(document["status"])
+    if status in (Status.OK, Status.NEEDS_REVIEW):
+        for _, encoded in journal.records(document["part"], [document["reading_id"]]):
+            return decode_record(encoded)
+    return Record(file=document["source_uri"], status=status, reason=document["reason"], pages=document["pages"])
 
 
 def build_part(journal: Journal, snapshot: Snapshot, part: int) -> Files:
-    documents = snapshot.where("part", [part]).sort_by("source_uri")
-    rows: list[Row] = documents.to_pylist()
+    rows: list[Row] = snapshot.where("part", [part]).sort_by("source_uri").to_pylist()
     keys_of: dict[str, list[Row]] = defaultdict(list)
     for row in rows:
         keys_of[row["document_id"]].append(row)
         row["lodged_year"] = row["year"] or 0
 
     notices: dict[int, dict[str, Notice]] = defaultdict(dict)
-    for document_id, record in _records(journal, snapshot, documents):
+    for document_id, record in _records(journal, snapshot, part, rows):
         keys = keys_of[document_id]
         for place, notice in enumerate(record.notices, 1):
             notices[_year(keys, [notice])][notice_id(document_id, place)] = notice
         for key in keys:
-            key.update(status=record.status, lodged_year=_year([key], record.notices))
+            key.update(status=record.status, reason=record.reason, lodged_year=_year([key], record.notices))
 
     for row in rows:
         if row["failure"] is not None:
@@ -66,25 +67,23 @@ def build_runs(runs: Iterable[Run]) -> Files:
     return _by_year(RUNS, [asdict(run) | {"lodged_year": run.started_at.year} for run in runs])
 
 
-def _records(journal: Journal, snapshot: Snapshot, documents: pa.Table) -> Iterator[tuple[str, Record]]:
-    """The record of each document, with its corrections made. The documents lie in one part."""
-    if not documents:
-        return
-    document_ids = dict(zip(documents["reading_id"].to_pylist(), documents["document_id"].to_pylist(), strict=True))
-    for reading_id, encoded in journal.records(documents["part"][0].as_py(), document_ids):
-        document_id, record = document_ids[reading_id], decode_record(encoded)
-        if corrections := snapshot.corrections_by_document.get(document_id):
-            _correct(record, document_id, corrections)
-        yield document_id, record
+def _records(journal: Journal, snapshot: Snapshot, part: int, documents: list[Row]) -> Iterator[tuple[str, Record]]:
+    """The record of each document that has notices or corrections, with its corrections made."""
+    corrections, unseen = snapshot.corrections_by_document, {row["reading_id"]: row for row in documents}
+    for reading_id, encoded in journal.records(part, list(unseen)):
+        document_id = unseen.pop(reading_id)["document_id"]
+        yield document_id, _corrected(decode_record(encoded), corrections.get(document_id, []))
+    for row in unseen.values():
+        if made := corrections.get(row["document_id"]):  # a notice may have been entered by hand
+            yield row["document_id"], _corrected(reading_of(journal, row), made)
 
 
-def _correct(record: Record, document_id: str, corrections: Sequence[Correction]) -> None:
-    from formnlu_core.lake.corrections import apply_corrections  # the parsers, which few parts need
+def _corrected(record: Record, corrections: Sequence[Correction]) -> Record:
+    if corrections:
+        from formnlu_core.lake.corrections import correct_record  # the parsers, which few parts need
 
-    for place, notice in enumerate(record.notices, 1):
-        apply_corrections(notice, [made for made in corrections if made.notice_id == notice_id(document_id, place)])
-    if record.status is Status.NEEDS_REVIEW and not any(notice.review for notice in record.notices):
-        record.status = Status.OK
+        correct_record(record, corrections)
+    return record
 
 
 def _year(keys: Iterable[Row], notices: Iterable[Notice]) -> int:

@@ -1,34 +1,41 @@
-"""A notice's values by path (`event_date`, `holdings.0.present_pct`), and what a person may type for each."""
+"""A notice's values by path: `event_date`, `holdings.0.present_pct`."""
 
 import datetime as dt
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from enum import StrEnum
-from typing import Any, get_args, get_type_hints
+from types import NoneType
+from typing import Any, NamedTuple, get_args, get_type_hints
 
 from formnlu_core.domain.geometry import Box
 from formnlu_core.domain.holds import to_plain
-from formnlu_core.domain.records import Notice, Plain, Value
-from formnlu_core.errors import UsageError
+from formnlu_core.domain.records import Notice, Plain, ReviewItem
 from formnlu_core.lake.schemas import ROW_TABLES, columns_of
-from formnlu_core.normalise import dates, ids, numbers
-from formnlu_core.normalise.text import is_blank
 
 # These say where a value stands, or follow from others.
-_NOT_READ = {"page", "box", "table", "sign", "company_acn", "holder_acn", "trades_reconcile", "unread_sections"}
-_NOT_READ |= {"company_text", "holder_text"}
-_PATH = re.compile(r"(?:([a-z]+)\.([0-9]{1,9})\.)?([a-z_]+)")
-_LONGEST_TEXT = 2000
+_NOT_READ = {"page", "box", "table", "company_acn", "holder_acn", "company_text", "holder_text"}
+_NOT_READ |= {"trades_reconcile", "unread_sections", "sign_inferred", "repeat_of"}
+_PATH = re.compile(r"(?:([a-z_]+)\.([0-9]{1,9})\.)?([a-z_]+)")
 
 
-def _columns(owner: type) -> dict[str, tuple[type, str]]:
-    """The type and the description of each value that is read from the page."""
-    kinds = {name: (get_args(hint) or (hint,))[0] for name, hint in get_type_hints(owner).items()}
-    return {c.name: (kinds[c.name], c.description) for c in columns_of(owner) if c.name not in _NOT_READ}
+class Definition(NamedTuple):
+    kind: type
+    optional: bool
+    description: str
 
 
-_COLUMNS = {None: _columns(Notice)} | {table: _columns(row_type) for table, (row_type, _) in ROW_TABLES.items()}
+def _definitions(owner: type) -> dict[str, Definition]:
+    kinds = {name: get_args(hint) or (hint,) for name, hint in get_type_hints(owner).items()}
+    return {
+        column.name: Definition(kinds[column.name][0], NoneType in kinds[column.name], column.description)
+        for column in columns_of(owner)
+        if column.name not in _NOT_READ
+    }
+
+
+# Each value that is read from the page, by its table (None for the notice itself) and its name.
+DEFINITIONS: dict[str | None, dict[str, Definition]] = {None: _definitions(Notice)}
+DEFINITIONS |= {table: _definitions(row_type) for table, (row_type, _) in ROW_TABLES.items()}
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,79 +56,54 @@ class Slot:
         return getattr(self.notice, self.table)[self.row] if self.table else self.notice
 
     @property
-    def kind(self) -> type:
-        return _COLUMNS[self.table][self.name][0]
-
-    @property
-    def description(self) -> str:
-        return _COLUMNS[self.table][self.name][1]
+    def definition(self) -> Definition:
+        return DEFINITIONS[self.table][self.name]
 
     @property
     def value(self) -> Plain:
         return to_plain(getattr(self.owner, self.name))
 
     @property
-    def is_held(self) -> bool:
-        return any(item.field == self.path for item in self.notice.review)
+    def held(self) -> ReviewItem | None:
+        path = self.path
+        return next((item for item in self.notice.review if item.field == path), None)
 
     @property
     def value_or_guess(self) -> Plain:
-        return next((to_plain(item.guess) for item in self.notice.review if item.field == self.path), self.value)
+        if (value := self.value) is not None:
+            return value
+        return item.guess if (item := self.held) else None
 
     @property
     def place(self) -> tuple[int, Box | None]:
-        """The page, and the box on it where that is known."""
+        """The page, and the box on it where that is known: the value's own, or else its row's."""
+        path = self.path
         for found in self.notice.fields:
-            if found.field == self.path:
+            if found.field == path:
                 return found.page, found.box
         return getattr(self.owner, "page", None) or self.notice.page, getattr(self.owner, "box", None)
 
-    def set(self, value: Plain) -> None:
-        restore: Callable[[Any], Any] = dt.date.fromisoformat if self.kind is dt.date else self.kind
-        setattr(self.owner, self.name, None if value is None else restore(value))
+    def typed(self, value: Plain) -> Any:
+        """The value as the record holds it."""
+        kind = self.definition.kind
+        restore: Callable[[Any], Any] = dt.date.fromisoformat if kind is dt.date else kind
+        return None if value is None else restore(value)
+
+
+def split_path(path: str) -> tuple[str | None, int, str]:
+    """The table, the row and the name. What is no value's path is taken whole as a name."""
+    parts = _PATH.fullmatch(path)
+    return (parts[1], int(parts[2] or 0), parts[3]) if parts else (None, 0, path)
 
 
 def slot_at(notice: Notice, path: str) -> Slot | None:
     """None where the notice has no such value."""
-    if not (parts := _PATH.fullmatch(path)):
+    table, row, name = split_path(path)
+    if name not in DEFINITIONS.get(table, ()) or (table and row >= len(getattr(notice, table))):
         return None
-    slot = Slot(notice, parts[1], int(parts[2] or 0), parts[3])
-    if slot.table and (slot.table not in ROW_TABLES or slot.row >= len(getattr(notice, slot.table))):
-        return None
-    return slot if slot.name in _COLUMNS[slot.table] else None
+    return Slot(notice, table, row, name)
 
 
 def slots_of(notice: Notice, table: str | None = None, row: int = 0) -> list[Slot]:
     """The values of the notice itself, or of one row."""
-    return [Slot(notice, table, row, name) for name in _COLUMNS[table]]
-
-
-def read_typed(slot: Slot, typed: str) -> Plain:
-    """What a person means by this text, in any spelling that a filer might use. Nothing means a blank box."""
-    typed = " ".join(typed.split())
-    if len(typed) > _LONGEST_TEXT:
-        raise UsageError(f"A value can have at most {_LONGEST_TEXT:,} characters")
-    if is_blank(typed) and slot.name not in {"form", "regime"}:
-        return None
-    value, expected = _parse(slot, typed)
-    if value is None:
-        raise UsageError(f"\u201c{typed}\u201d is not {expected}")
-    return to_plain(value)
-
-
-def _parse(slot: Slot, typed: str) -> tuple[Value | None, str]:
-    if slot.kind is dt.date:
-        return dates.parse_date(typed), "a date, such as 18/03/2008 or 2008-03-18"
-    if slot.name.endswith("_pct"):
-        return numbers.parse_percentage(typed), "a percentage from 0 to 100"
-    if slot.kind is int:
-        votes = numbers.parse_votes(typed)
-        return None if votes is None else round(votes), "a number of votes, such as 1,250,000"
-    if slot.kind is float:
-        return numbers.parse_quantity(typed), "a number"
-    if slot.name == "id" or slot.name.endswith("_id"):
-        return ids.parse_id(typed), "an ACN, ARSN or ARBN of nine digits, or an ABN of eleven"
-    if slot.name == "form" or issubclass(slot.kind, StrEnum):
-        choices = list(slot.kind) if issubclass(slot.kind, StrEnum) else ["603", "604", "605"]
-        return typed.lower() if typed.lower() in choices else None, f"one of {', '.join(choices)}"
-    return typed, "text"
+    return [Slot(notice, table, row, name) for name in DEFINITIONS[table]]

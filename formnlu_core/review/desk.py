@@ -1,184 +1,156 @@
-"""What the review page asks of a lake: the queue, a notice's values, its pages, and the saving of a correction."""
+"""What the review page asks of a lake, and what it does to one."""
 
-import hashlib
-import io
-import sys
 import threading
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
-from functools import lru_cache
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
-from PIL import Image
-
-from formnlu_core.domain.holds import to_plain
-from formnlu_core.domain.records import Notice, ReviewItem
-from formnlu_core.errors import FormnluError, UsageError
-from formnlu_core.lake.corrections import apply_corrections, make_correction
+from formnlu_core.domain.records import Notice
+from formnlu_core.errors import UsageError
+from formnlu_core.lake.corrections import SETTLED
+from formnlu_core.lake.entries import Correction
 from formnlu_core.lake.journal import Journal
 from formnlu_core.lake.lake import Lake
-from formnlu_core.lake.parts import current_notices
-from formnlu_core.lake.publishing import publish
-from formnlu_core.lake.schemas import ROW_TABLES
-from formnlu_core.lake.slots import Slot, slot_at, slots_of
-from formnlu_core.register.database import Database
-from formnlu_core.register.publishing import publish_register
-from formnlu_core.storage.opening import read_uri
+from formnlu_core.lake.slots import Slot, slot_at
+from formnlu_core.review.edits import ConflictError, Step, stamp_of
+from formnlu_core.review.files import File, Files, GoneError
+from formnlu_core.review.lookups import Lookups
+from formnlu_core.review.pictures import Pictures
+from formnlu_core.review.publisher import Publisher
+from formnlu_core.review.queue import Queue, Turn
+from formnlu_core.review.typed import written
+from formnlu_core.review.views import Json, label_of, view_of
 
-Json = dict[str, Any]
-MOST_FOUND = 50
-ROWS_AT_A_TIME = 50
-PUBLISHING_DELAY = 2  # seconds, in which quick corrections gather into one republishing
+_AHEAD = 8  # values of the queue, whose pages the browser fetches before they are due
 
 
 class Desk:
-    """Safe to call from several threads."""
+    """Safe to call from several threads. A change is in the journal on return, and in the tables a moment later."""
 
     def __init__(self, lake: Lake, author: str) -> None:
         lake.store.check_writable()
-        self.author = author
-        self._lake, self._journal = lake, Journal(lake)
-        self._rendering = threading.Lock()  # PDFium is not thread-safe
-        self._publisher = ThreadPoolExecutor(1)
-        self._unpublished, self._closing = threading.Event(), threading.Event()
-        self.page = lru_cache(16)(self._page)
-        self._source = lru_cache(2)(self._fetch)
-
-    def queue(self) -> Json:
-        """The notices with held values, newest first. Until the tables catch up, some may have been settled."""
-        held = self._select(
-            """SELECT notice_id FROM notices WHERE len(held_fields) > 0
-            ORDER BY lodged_year DESC, event_date DESC NULLS FIRST, notice_id"""
-        )
-        return {"author": self.author, "notices": [notice_id for (notice_id,) in held]}
-
-    def search(self, text: str) -> list[Json]:
-        """Notices in whose names, IDs, date, ticker or file name each of the words occurs."""
-        columns = ("notice_id", "form", "company_name", "holder_name", "event_date")
-        found = self._select(
-            f"""SELECT notice_id, form, company_name, holder_name, event_date::VARCHAR FROM notices
-            JOIN (SELECT document_id, string_agg(concat_ws(' ', source_uri, ticker)) AS files
-                FROM documents GROUP BY document_id) USING (document_id)
-            WHERE starts_with(notice_id, $id) OR list_bool_and([contains(lower(concat_ws(
-                ' ', company_text, company_name, company_id, holder_text, holder_name, holder_id, event_date, files
-            )), word) FOR word IN $words])
-            ORDER BY event_date DESC, notice_id LIMIT {MOST_FOUND}""",
-            id=text.strip() if len(text.strip()) >= 8 else "-",
-            words=text.lower().split() or [""],
-        )
-        return [dict(zip(columns, row, strict=True)) for row in found]
-
-    def notice(self, notice_id: str) -> Json:
-        return self._view(notice_id, self._notice(notice_id))
-
-    def rows(self, notice_id: str, table: str, start: int) -> list[Json]:
-        """The values of some rows of one of the notice's tables."""
-        if table not in ROW_TABLES:
-            raise UsageError(f"A notice has no table {table!r}")
-        notice = self._notice(notice_id)
-        numbers = range(len(getattr(notice, table)))[start : start + ROWS_AT_A_TIME]
-        return [_value(slot) for row in numbers for slot in slots_of(notice, table, row)]
-
-    def correct(self, notice_id: str, path: str, typed: str) -> Json:
-        """The correction is safe in the journal on return, and reaches the tables a moment later."""
-        notice = self._notice(notice_id)
-        correction = make_correction(notice_id, notice, path, typed, self.author)
-        self._journal.add_corrections([correction])
-        if not self._unpublished.is_set():
-            self._unpublished.set()
-            self._publisher.submit(self._publish)
-        apply_corrections(notice, [correction])
-        return self._view(notice_id, notice) | {"saved": correction.value}
+        self.author, self.location, self.lookups = author, lake.location, Lookups(lake)
+        self._journal, self._queue, self._pictures = Journal(lake), Queue(), Pictures()
+        self._files, self._writing = Files(self._journal), threading.Lock()
+        self._publisher = Publisher(self._journal, self._load_queue)
 
     def close(self) -> None:
-        """Wait until every correction has reached the tables."""
-        self._closing.set()
-        self._publisher.shutdown()
+        with self._writing:
+            self._publisher.close()
 
-    def _publish(self) -> None:
-        self._closing.wait(PUBLISHING_DELAY)
-        self._unpublished.clear()
+    def next(self, start: Turn, skip: bool = False) -> Json:
+        """The first held value from this place in the queue or, to skip it, after it."""
+        start = start._replace(path=f"{start.path} ") if skip else start
+        while turns := self._queue.turns(start, _AHEAD):
+            turn = turns[0]
+            with suppress(GoneError):
+                file = self._open(turn.notice_id)
+                if turn.path in file.held(turn.notice_id):
+                    ahead = [{"id": later.notice_id, "path": later.path} for later in turns[1:]]
+                    return self._view(file, turn.notice_id, turn.path) | {"turn": turn.encode(), "ahead": ahead}
+        return {"left": self._queue.left, "author": self.author}
+
+    def again(self) -> Json:
+        """From the top, with whatever has been ingested meanwhile."""
+        self._load_queue(-1)
+        return self.next(Turn.decode(""))
+
+    def view(self, notice_id: str, path: str) -> Json:
+        return self._view(self._open(notice_id), notice_id, path)
+
+    def page(self, notice_id: str, number: int) -> tuple[bytes, float]:
+        return self._pictures.page(self._files.open(notice_id), number)
+
+    def context(self, notice_id: str) -> Json:
+        """By path: what other notices say of it, and the guesses at the same name elsewhere."""
+        notice = self._files.open(notice_id).notice(notice_id)
+        said: dict[str, list[Json]] = {}
+        for name, value, source in self.lookups.statements(notice_id, notice):
+            for slot in _with_rows(Slot(notice, None, 0, name)):
+                said.setdefault(slot.path, []).append({"text": written(slot, value), "source": source})
+        held = {item.field for item in notice.review} & {"company_name", "holder_name"}
+        namesakes = {path: [n.guess for n in self.lookups.namesakes(notice_id, notice, path)] for path in held}
+        return {"said": said, "namesakes": namesakes}
+
+    def save(
+        self, notice_id: str, path: str, stamp: str, typed: str, sure: bool = False, everywhere: bool = False
+    ) -> Json:
+        """`stamp` came with the value. `everywhere` settles its namesakes too."""
+        with self._changing(notice_id) as (file, step, made):
+            notice = file.notice(notice_id)
+            _check_unchanged(notice, path, stamp)
+            made += step.set_value(notice, path, typed, sure)
+            slot, value, own = slot_at(notice, path), made[-1].value, len(made)
+            for other_id, other_path, _ in (
+                self.lookups.namesakes(notice_id, notice, path) if everywhere and value else ()
+            ):
+                with suppress(GoneError):
+                    other = self._files.open(other_id)
+                    if Slot(other.notice(other_id), None, 0, other_path).held:  # the tables may lag
+                        elsewhere = Step(other_id, self.author, other.next_time())
+                        made += elsewhere.set_value(other.notice(other_id), other_path, typed, sure=True)
+        saved = f"Saved. {label_of(path)}: {written(slot, value) or 'no value'}" if slot else "Dismissed"
+        return {"saved": saved + (f", here and in {len(made) - own} more" if made[own:] else "")}
+
+    def change(self, notice_id: str, revision: int, action: str, subject: str, page: int) -> Json:
+        """Adds or takes away a row or a notice, and shows the place. `subject` is a table, a path or a form."""
+        with self._changing(notice_id) as (file, step, made):
+            if revision != len(file.corrections):
+                who = file.corrections[-1].author if file.corrections else "Someone"
+                raise ConflictError(f"{who} changed this file while you had it open. It is shown as it is now")
+            if not 1 <= page <= file.pages:
+                raise UsageError(f"The file has no page {page}")
+            match action:
+                case "add_row":
+                    made += step.add_row(file.notice(notice_id), subject, page)
+                    subject = f"{subject}.{len(getattr(file.notice(notice_id), subject))}.first"
+                case "delete_row":
+                    made += step.delete_row(file.notice(notice_id), subject)
+                case "add_notice":
+                    notice_id = f"{file.document_id}-{len(file.notices) + 1}"
+                    made += Step(notice_id, self.author, step.made_at).add_notice(file.record, subject, page)
+                case "no_notice":
+                    made += step.no_notice()
+                case "undo":
+                    made += step.undo(file.corrections)
+                case _:
+                    raise UsageError(f"There is no action {action!r}")
+        return self.view(notice_id, subject)
+
+    @contextmanager
+    def _changing(self, notice_id: str) -> Iterator[tuple[File, Step, list[Correction]]]:
+        """What is put in the list is journalled in one commit. No other tab writes between its check and that."""
+        with self._writing:
+            file, made = self._open(notice_id), list[Correction]()
+            yield file, Step(notice_id, self.author, file.next_time()), made
+            self._journal.add_corrections(made)
+            self._publisher.request()
+            for changed in {*file.notices, *(correction.notice_id for correction in made)}:
+                self._open(changed)
+
+    def _open(self, notice_id: str) -> File:
+        """Tells the queue what the notice holds now."""
         try:
-            self._journal.compact()
-            publish(self._journal)
-            publish_register(self._journal)
-        except Exception as error:  # nobody waits on this thread, so it must speak for itself
-            print(f"Corrections are saved, but reach the tables only with the next run: {error}", file=sys.stderr)
+            file = self._files.open(notice_id)
+        except GoneError:
+            self._queue.note(notice_id, (), self._journal.version())
+            raise
+        self._queue.note(notice_id, file.held(notice_id), file.version)
+        return file
 
-    def _select(self, sql: str, **parameters: object) -> list[tuple[Any, ...]]:
-        with closing(Database(self._lake)) as database:
-            return database.query(sql, **parameters).fetchall()
+    def _view(self, file: File, notice_id: str, path: str) -> Json:
+        return view_of(file, notice_id, path) | {"left": self._queue.left, "author": self.author}
 
-    def _notice(self, notice_id: str) -> Notice:
-        document_id, _, place = notice_id.rpartition("-")
-        notices = {str(n): notice for n, notice in enumerate(current_notices(self._journal, document_id), 1)}
-        if place not in notices:
-            raise UsageError(f"The lake has no notice {notice_id}")
-        return notices[place]
-
-    def _documents(self, notice_id: str) -> list[Json]:
-        rows: list[Json] = self._journal.snapshot().where("document_id", [notice_id.rpartition("-")[0]]).to_pylist()
-        return rows
-
-    def _view(self, notice_id: str, notice: Notice) -> Json:
-        document = self._documents(notice_id)[0]
-        holdings = (slot for row in range(len(notice.holdings)) for slot in slots_of(notice, "holdings", row))
-        # A row's figure comes before the overall one that repeats it, since settling the first settles both.
-        held = sorted(notice.review, key=lambda item: item.field.endswith(("_votes", "_pct")) and "." not in item.field)
-        return {
-            "notice_id": notice_id,
-            "form": notice.form,
-            "file": document["source_uri"],
-            "pages": document["pages"],
-            **{name: Slot(notice, None, 0, name).value_or_guess for name in ("company_name", "holder_name")},
-            "held": [_held(notice, item) for item in held],
-            "values": [_value(slot) for slot in (*slots_of(notice), *holdings)],
-            "tables": {name: len(getattr(notice, name)) for name in ROW_TABLES if name != "holdings"},
-        }
-
-    def _page(self, notice_id: str, number: int) -> tuple[bytes, float]:
-        """The page as a PNG, and its pixels to a point."""
-        from formnlu_core.reading.pipeline import upright_page
-
-        data = self._source(notice_id)
-        if not 1 <= number <= (self._documents(notice_id)[0]["pages"] or 1):
-            raise UsageError(f"The file has no page {number}")
-        with self._rendering:
-            raster = upright_page(data, number)
-        picture = io.BytesIO()
-        Image.fromarray(raster.pixels).save(picture, "PNG", compress_level=1)
-        return picture.getvalue(), raster.scale
-
-    def _fetch(self, notice_id: str) -> bytes:
-        problem = FormnluError(f"The lake has no notice {notice_id}")
-        for document in self._documents(notice_id):
-            try:
-                data = read_uri(document["source_uri"])
-            except FormnluError as error:
-                problem = error
-                continue
-            if hashlib.sha256(data).hexdigest() == document["document_id"]:
-                return data
-            problem = FormnluError(f"{document['source_uri']} has changed since it was read")
-        raise problem
+    def _load_queue(self, version: int) -> None:
+        self._queue.load(self.lookups.held(), version)
 
 
-def _held(notice: Notice, item: ReviewItem) -> Json:
-    if slot := slot_at(notice, item.field):
-        return _value(slot)
-    return {"path": item.field, "value": to_plain(item.guess), "reason": item.reason, "page": notice.page}
+def _check_unchanged(notice: Notice, path: str, stamp: str) -> None:
+    if stamp != stamp_of(notice, path):
+        settled = [check.detail for check in notice.checks if (check.field, check.check) == (path, SETTLED)]
+        raise ConflictError(" ".join(["This changed while you had it open.", *(f"{said}." for said in settled)]))
 
 
-def _value(slot: Slot) -> Json:
-    notice, (page, box) = slot.notice, slot.place
-    return {
-        "path": slot.path,
-        "description": slot.description,
-        "kind": slot.kind.__name__,
-        "value": slot.value_or_guess,
-        "reason": next((item.reason for item in notice.review if item.field == slot.path), None),
-        "notes": [check.detail for check in notice.checks if check.field == slot.path],
-        "text": next((found.text for found in notice.fields if found.field == slot.path), None),
-        "page": page,
-        "box": box and list(map(float, box)),
-    }
+def _with_rows(slot: Slot) -> list[Slot]:
+    """With the voting rows that repeat it."""
+    rows = (slot_at(slot.notice, f"holdings.{row}.{slot.name}") for row in range(len(slot.notice.holdings)))
+    return [slot, *(row for row in rows if row and row.value_or_guess == slot.value_or_guess)]

@@ -5,9 +5,9 @@ from pathlib import PurePosixPath
 
 from formnlu_core.domain.forms import FIGURE_KEYS, HEADER_KEYS, VOTING_KEYS
 from formnlu_core.domain.records import Notice, Plain
-from formnlu_core.lake.corrections import SETTLED
+from formnlu_core.lake.corrections import SETTLED, correct_record
 from formnlu_core.lake.journal import Journal
-from formnlu_core.lake.parts import current_notices
+from formnlu_core.lake.parts import reading_of
 from formnlu_core.lake.slots import Slot
 
 UNKNOWN = "?"  # left out of the score
@@ -17,10 +17,12 @@ def gold_lines(journal: Journal) -> Iterator[dict[str, object]]:
     """A line for each file whose first notice has a settled header or voting value."""
     snapshot = journal.snapshot()
     documents = snapshot.where("document_id", snapshot.corrections_by_document).sort_by("source_uri").to_pylist()
-    for document_id, uri in {row["document_id"]: row["source_uri"] for row in documents}.items():
-        for notice in current_notices(journal, document_id)[:1]:
+    for document_id, document in {row["document_id"]: row for row in documents}.items():
+        record = reading_of(journal, document)
+        correct_record(record, snapshot.corrections_by_document[document_id])
+        for notice in record.notices[:1]:
             if gold := _gold(notice):
-                yield {"file": PurePosixPath(uri).name, "form": notice.form, **gold}
+                yield {"file": PurePosixPath(document["source_uri"]).name, "form": notice.form, **gold}
 
 
 def _gold(notice: Notice) -> dict[str, object] | None:
