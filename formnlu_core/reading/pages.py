@@ -9,6 +9,7 @@ from formnlu_core.domain.stages import Stage
 from formnlu_core.reading.documents.document import Document
 from formnlu_core.reading.documents.opening import open_document
 from formnlu_core.reading.documents.page import Page, Raster
+from formnlu_core.reading.documents.two_up import Imposition, TwoUp
 from formnlu_core.reading.layout.entities import Entities
 from formnlu_core.reading.layout.focus import focus, runs_on
 from formnlu_core.reading.layout.form_start import FormStart, find_form_start, may_start_form
@@ -40,13 +41,24 @@ class Pages:
         self._scans: dict[int, Scan] = {}
         self._starts: dict[int, FormStart | None] = {}
         self._carriers: set[Carrier] = set()
-        self.count = len(self.document)
+        self._bare, self._seen = (0, ""), set[int]()
+        self.imposition: Imposition | None = None
+        self.count = self.sheets = len(self.document)
 
     @property
     def document(self) -> Document:
         if self._document is None:
             self._document = open_document(self.data, self.options.reader)
+            if self.imposition:
+                self._document = TwoUp(self._document, self.imposition)
         return self._document
+
+    def impose(self, imposition: Imposition) -> None:
+        """From now on each half of such a sheet is a page."""
+        self.close()
+        self._layers, self._rasters, self._scans, self._starts = {}, {}, {}, {}
+        self._bare, self._seen, self.imposition = (0, ""), set(), imposition
+        self.count = len(self.document)
 
     def close(self) -> None:
         if self._document is not None:
@@ -70,9 +82,21 @@ class Pages:
         if number not in self._layers:
             enter(Stage.RENDER)
             page = self._layers[number] = self.document.page(number)
+            self._seen.add(number)
             if page.needs_ocr or page.words:
                 self._carriers.add(Carrier.SCANNED if page.needs_ocr else Carrier.DIGITAL)
         return self._layers[number]
+
+    def bare_text(self, number: int) -> str:
+        """The text layer in no promised order, which is far cheaper than its words."""
+        if self._bare[0] != number:
+            self._bare = number, self.document.text(number)
+            self._seen.add(number)
+        return self._bare[1]
+
+    def unseen(self, first: int) -> int:
+        """How many of the pages from this one on have not been loaded."""
+        return len(set(range(first, self.count + 1)) - self._seen)
 
     def is_scan(self, number: int) -> bool:
         return self.layer(number).needs_ocr

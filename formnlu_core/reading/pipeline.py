@@ -1,6 +1,5 @@
 """One file's way from bytes to a record. `scheduling` runs many of these side by side, a stage at a time."""
 
-import re
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from functools import cache, partial
@@ -13,16 +12,17 @@ from formnlu_core.models.backend import Backend
 from formnlu_core.models.cpu import CpuBackend
 from formnlu_core.models.devices import resolve_device
 from formnlu_core.reading.documents.page import Page, Raster
+from formnlu_core.reading.documents.two_up import TwoUp
 from formnlu_core.reading.first_form import NoNotice, find_first_form
 from formnlu_core.reading.kie.pointing import point
-from formnlu_core.reading.layout.form_start import FormStart, find_form_start, may_start_form
+from formnlu_core.reading.later_forms import note_unsearched, pages_to_search, starts_form, starts_notice
+from formnlu_core.reading.layout.form_start import FormStart
 from formnlu_core.reading.pages import WINDOW, Pages, windows
 from formnlu_core.reading.scheduling import Scheduler, enter, together, using
+from formnlu_core.reading.sheets import place_on_sheets, split_if_two_up, upright_sheet
 from formnlu_core.reading.values.form_reading import FormReading, read_form
 from formnlu_core.reading.values.notice import notice_of
 
-SUMMARY_PAGES = 3  # after a form's first, on which a summary looks for the next form
-_ANNEXED = re.compile(r"(?:Annexure|ANNEXURE|annexure|Appendix|APPENDIX)\W{1,3}[A1]\b")
 _FEWEST_VALUES = 3  # that make a doubtful page a notice
 
 
@@ -54,7 +54,7 @@ class FileJob:
             record.status, record.reason = Status.FAILED, str(error)
         finally:
             if self._pages:
-                record.pages, record.carrier = self._pages.count, self._pages.carrier
+                record.pages, record.carrier = self._pages.sheets, self._pages.carrier
                 self._pages.close()
             self._pages, self._data = None, b""
         self.record = record
@@ -65,7 +65,7 @@ def read_notices(pages: Pages) -> list[Notice]:
         for number in range(1, min(pages.count, WINDOW) + 1):
             if pages.is_scan(number):
                 break
-    start = find_first_form(pages)
+    start = _first_form(pages)
     form = read_header(pages, start)
     if not start.firm and _values_in(form) < _FEWEST_VALUES + (not start.marks):
         raise NoNotice(Status.NOT_A_NOTICE, f"page {start.page} names Form {start.form.number} but is not that form")
@@ -75,7 +75,23 @@ def read_notices(pages: Pages) -> list[Notice]:
         if notices and not notice.review and _gist(notice) == _gist(notices[-1]):
             notice = max(notices.pop(), notice, key=lambda copy: len(copy.transactions))
         notices.append(notice)
+    if pages.imposition and isinstance(document := pages.document, TwoUp):
+        for notice in notices:
+            place_on_sheets(notice, document)
     return notices
+
+
+def _first_form(pages: Pages) -> FormStart:
+    try:
+        start = find_first_form(pages)
+    except NoNotice:
+        if obstacle := pages.document.obstacle:
+            raise BadDocumentError(obstacle) from None
+        width, height = pages.document.size(1)
+        if not (width > height and split_if_two_up(pages, 1)):
+            raise
+        return find_first_form(pages)
+    return find_first_form(pages) if split_if_two_up(pages, start.page) else start
 
 
 def read_header(pages: Pages, start: FormStart) -> FormReading:
@@ -84,13 +100,9 @@ def read_header(pages: Pages, start: FormStart) -> FormReading:
     return read_form(pages, point([(entities, start.form)], [pages.upright])[0])
 
 
-def _starts_notice(start: FormStart | None) -> bool:
-    return bool(start and start.firm and start.titled)
-
-
 def _words_unless_form(pages: Pages, first: int, number: int) -> Page | None:
     """The page's pixels are let go as soon as it is read, to make room for the next."""
-    if number > first and _starts_notice(pages.form_start(number)):
+    if number > first and starts_notice(pages.form_start(number)):
         return None
     words = pages.words(number)
     if pages.is_scan(number):
@@ -108,7 +120,7 @@ class _Notices:
 
     def _form_on(self, number: int) -> tuple[FormStart, FormReading] | None:
         start = self.pages.form_start(number)
-        if not (start and _starts_notice(start)):
+        if not (start and starts_notice(start)):
             return None
         form = read_header(self.pages, start)
         return (start, form) if _values_in(form) >= _FEWEST_VALUES else None
@@ -129,29 +141,27 @@ class _Notices:
             enter(Stage.NORMALISE)
             yield page
 
-    def _glance_ahead(self, start: FormStart) -> None:
-        """A summary looks for the next form only as far as the end of this one, and not beyond an annexure."""
-        text, scanned = self.pages.text(start.page), self.pages.is_scan(start.page)
-        # A form that is not signed on its first page runs on to the next, where no other can start.
-        runs_on = not scanned and "sign" not in text[-1500:].lower()
-        for number in range(start.page + 1 + runs_on, min(start.page + SUMMARY_PAGES, self.pages.count) + 1):
-            if _ANNEXED.search(text):
-                return
-            text = self.pages.document.text(number)
-            if scanned or (may_start_form(text) and find_form_start(number, text)):
-                self.following = self._form_on(number)
-            if self.following:
-                return
+    def _search_ahead(self, start: FormStart, everywhere: bool) -> None:
+        """A summary's search for the next form."""
+        for window in pages_to_search(self.pages, start.page, everywhere):
+            self.pages.forget(start.page)
+            for number, starts in zip(window, together(partial(starts_form, self.pages), window), strict=True):
+                if starts and (following := self._form_on(number)):
+                    self.following = following
+                    return
+                self.pages.forget(number)
 
     def read(self, start: FormStart, form: FormReading) -> Iterator[Notice]:
-        self.following = start, form
+        self.following, first = (start, form), start.page
         while self.following:
             (start, form), self.following = self.following, None
             if self.pages.options.summary_only:
                 enter(Stage.NORMALISE)
                 notice = notice_of(start, form)
                 notice.unread_sections = start.form.row_tables
-                self._glance_ahead(start)
+                self._search_ahead(start, everywhere=start.page > first)
+                if not self.following and start.page == first:
+                    note_unsearched(notice, self.pages)
             else:
                 from formnlu_core.reading.tables.reading import read_rows  # a summary starts sooner without it
 
@@ -194,6 +204,6 @@ def upright_page(data: bytes, number: int) -> Raster:
     """The page as the records' boxes see it."""
     pages = Pages(data, ReadOptions())
     try:
-        return pages.upright(number)
+        return upright_sheet(pages, number)
     finally:
         pages.close()

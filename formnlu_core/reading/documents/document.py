@@ -12,8 +12,14 @@ MAX_SCALE = 200 / POINTS_PER_INCH  # finer pictures cost time and read no better
 class Document(ABC):
     """An open file. Pages are numbered from 1, and a damaged one raises `BadDocumentError`."""
 
+    obstacle: str | None = None  # content that cannot be read, and so may hide a notice
+
     @abstractmethod
     def __len__(self) -> int: ...
+
+    @abstractmethod
+    def size(self, number: int) -> tuple[float, float]:
+        """Width and height in points, without loading the page."""
 
     @abstractmethod
     def page(self, number: int, rules: bool = True) -> Page:
@@ -29,6 +35,10 @@ class Document(ABC):
 
     @abstractmethod
     def close(self) -> None: ...
+
+    def seems_joined(self) -> bool:
+        """Whether there are signs, to be had without loading a page, that many files were joined to make this one."""
+        return False
 
     def __enter__(self) -> Self:
         return self

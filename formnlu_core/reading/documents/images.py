@@ -1,6 +1,7 @@
 """PNG, JPEG and TIFF files: pages with nothing but pixels."""
 
 import io
+import math
 import struct
 import warnings
 from collections.abc import Iterator
@@ -29,6 +30,7 @@ _QUARTER_TURNS = (5, 6, 7, 8)  # EXIF orientations that swap the sides
 class ImageDocument(Document):
     def __init__(self, data: bytes, kind: str) -> None:
         self._data, self._kind = data, kind
+        self._sizes: dict[int, tuple[float, float]] = {}
         with self._decoding():
             self._image = self._open()
             self._frames = self._page_frames() if kind == "TIFF" else [0]
@@ -36,18 +38,23 @@ class ImageDocument(Document):
     def __len__(self) -> int:
         return len(self._frames)
 
-    def page(self, number: int, rules: bool = True) -> Page:
+    def size(self, number: int) -> tuple[float, float]:
         with self._decoding():
-            return Page(number, *_paper_size(self._frame(number)), needs_ocr=True)
+            # Once: Pillow drops a TIFF's orientation as it decodes the frame, and leaves its resolution unturned.
+            if number not in self._sizes:
+                self._sizes[number] = _paper_size(self._frame(number))
+        return self._sizes[number]
+
+    def page(self, number: int, rules: bool = True) -> Page:
+        return Page(number, *self.size(number), needs_ocr=True)
 
     def text(self, number: int) -> str:
         return ""
 
     def raster(self, number: int) -> Raster:
+        width, height = self.size(number)
         with self._decoding():
-            frame = self._frame(number)
-            width, height = _paper_size(frame)
-            picture = _grey(ImageOps.exif_transpose(frame))
+            picture = _grey(ImageOps.exif_transpose(self._frame(number)))
         scale = min(MAX_SCALE, max(picture.width / width, picture.height / height))
         size = max(1, round(width * scale)), max(1, round(height * scale))
         return Raster(np.array(picture.resize(size, Image.Resampling.BILINEAR)), scale)
@@ -96,11 +103,19 @@ def _paper_size(image: Image.Image) -> tuple[float, float]:
         across, down = down, across
         if image.format != "TIFF":  # whose size Pillow has turned already
             columns, rows = rows, columns
+    # A program that turns a fax often leaves its two resolutions as they were.
+    if _oddness(columns / down, rows / across) < _oddness(columns / across, rows / down) - 0.5:
+        across, down = down, across
     width, height = columns / across * POINTS_PER_INCH, rows / down * POINTS_PER_INCH
     if _BELIEVABLE_SHORT_SIDE[0] <= min(width, height) <= _BELIEVABLE_SHORT_SIDE[1]:
         return width, height
     to_a4 = (_A4_AREA / (width * height)) ** 0.5
     return width * to_a4, height * to_a4
+
+
+def _oddness(width: float, height: float) -> float:
+    """How far a shape is from that of paper."""
+    return abs(abs(math.log(width / height)) - math.log(2) / 2)
 
 
 def _grey(image: Image.Image) -> Image.Image:

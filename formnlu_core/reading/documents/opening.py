@@ -1,12 +1,15 @@
 """Knows a file by its content, never by its name."""
 
 import re
+from itertools import chain
 
 from formnlu_core.domain.options import Reader
 from formnlu_core.errors import BadDocumentError
 from formnlu_core.reading.documents.document import Document
 from formnlu_core.reading.documents.limits import check_size
+from formnlu_core.reading.documents.portfolio import Portfolio
 
+_DEEPEST = 2  # files within files
 _HEAD = 1024  # a PDF's signature may stand anywhere within this many bytes
 _IMAGE_SIGNATURES = {
     b"\x89PNG\r\n\x1a\n": "PNG",
@@ -26,7 +29,7 @@ _OTHER_KINDS = {
 }
 
 
-def open_document(data: bytes, reader: Reader = Reader.PDFIUM) -> Document:
+def open_document(data: bytes, reader: Reader = Reader.PDFIUM, depth: int = 0) -> Document:
     """Open a PDF, PNG, JPEG or TIFF. Anything else raises `BadDocumentError`."""
     if not data:
         raise BadDocumentError("the file is empty")
@@ -43,10 +46,16 @@ def open_document(data: bytes, reader: Reader = Reader.PDFIUM) -> Document:
         raise BadDocumentError(f"the file is {other}, not a PDF, PNG, JPEG or TIFF")
     if b"%PDF-" not in head:
         raise BadDocumentError("the file is not a PDF, PNG, JPEG or TIFF")
+    from formnlu_core.reading.documents.pdf import PdfDocument
+
+    pdf: PdfDocument
     if reader is Reader.PDFMINER:
         from formnlu_core.reading.documents.pdfminer_reader import PdfminerDocument
 
-        return PdfminerDocument(data)
-    from formnlu_core.reading.documents.pdf import PdfDocument
-
-    return PdfDocument(data)
+        pdf = PdfminerDocument(data)
+    else:
+        pdf = PdfDocument(data)
+    files = pdf.attachments()
+    if depth < _DEEPEST and (first := next(files, None)):
+        return Portfolio(pdf, chain([first], files), lambda file: open_document(file, reader, depth + 1))
+    return pdf

@@ -1,7 +1,9 @@
 """PDF files, through PDFium."""
 
 import logging
-from collections.abc import Iterable
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache, cached_property
 
@@ -27,6 +29,8 @@ _OPEN_ERRORS = {
     raw.FPDF_ERR_PASSWORD: "the PDF is password-protected",
     raw.FPDF_ERR_SECURITY: "the PDF is protected by a certificate or a rights manager",
 }
+_FONT = re.compile(rb"/BaseFont\s*/(?:[A-Z]{6}\+)?([^\s/<>\[]+)")
+_JOINED_COPIES = 9  # a form with its annexures can have several
 _BACKDROP_SIDE = 842  # pixels, so that an A4 page has one to a point
 _LONGEST_SIDE = 3400  # pixels: A3 at 200 dpi
 _SCAN_SHARE = 0.5  # of the page, that pictures cover where it is a scan
@@ -111,6 +115,7 @@ class PdfDocument(Document):
             self._pdf = pdfium.PdfDocument(data)
         except pdfium.PdfiumError as error:
             raise BadDocumentError(_OPEN_ERRORS.get(error.err_code, "the PDF is truncated or damaged")) from error
+        self._data = data
         self._last: PdfPage | None = None
         self._flattened: set[int] = set()
         try:
@@ -118,39 +123,61 @@ class PdfDocument(Document):
         except BadDocumentError:
             self.close()
             raise
-        if self._pdf.get_formtype() != raw.FORMTYPE_NONE:
-            self._pdf.init_forms()  # draws the values that have no stored look
+        if (kind := self._pdf.get_formtype()) != raw.FORMTYPE_NONE:
+            self._pdf.init_forms()  # draws the values that have no stored appearance
+        if kind == raw.FORMTYPE_XFA_FULL:
+            self.obstacle = "the PDF is a dynamic XFA form, whose pages are not in the file: print it to a plain PDF"
 
     def __len__(self) -> int:
         return len(self._pdf)
 
+    def size(self, number: int) -> tuple[float, float]:
+        try:
+            width, height = self._pdf.get_page_size(number - 1)
+        except pdfium.PdfiumError as error:
+            raise BadDocumentError(f"page {number} of the PDF is damaged") from error
+        return width, height
+
+    def attachments(self) -> Iterator[tuple[str, bytes]]:
+        """The name and bytes of each embedded file. A portfolio's documents are these."""
+        for index in range(self._pdf.count_attachments()):
+            attachment = self._pdf.get_attachment(index)
+            try:
+                yield attachment.get_name(), bytes(attachment.get_data())
+            except pdfium.PdfiumError:
+                yield attachment.get_name(), b""
+
+    def seems_joined(self) -> bool:
+        """Each file that was joined brings its own copy of the usual fonts."""
+        return max(Counter(_FONT.findall(self._data)).values(), default=0) >= _JOINED_COPIES
+
     def page(self, number: int, rules: bool = True) -> Page:
-        return self._read(self._sheet(number), rules)[0]
+        return self._read(self._load(number), rules)[0]
 
     def text(self, number: int) -> str:
-        return WATERMARK.sub("", self._text(self._sheet(number))).strip()
+        return WATERMARK.sub("", self._text(self._load(number))).strip()
 
     def raster(self, number: int) -> Raster:
-        sheet = self._sheet(number)
-        page, frame = self._read(sheet, rules=False)
-        own = None if page.words else sheet.scan_scale()
+        loaded = self._load(number)
+        page, frame = self._read(loaded, rules=False)
+        own = None if page.words else loaded.scan_scale()
         scale, (width, height) = min(own or MAX_SCALE, MAX_SCALE), frame.size
         check_pixels(width * height * scale**2, number)
         # Some scanners call each pixel a point, which makes a page a metre long.
-        return sheet.picture(frame, min(scale, _LONGEST_SIDE / max(width, height)), without=sheet.watermarks())
+        return loaded.picture(frame, min(scale, _LONGEST_SIDE / max(width, height)), without=loaded.watermarks())
 
     def close(self) -> None:
         self._last = None
         self._pdf.close()
 
-    def _text(self, sheet: PdfPage) -> str:
-        return pdfium_text.read_text(sheet.text_page)
+    def _text(self, loaded: PdfPage) -> str:
+        return pdfium_text.read_text(loaded.text_page)
 
-    def _content(self, sheet: PdfPage, rules: bool) -> tuple[Glyphs, Graphics]:
-        glyphs = pdfium_text.read_glyphs(sheet.text_page, sheet.layers, sheet.hidden_texts())
-        return glyphs, pdfium_graphics.read_graphics(sheet.layers, rules)
+    def _content(self, loaded: PdfPage, rules: bool) -> tuple[Glyphs, Graphics]:
+        glyphs = pdfium_text.read_glyphs(loaded.text_page, loaded.layers, loaded.hidden_texts())
+        return glyphs, pdfium_graphics.read_graphics(loaded.layers, rules)
 
-    def _sheet(self, number: int) -> PdfPage:
+    def _load(self, number: int) -> PdfPage:
         """Only the last page stays loaded: callers come back to it, and memory must not grow with the file."""
         if self._last is None or self._last.number != number:
             if self._last:
@@ -164,12 +191,12 @@ class PdfDocument(Document):
                 self._flattened.add(number)
         return self._last
 
-    def _read(self, sheet: PdfPage, rules: bool) -> tuple[Page, Frame]:
-        glyphs, graphics = self._content(sheet, rules)
+    def _read(self, loaded: PdfPage, rules: bool) -> tuple[Page, Frame]:
+        glyphs, graphics = self._content(loaded, rules)
         visible = shown(glyphs)
-        frame = replace(sheet.frame, turn=main_turn(glyphs, visible)) if visible.any() else sheet.frame
-        backdrop = cache(lambda: sheet.backdrop(frame))
-        page = Page(sheet.number, *frame.size)
+        frame = replace(loaded.frame, turn=main_turn(glyphs, visible)) if visible.any() else loaded.frame
+        backdrop = cache(lambda: loaded.backdrop(frame))
+        page = Page(loaded.number, *frame.size)
         if visible.any():
             page.words, page.boxes = build_words(glyphs, visible, frame, backdrop)
         page.needs_ocr = needs_ocr(page, graphics, count_unmapped(glyphs, visible), backdrop)

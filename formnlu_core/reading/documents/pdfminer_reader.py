@@ -33,33 +33,33 @@ class PdfminerDocument(PdfDocument):
         self._pages: list[PDFPage] = []
         self._recorded: tuple[int, _Recorder] | None = None
 
-    def _text(self, sheet: PdfPage) -> str:
-        return self._record(sheet).text()
+    def _text(self, loaded: PdfPage) -> str:
+        return self._record(loaded).text()
 
-    def _content(self, sheet: PdfPage, rules: bool) -> tuple[Glyphs, Graphics]:
-        recorder = self._record(sheet)
+    def _content(self, loaded: PdfPage, rules: bool) -> tuple[Glyphs, Graphics]:
+        recorder = self._record(loaded)
         return recorder.glyphs(), recorder.graphics()
 
-    def _record(self, sheet: PdfPage) -> "_Recorder":
-        if self._recorded is None or self._recorded[0] != sheet.number:
+    def _record(self, loaded: PdfPage) -> "_Recorder":
+        if self._recorded is None or self._recorded[0] != loaded.number:
             try:
-                page, resources = self._source(sheet)
+                page, resources = self._source(loaded)
                 recorder = _Recorder(resources)
                 _Interpreter(resources, recorder).render_contents(page.resources, page.contents, MATRIX_IDENTITY)
             except MemoryError:
                 raise
             except Exception as error:  # on a damaged file pdfminer raises errors of every type
-                raise BadDocumentError(f"pdfminer cannot parse page {sheet.number} ({error!r})") from error
-            self._recorded = sheet.number, recorder
+                raise BadDocumentError(f"pdfminer cannot parse page {loaded.number} ({error!r})") from error
+            self._recorded = loaded.number, recorder
         return self._recorded[1]
 
-    def _source(self, sheet: PdfPage) -> tuple[PDFPage, PDFResourceManager]:
-        if not sheet.flattened:
-            self._pages += islice(self._unseen_pages, max(0, sheet.number - len(self._pages)))
-            return self._pages[sheet.number - 1], self._resources
+    def _source(self, loaded: PdfPage) -> tuple[PDFPage, PDFResourceManager]:
+        if not loaded.flattened:
+            self._pages += islice(self._unseen_pages, max(0, loaded.number - len(self._pages)))
+            return self._pages[loaded.number - 1], self._resources
         # pdfminer does not draw form values or annotations, so it is given the page that has them drawn in.
         copy, saved = pdfium.PdfDocument.new(), io.BytesIO()
-        copy.import_pages(self._pdf, [sheet.number - 1])
+        copy.import_pages(self._pdf, [loaded.number - 1])
         copy.save(saved)
         copy.close()
         return next(PDFPage.get_pages(saved)), PDFResourceManager()

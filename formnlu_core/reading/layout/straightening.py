@@ -22,6 +22,7 @@ class Straightened:
     frame: Floats  # from points on the upright page to the picture's pixels
     width: float
     height: float
+    quarter_turns: int
 
     @property
     def usual_scale(self) -> float:
@@ -50,7 +51,9 @@ def _turned(raster: Raster, quarter_turns: int, skew: float) -> Straightened:
     angle = np.radians(90 * quarter_turns + skew)
     rotation = raster.scale * np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
     shift = (columns / 2, rows / 2) - rotation @ (width / 2, height / 2)
-    return Straightened(raster, np.column_stack([rotation, shift]).astype(np.float32), float(width), float(height))
+    return Straightened(
+        raster, np.column_stack([rotation, shift]).astype(np.float32), float(width), float(height), quarter_turns
+    )
 
 
 def _skew(pixels: Pixels) -> float:

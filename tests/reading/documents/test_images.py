@@ -60,6 +60,17 @@ def test_exif_rotation_is_applied(kind):
         assert np.array_equal(document.raster(1).pixels, document.raster(1).pixels)
 
 
+@pytest.mark.parametrize("dpi", [(98, 204), (204, 98)], ids=["resolution turned", "resolution left"])
+def test_a_quarter_turned_fax_is_squared_along_its_coarse_axis(dpi):
+    turned = marked(1728, 1146).convert("1").transpose(Image.Transpose.ROTATE_90)
+    with open_document(saved(turned, "TIFF", dpi=dpi, compression="group4")) as document:
+        assert document.size(1) == pytest.approx((842, 610), rel=0.01)
+    tagged = saved(turned, "TIFF", dpi=dpi, compression="group4", tiffinfo={ExifTags.Base.Orientation: 6})
+    assert_upright_a4(tagged)
+    with open_document(tagged) as document:
+        assert document.raster(1).pixels.shape == document.raster(1).pixels.shape
+
+
 def test_transparency_is_paper():
     ink = Image.new("RGBA", (600, 848), (0, 0, 0, 0))
     ink.paste((0, 0, 0, 255), (0, 0, 150, 200))
