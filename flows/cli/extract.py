@@ -1,7 +1,7 @@
 """`formnlu extract`: files to the terminal, with no Prefect and no lake."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import cycle
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -16,6 +16,7 @@ from formnlu_core.ingestion.workers.limits import MEMORY_LIMIT
 if TYPE_CHECKING:
     from formnlu_core.domain.records import Record
     from formnlu_core.lake.entries import Source
+    from formnlu_core.storage.base import StorageError
 
 BATCH_SIZE = 32  # few enough for records to appear steadily
 GPU_BATCH_SIZE = 128
@@ -45,7 +46,10 @@ def extract(
 
     settings = Settings(workers, device, reader, summary_only, time_limit, memory_limit)
     settings.check_device()
-    sources = [source for path in paths for source in _sources(path)]
+    unlisted: list[StorageError] = []
+    sources = [source for path in paths for source in _sources(path, unlisted.append)]
+    for error in unlisted:
+        print(f"Passed over {error.place}: {error.cause}", file=sys.stderr)
     if not sources:
         raise UsageError(f"There are no files in {', '.join(paths)}")
 
@@ -71,10 +75,11 @@ def extract(
         print(warning, file=sys.stderr)
     if failed:
         print(f"{failed} of {len(sources)} files failed", file=sys.stderr)
+    if failed or unlisted:
         raise typer.Exit(1)
 
 
-def _sources(path: str) -> "Iterator[Source]":
+def _sources(path: str, on_error: "Callable[[StorageError], None]") -> "Iterator[Source]":
     from formnlu_core.lake.entries import Source
     from formnlu_core.storage.folder import printable_path
     from formnlu_core.storage.opening import check_location, open_store
@@ -84,7 +89,8 @@ def _sources(path: str) -> "Iterator[Source]":
         store = open_store(path)
         yield from [Source(store.uri(found.key), found.size) for found in store.list()] or [Source(path, 0)]
     elif Path(path).is_dir():
-        yield from (Source(printable_path(str(Path(path, found.key))), found.size) for found in open_store(path).list())
+        listed = open_store(path).list(on_error=on_error)
+        yield from (Source(printable_path(str(Path(path, found.key))), found.size) for found in listed)
     elif Path(path).is_file():
         yield Source(printable_path(path), Path(path).stat().st_size)
     else:

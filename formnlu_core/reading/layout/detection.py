@@ -16,6 +16,8 @@ from formnlu_core.reading.scheduling import ask, backend
 
 _SMALL_PRINT = 6.6  # pixels to a line. The detector gives even the smallest print about 6
 _CLOSER = 1.6
+_INK = 200  # anything darker
+_MARGIN = 24  # pixels of paper that are kept below the ink
 
 
 def _levelled(pixels: Pixels) -> Pixels:
@@ -23,22 +25,33 @@ def _levelled(pixels: Pixels) -> Pixels:
     counts = np.cumsum(np.bincount(pixels[::3, ::3].ravel(), minlength=256))
     darkest, paper = np.searchsorted(counts, (0.001 * counts[-1], 0.6 * counts[-1]))
     levels = (255 - 255 * (paper - np.arange(256)) / max(paper - darkest, 100)).round().clip(0, 255).astype(np.uint8)
+    return np.asarray(cv2.LUT(pixels, levels), np.uint8)
+
+
+def _padded(pixels: Pixels) -> Pixels:
     below, right = (-side % SIDE_MULTIPLE for side in pixels.shape)
-    padded = cv2.copyMakeBorder(cv2.LUT(pixels, levels), 0, below, 0, right, cv2.BORDER_CONSTANT, value=(255,))
-    return np.asarray(padded, np.uint8)
+    return np.asarray(cv2.copyMakeBorder(pixels, 0, below, 0, right, cv2.BORDER_CONSTANT, value=(255,)), np.uint8)
 
 
 def detector_maps(pictures: Sequence[Pixels]) -> list[Cells]:
-    return ask(Model.DETECTOR, [_levelled(picture) for picture in pictures])
+    return ask(Model.DETECTOR, [_padded(_levelled(picture)) for picture in pictures])
+
+
+def _lines_on(picture: Pixels) -> Lines:
+    """A CPU is spared the blank foot of a page. A GPU does better with pages that are all of one size."""
+    pixels = _levelled(picture)
+    if not backend().gathers:
+        pixels = pixels[: np.flatnonzero(pixels.min(axis=1) < _INK).max(initial=0) + _MARGIN]
+    return lines_of(ask(Model.DETECTOR, [_padded(pixels)])[0])
 
 
 def detect(page: Straightened) -> Lines:
     """The page's lines, in points."""
     scale = page.usual_scale
-    lines = lines_of(detector_maps([page.view(scale)])[0])
+    lines = _lines_on(page.view(scale))
     if len(lines) > 20 and np.median(lines.boxes[:, 3] - lines.boxes[:, 1]) < _SMALL_PRINT:
         scale *= _CLOSER
-        lines = lines_of(detector_maps([page.view(scale)])[0])
+        lines = _lines_on(page.view(scale))
     if classifier := plugin(PAPER_LAYOUT, backend().device):
         classifier.classify(lines, page.view(scale))
     lines.boxes /= scale

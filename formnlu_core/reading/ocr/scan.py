@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from formnlu_core.domain.geometry import Box, Floats, Pixels
 from formnlu_core.domain.layout_classes import LayoutClass
@@ -17,7 +18,7 @@ from formnlu_core.reading.layout.form_start import may_start_form
 from formnlu_core.reading.layout.maps import Lines
 from formnlu_core.reading.layout.straightening import Straightened, straighten
 from formnlu_core.reading.ocr.crops import crop, surround
-from formnlu_core.reading.ocr.decoding import best_path
+from formnlu_core.reading.ocr.decoding import BestPath, best_path
 from formnlu_core.reading.ocr.recognition import read_closely, recognise
 from formnlu_core.reading.scheduling import enter
 
@@ -26,6 +27,7 @@ cv2.setNumThreads(1)  # a worker has one core
 _LEGIBLE = 0.85  # the mean probability of a character, below which a page may be the wrong way up
 _PROSE = 22  # line heights: a longer line of no special class is a paragraph's
 _PROBES, _PROBE_LENGTH = 4, 9
+_TOP_LINES, _PROMPTS, _CUE_LENGTH = 3, 5, 12
 
 
 @dataclass(slots=True)
@@ -57,16 +59,22 @@ class Scan:
     def close_pass(self, box: Box, slope: float) -> Floats:
         return read_closely(self.crop(box, slope))
 
+    def _lengths(self) -> Floats:
+        """Of each line, in its own height."""
+        sides = self.lines.boxes[:, 2:] - self.lines.boxes[:, :2]
+        lengths: Floats = sides[:, 0] / sides[:, 1]
+        return lengths
+
+    def _starts(self, lines: Iterable[int], length: float) -> list[BestPath]:
+        enter(Stage.OCR)
+        boxes = [box._replace(right=min(box.right, box.left + length * box.height)) for box in map(self.box, lines)]
+        return list(map(best_path, recognise([self.crop(box, 0) for box in boxes])))
+
     def legibility(self) -> float:
         """How surely the starts of a few long printed lines are read."""
-        sides = self.lines.boxes[:, 2:] - self.lines.boxes[:, :2]
-        lengths = sides[:, 0] / sides[:, 1] * (1.1 - self.lines.by_hand)
+        lengths = self._lengths() * (1.1 - self.lines.by_hand)
         longest = np.argsort(-lengths)[: 3 * _PROBES : 3 if len(lengths) > 12 else 1].tolist()
-        boxes = [self.box(line) for line in longest]
-        starts = [box._replace(right=min(box.right, box.left + _PROBE_LENGTH * box.height)) for box in boxes]
-        paths = map(best_path, recognise([self.crop(box, 0) for box in starts]))
-        probabilities = [probability for path in paths for probability in path.probabilities.tolist()]
-        return sum(probabilities) / (len(probabilities) + 2)
+        return _mean_probability(self._starts(longest, _PROBE_LENGTH))
 
     def of_class(self, *kinds: LayoutClass) -> list[int]:
         return [int(line) for line in np.flatnonzero(self.lines.classes[:, list(kinds)].sum(axis=1) > 0.25)]
@@ -76,6 +84,17 @@ class Scan:
         titles = self.of_class(LayoutClass.TITLE)[:6]
         self.read(titles)
         return may_start_form(" ".join(self.texts[line] for line in titles))
+
+    def may_have_form(self) -> bool:
+        """By a few lines alone: the titles, the first lines, and the starts of the first prompts.
+
+        A form names itself in any one of these, so a page that fails on all can be left unread.
+        """
+        if self.has_title() or self.has_filled_prompts():
+            return True
+        lines = sorted({*range(min(len(self.lines), _TOP_LINES)), *self.of_class(LayoutClass.FORM_KEY)[:_PROMPTS]})
+        starts = self._starts([line for line in lines if line not in self.texts], _CUE_LENGTH)
+        return may_start_form(" ".join([self.text(), *(start.text for start in starts)]))
 
     def has_filled_prompts(self) -> bool:
         counts = np.bincount(self.lines.classes.argmax(axis=1), minlength=len(LayoutClass))
@@ -93,9 +112,11 @@ class Scan:
             if line > 8 and is_closing_heading(self.texts[line], is_heading=True):
                 end = self.first_row_line = line
                 break
-        sides = self.lines.boxes[:, 2:] - self.lines.boxes[:, :2]
-        prose = (sides[:, 0] > _PROSE * sides[:, 1]) & (self.lines.classes[:, LayoutClass.OTHER] > 0.8)
-        self.read(np.flatnonzero(~prose[:end]).tolist())
+        self.read(np.flatnonzero(~self.prose()[:end]).tolist())
+
+    def prose(self) -> NDArray[np.bool_]:
+        """Which lines belong to paragraphs."""
+        return (self._lengths() > _PROSE) & (self.lines.classes[:, LayoutClass.OTHER] > 0.8)
 
     def read_top(self, count: int = MOST_ENTITIES) -> None:
         self.read(range(min(len(self.lines), count)))
@@ -111,6 +132,11 @@ class Scan:
         return Entities.of_page(
             self.number, self.page.width, self.page.height, texts, self.lines.boxes, self.lines.visual
         )
+
+
+def _mean_probability(paths: Iterable[BestPath]) -> float:
+    probabilities = [probability for path in paths for probability in path.probabilities.tolist()]
+    return float(sum(probabilities) / (len(probabilities) + 2))
 
 
 def scan_page(number: int, raster: Raster) -> Scan:
