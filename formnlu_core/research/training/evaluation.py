@@ -1,18 +1,24 @@
 """Scores the models on Form-NLU's validation pages, as the paper does."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from formnlu_core.domain.forms import KEYS
-from formnlu_core.domain.geometry import Floats, box_array
+from formnlu_core.domain.geometry import Box, Floats, Pixels, box_array
 from formnlu_core.domain.layout_classes import LayoutClass
 from formnlu_core.domain.options import Device
 from formnlu_core.models.plugins import PAPER_LAYOUT, plugin
 from formnlu_core.reading.documents.page import Raster
 from formnlu_core.reading.kie.pointing import Pictures, Pointing, point
 from formnlu_core.reading.layout.blocks import blocks_of, tight_blocks
+from formnlu_core.reading.layout.focus import is_closing_heading
+from formnlu_core.reading.layout.maps import Lines
+from formnlu_core.reading.ocr.crops import crop, surround
+from formnlu_core.reading.ocr.decoding import best_path
+from formnlu_core.reading.ocr.recognition import recognise
 from formnlu_core.reading.pipeline import on_device
 from formnlu_core.research.training.form_nlu import FormNluPage, load_split
 from formnlu_core.research.training.metrics import coco_map, weighted_f1
@@ -38,20 +44,33 @@ def fit_margins(folder: Path) -> Floats:
     return np.array([np.median(offsets[kind] or [np.zeros(4, np.float32)], axis=0) for kind in LayoutClass], np.float32)
 
 
+def _end_of_form(pixels: Pixels, lines: Lines) -> float:
+    """The foot of the heading that closes the voting table, as the models read it. The data set stops there too."""
+    headings = [Box(*box) for box in lines.boxes[lines.classes[:, LayoutClass.SECTION] > 0.25].tolist()]
+    texts = (best_path(read).text.strip() for read in recognise([crop(pixels, surround(box)) for box in headings]))
+    closing = (box for box, text in zip(headings, texts, strict=True) if is_closing_heading(text, is_heading=True))
+    return next((box.bottom for box in closing), len(pixels))
+
+
 def evaluate_layout(folder: Path, device: Device = Device.CPU) -> Figures:
     """Task A. `map` is over the pages that the box margins were not fitted on."""
-    pages = annotated_pages(folder)
-    if detector := plugin(PAPER_LAYOUT, device.value):
-        detections = [detector.blocks(picture_of(page)) for page in pages]
-    else:
-        detections = [blocks_of(detect_in_pixels(page)[0]) for page in pages]
+    pages, detector = annotated_pages(folder), plugin(PAPER_LAYOUT, device.value)
+    detections, tight = [], []
+    for page in pages:
+        pixels, lines = picture_of(page), detect_in_pixels(page)[0]
+        end = _end_of_form(pixels, lines)
+        detections.append(
+            [b for b in (detector.blocks(pixels) if detector else blocks_of(lines)) if b.box.middle < end]
+        )
+        tight.append([block for block in tight_blocks(lines) if block.box.middle < end])
     overall, by_class = coco_map(pages[1::2], detections[1::2])
-    return {
+    figures: Figures = {
         "map": overall,
         "by_class": by_class,
         "pages": len(pages[1::2]),
         "map_all_pages": coco_map(pages, detections)[0],
     }
+    return figures if detector else figures | {"map_without_margins": coco_map(pages[1::2], tight[1::2])[0]}
 
 
 def pointer_figures(pages: Sequence[LabelledEntities], pointings: Sequence[Pointing]) -> Figures:
@@ -73,5 +92,8 @@ def evaluate_pointer(folder: Path, device: Device = Device.CPU) -> Figures:
     """Task B, with true boxes."""
     sources = annotated_pages(folder)
     pages, pictures = list(map(true_entities, sources)), list(map(pictures_of, sources))
+    forms = [(page.entities, page.form) for page in pages]
+    mute = [(replace(entities, texts=[None] * len(entities)), form) for entities, form in forms]
     with on_device(device):
-        return pointer_figures(pages, point([(page.entities, page.form) for page in pages], pictures))
+        figures, unread = (pointer_figures(pages, point(given, pictures)) for given in (forms, mute))
+    return figures | {"weighted_f1_without_text": unread["weighted_f1"]}

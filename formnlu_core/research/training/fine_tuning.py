@@ -15,7 +15,7 @@ from formnlu_core.research.training.recogniser import LineMix, LineSource, train
 
 PLANS = {
     Model.RECOGNISER: (Schedule(2_600, 4e-4, cooling=0.8), LineMix(4, 1024, painted_hand=0.3, real=0.22)),
-    Model.CLOSE_READER: (Schedule(2_600, 6e-5, cooling=0.8), LineMix(4, 640, painted_hand=0.35, real=0.25)),
+    Model.CLOSE_READER: (Schedule(1_400, 6e-5, cooling=0.8), LineMix(4, 640, painted_hand=0.35, real=0.25)),
 }
 _FROZEN = 2  # of the close reader's first blocks, which saves a fifth of the time
 

@@ -21,13 +21,12 @@ def _entry(page: int, box: Box, kind: LayoutClass) -> dict[str, object]:
 
 
 def coco_map(pages: Sequence[FormNluPage], detections: Sequence[Sequence[Block]]) -> tuple[float, dict[str, float]]:
-    """Overall and by class. The annotators stop partway down each page, so detections below that are left out."""
+    """Overall and by class."""
     wanted = [_entry(number, a.box, a.kind) for number, page in enumerate(pages) for a in page.annotations]
     found = [
         _entry(number, block.box, block.kind) | {"score": block.score}
-        for number, (page, blocks) in enumerate(zip(pages, detections, strict=True))
+        for number, blocks in enumerate(detections)
         for block in blocks
-        if block.box.middle < max(annotation.box.bottom for annotation in page.annotations)
     ]
     if not found:
         return 0.0, {}
