@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python
 
-.PHONY: demo test test-detectron2 lint install-check s3-server
+.PHONY: demo test test-detectron2 lint install-check lowest-check s3-server
 
 demo: $(VENV)/.installed
 	$(BIN)/formnlu demo
@@ -24,6 +24,9 @@ lint: $(VENV)/.installed-dev
 
 install-check: $(BIN)/uv
 	PATH="$(abspath $(BIN)):$$PATH" bash .ci/install-check
+
+lowest-check: $(BIN)/uv s3-server
+	PATH="$(abspath $(BIN)):$$PATH" bash .ci/lowest-check
 
 # MinIO, from conda-forge. Without it the S3 tests are skipped.
 s3-server:
