@@ -60,6 +60,7 @@ def listings(report: Report) -> Iterator[Listing]:
         ("Failed", run.failed, ("document", "reason"), report.failures),
         ("Passed over, as they could not be listed", run.unlisted, ("folder or link", "cause"), report.unlisted),
         (CONTRADICTED, len(report.contradicted), ("document", "headline"), report.contradicted[:MOST_NAMED]),
+        ("Corrections that have lapsed", run.lapsed, ("document",), [(lapse,) for lapse in report.lapses[:MOST_NAMED]]),
         ("Changed", report.changed or 0, ("document", "change"), report.changes),
         ("No year", run.undated, ("object",), [(uri,) for uri in report.undated]),
     )

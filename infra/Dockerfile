@@ -3,7 +3,7 @@
 #   docker build -f infra/Dockerfile --target cuda -t formnlu:cuda .     (run with --gpus all)
 FROM python:3.11-slim AS wheel
 WORKDIR /source
-COPY pyproject.toml README.md ./
+COPY pyproject.toml README.md formnlu.py ./
 COPY flows flows
 COPY tasks tasks
 COPY formnlu_core formnlu_core

@@ -41,6 +41,7 @@ class Report:
     undated: list[str] = field(default_factory=list)
     unlisted: list[tuple[str, str]] = field(default_factory=list)  # path and cause
     contradicted: list[tuple[str, str]] = field(default_factory=list)  # key and headline, where no notice was found
+    lapses: list[str] = field(default_factory=list)  # a sentence for each file
     failures: list[tuple[str, str]] = field(default_factory=list)  # key and reason
     changes: list[tuple[str, str]] = field(default_factory=list)
 
@@ -105,6 +106,7 @@ class Ingestion:
     def publish(self) -> None:
         """Also where nothing was read, as that mends what a crash left."""
         with self._timed():
+            self._carry_corrections_over()
             self.journal.compact()
             publish(self.journal)
         self._name_contradictions()
@@ -144,6 +146,13 @@ class Ingestion:
         found = [(uri, "; ".join(differences)) for uri, differences in changes(self.journal, results)]
         self.report.changed = (self.report.changed or 0) + len(found)
         self.report.changes = (self.report.changes + found)[:MOST_NAMED]
+
+    def _carry_corrections_over(self) -> None:
+        if self.journal.corrections():
+            from formnlu_core.lake.carrying import carry_over  # the parsers, which a lake with none never needs
+
+            self.report.lapses = carry_over(self.journal, self.report.run.run_id)
+            self.report.run.lapsed = len(self.report.lapses)
 
     def _name_contradictions(self) -> None:
         snapshot = self.journal.snapshot()

@@ -145,6 +145,9 @@ class Run:
     unsupported_format: Annotated[int, "Documents that ended `unsupported_format`."] = 0
     failed: Annotated[int, "Documents that ended `failed`."] = 0
     notices: Annotated[int, "Notices in the documents read."] = 0
+    lapsed: Annotated[
+        int, "Documents with corrections that no longer apply, since the file or its reading changed."
+    ] = 0
     seconds: Annotated[float | None, "From start to end."] = None
     list_seconds: Annotated[float, "Spent in listing the source and choosing what to read."] = 0.0
     fetch_seconds: Annotated[float, "Spent in fetching, summed over workers."] = 0.0

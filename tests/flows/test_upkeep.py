@@ -15,13 +15,23 @@ from formnlu_core.errors import UsageError
 from formnlu_core.ingestion import planning
 from formnlu_core.ingestion.forgetting import forget
 from formnlu_core.ingestion.run import RunFailedError
-from formnlu_core.lake.entries import Run, RunState, now
+from formnlu_core.lake.entries import Correction, Run, RunState, now
 from formnlu_core.lake.journal import Journal
 from formnlu_core.lake.lake import Lake
 from formnlu_core.lake.landing import land
 from formnlu_core.lake.publishing import publish_runs
 from formnlu_core.register import api
-from tests.support.lakes import by_name, contents, fill, land_and_publish, notices, read, released_lake, rows
+from tests.support.lakes import (
+    by_name,
+    contents,
+    fill,
+    land_and_publish,
+    notice_pdf,
+    notices,
+    read,
+    released_lake,
+    rows,
+)
 
 HTML = b"<!doctype html><title>Access denied</title>"
 ONE = Settings(workers=1)
@@ -68,6 +78,16 @@ def test_a_moved_source_is_not_read_again_and_its_old_keys_can_be_forgotten(pref
     forget(Lake.open(lake), new)
     assert not any(contents(lake).values())
     assert (ingest(new, lake, settings=ONE).run.unchanged, len(rows(lake, "notices"))) == (2, 2)
+
+
+def test_a_correction_follows_a_new_download_or_the_run_says_that_it_lapsed(prefect, tmp_path):
+    source, lake = fill(tmp_path / "in", {"a.pdf": 1, "b.pdf": 2}), str(tmp_path / "lake")
+    ingest(source, lake, settings=ONE)
+    corrections = [Correction(name, "holder_name", "Corrected", "kim") for (name,) in notices(lake, "notice_id")]
+    Journal(Lake.open(lake)).add_corrections(corrections)
+    fill(source, {"a.pdf": notice_pdf(1) + b"\n", "b.pdf": 3})
+    [(lapse,)] = listed(ingest(source, lake, settings=ONE), "Corrections")
+    assert ("b.pdf" in lapse, notices(lake, "holder_name").count(("Corrected",))) == (True, 1)
 
 
 def test_a_headline_that_promises_a_notice_sends_a_file_without_one_to_review(prefect, tmp_path):

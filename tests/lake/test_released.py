@@ -49,6 +49,12 @@ def test_the_next_run_rebuilds_it_whole(tmp_path):
     documents = by_name(lake)
     assert (len(old["notices"]), len(documents)) == (11, 13)
 
+    # That release left a corrected trade's votes as they were, and its notice unreconciled.
+    [trade] = [row for row in old["transactions"] if row["quantity"] == 777]
+    [notice] = [row for row in old["notices"] if row["notice_id"] == trade["notice_id"]]
+    trade["votes_affected"], notice["trades_reconcile"] = 777, False
+    notice["checks"].append(notice["checks"][-1] | {"field": "transactions.0.votes_affected"})
+
     journal = Journal(Lake.open(lake))
     publish(journal)
     publish_register(journal)

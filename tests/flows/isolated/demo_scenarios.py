@@ -30,6 +30,6 @@ def test_the_demo_needs_no_server_and_is_a_quiet_prefect_flow(formnlu, tmp_path)
     with closing(sqlite3.connect(tmp_path / "prefect" / "prefect.db")) as database:
         runs = database.execute("select name, state_type from task_run").fetchall()
         [(artifact,)] = database.execute("select data from artifact").fetchall()
-    tasks = {"fetch", "render", "layout", "extract", "normalise", "land", "publish"}
+    tasks = {"fetch", "render", "layout", "ocr", "extract", "normalise", "land", "publish"}
     assert {(name.rpartition("-")[0], state) for name, state in runs} == {(task, "COMPLETED") for task in tasks}
     assert "Read 12 documents" in artifact

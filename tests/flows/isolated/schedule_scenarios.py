@@ -40,9 +40,13 @@ def jammed_by_an_earlier_release(prefect):
 
 
 @contextmanager
-def serving(formnlu, *arguments, env):
-    """It ends as it would in a power cut."""
-    with formnlu.start("serve", *arguments, env=env | {"PREFECT_RUNNER_POLL_FREQUENCY": 1}) as process:
+def serving(project, *arguments, env):
+    """It starts in a project with modules that are named like ours, and ends as it would in a power cut."""
+    fill(project, dict.fromkeys(("flows.py", "tasks.py"), b"raise ImportError"))
+    command = [sys.executable, "-P", "-m", "formnlu", "serve", *arguments]
+    with subprocess.Popen(
+        command, cwd=project, env=os.environ | env | {"PREFECT_RUNNER_POLL_FREQUENCY": "1"}
+    ) as process:
         try:
             yield
         finally:
@@ -51,9 +55,9 @@ def serving(formnlu, *arguments, env):
                     member.kill()
 
 
-def test_serve_makes_up_for_missed_nights_with_one_run_and_goes_on_after_a_kill(prefect, formnlu, faults, tmp_path):
+def test_serve_makes_up_for_missed_nights_with_one_run_and_goes_on_after_a_kill(prefect, prefect_api, faults, tmp_path):
     source, lake = fill(tmp_path / "in", {"2008/a.pdf": 1, "2009/hang.pdf": 2}), tmp_path / "lake"
-    nightly = jammed_by_an_earlier_release(prefect)
+    nightly, server = jammed_by_an_earlier_release(prefect), {"PREFECT_API_URL": prefect_api}
 
     def missed(days):
         state = Scheduled(scheduled_time=dt.datetime.now(dt.UTC) - dt.timedelta(days))
@@ -62,12 +66,12 @@ def test_serve_makes_up_for_missed_nights_with_one_run_and_goes_on_after_a_kill(
     def states():
         return sorted(prefect.read_flow_run(run.id).state.name for run in runs)
 
-    with serving(formnlu, source, "--lake", lake, env=faults):
+    with serving(tmp_path, source, "--lake", lake, env=server | faults):
         eventually(lambda: len(prefect.read_deployments()) == 2)
         runs = [missed(2), missed(1)]
         eventually(lambda: states() == ["Running", "Skipped"] and (lake / "runs").exists() and rows(lake, "runs"))
     runs.append(missed(0))
-    with serving(formnlu, source, "--lake", lake, env={}):
+    with serving(tmp_path, source, "--lake", lake, env=server):
         ended(prefect, runs[-1])
     assert states() == ["Completed", "Crashed", "Skipped"]
     assert set(by_name(lake)) == {"a.pdf", "hang.pdf"}
