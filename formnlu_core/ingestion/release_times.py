@@ -15,6 +15,7 @@ ZONE_HOURS = {"AEST": 10, "AEDT": 11, "ACST": 9.5, "ACDT": 10.5, "AWST": 8, "NZS
 ZONES = {name: dt.timezone(dt.timedelta(hours=hours)) for name, hours in ZONE_HOURS.items()}
 ALL_DIGITS = re.compile(r"(\d\d?)[-/. ](\d\d?)[-/. ]\d\d")
 SPREADSHEET_DAYS = re.compile(r"\d{5}([.,]\d+)?")
+SPREADSHEET_EPOCH = dt.datetime(1899, 12, 30)
 UNIX_TIME = re.compile(r"(\d{9,10})(\d{3}|\.\d+)?")
 # dateutil reverses the sign after a zone's name, as POSIX does. JavaScript adds the zone's long name, in any language.
 NAMED_OFFSET = re.compile(r"\(?(?:GMT|UTC?) ?([-+−]) ?(\d\d?)(?::?(\d\d))?\b\)?(?: ?\(.*\)$)?", re.I)
@@ -66,11 +67,12 @@ def _is_day_first(texts: Sequence[str]) -> bool:
 
 def _parse(text: str, day_first: bool) -> dt.datetime:
     if SPREADSHEET_DAYS.fullmatch(text):
-        return dt.datetime(1899, 12, 30) + dt.timedelta(seconds=round(float(text.replace(",", ".")) * 86_400))
+        return SPREADSHEET_EPOCH + dt.timedelta(seconds=round(float(text.replace(",", ".")) * 86_400))
     if match := UNIX_TIME.fullmatch(text):
         return dt.datetime.fromtimestamp(int(match[1]), dt.UTC)
     with suppress(ValueError):
         return dt.datetime.fromisoformat(text)  # the usual case, and a hundred times quicker
+    text = re.sub(r"^\d{5}(?= )", lambda days: f"{SPREADSHEET_EPOCH + dt.timedelta(int(days[0])):%Y-%m-%d}", text)
     text = NAMED_OFFSET.sub(lambda zone: f" {'+' if zone[1] == '+' else '-'}{zone[2]:0>2}{zone[3] or '00'}", text)
     with warnings.catch_warnings(action="error"):
         year_first = text[:4].isdigit()

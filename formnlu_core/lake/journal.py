@@ -104,6 +104,8 @@ class Journal:
     def snapshot(self) -> Snapshot:
         with self._lock:
             version = self.version()
+            if self._snapshot and self._snapshot.version == version:
+                return self._snapshot
             index, corrections, held = self._partition(INDEX, INDEX_SCHEMA.names), self._corrections(), self._snapshot
             # Nothing is ever removed, so the same counts mean the same rows, and what was worked out still holds.
             if held and (len(held.index), len(held.corrections)) == (len(index), len(corrections)):
@@ -159,15 +161,14 @@ class Journal:
         schema = pa.schema([SCHEMA.field(name) for name in columns])
 
         def read(path: str) -> pa.Table:
-            if path in held:
-                return held[path]
             rows = read_columns(self._open(path), schema)
-            return (
-                with_estimated_releases(rows) if partition == INDEX and rows["release_estimated"].null_count else rows
-            )
+            is_older = partition == INDEX and rows["release_estimated"].null_count
+            return with_estimated_releases(rows) if is_older else rows
 
-        with ThreadPoolExecutor(4) as threads:
-            self._cache[partition] = dict(zip(paths, threads.map(read, paths), strict=True))
+        missing = [path for path in paths if path not in held]
+        with ThreadPoolExecutor(4) as threads:  # which starts none until it has work
+            held = held | dict(zip(missing, (threads.map if missing[1:] else map)(read, missing), strict=True))
+        self._cache[partition] = {path: held[path] for path in paths}
         return pa.concat_tables([schema.empty_table(), *self._cache[partition].values()])
 
     def _open(self, path: str) -> pq.ParquetFile:

@@ -10,7 +10,7 @@ import pytest
 from flows.ingestion import ingest
 from flows.settings import Settings
 from formnlu_core.ingestion.planning import MOST_TRIES
-from tests.support.lakes import assert_only_finished_files, by_name, contents, eventually, fill, rows
+from tests.support.lakes import assert_only_finished_files, by_name, complaints, contents, eventually, fill, rows
 
 FILES = {f"{2008 + seed % 2}/{seed}.pdf": seed for seed in range(24)}
 ONE = Settings(workers=1)
@@ -61,7 +61,7 @@ def test_a_night_and_a_backfill_at_once_under_a_reader(formnlu, calm, tmp_path):
         formnlu.start("backfill", source, "--lake", tmp_path, "--year", "2009") as past,
     ):
         eventually(lambda: assert_only_finished_files(tmp_path) or None not in (night.poll(), past.poll()))
-        assert [(run.returncode, run.stderr.read()) for run in (night, past)] == [(0, "")] * 2
+        assert [(run.returncode, complaints(run.stderr.read())) for run in (night, past)] == [(0, "")] * 2
     assert contents(tmp_path) == expected
 
 

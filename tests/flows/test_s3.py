@@ -18,7 +18,7 @@ from formnlu_core.lake.lake import Lake
 from formnlu_core.storage.base import StorageError
 from formnlu_core.storage.opening import open_store
 from tests.support.flaky_proxy import CUT_SHORT, HANG_UP, flaky_proxy
-from tests.support.lakes import by_name, contents, fill, rows
+from tests.support.lakes import by_name, complaints, contents, fill, rows
 from tests.support.s3_server import client
 
 INFRA = Path(__file__).parents[2] / "infra"
@@ -67,7 +67,7 @@ def test_from_s3_to_s3_with_awkward_keys_and_only_the_example_policy(
         monkeypatch.setenv(f"AWS_{variable}", role[name])
 
     done = formnlu("ingest", source, "--lake", lake)
-    assert done.stderr == ""
+    assert complaints(done.stderr) == ""
     assert sorted(row["source_uri"] for row in rows(lake, "documents")) == [f"{source}/{key}" for key in KEYS]
     assert len(rows(lake, "notices")) == len(KEYS)
     assert ingest(source, lake).run.unchanged == len(KEYS)

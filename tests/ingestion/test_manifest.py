@@ -49,6 +49,7 @@ def test_a_manifest_as_people_save_it(tmp_path, saved):
         "Mon Mar 03 2008 23:15:00 GMT+0000 (Coordinated Universal Time)",
         "Tue Mar 04 2008 07:15:00 GMT+0800 (中国标准时间)",
         "Mon, 03 Mar 2008 23:15:00 GMT",
+        "39511 10:15",
         "39511.427083333",
         "1204586100",
         "1204586100000",

@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import random
+import re
 import time
 import zipfile
 from itertools import islice
@@ -104,6 +105,11 @@ def assert_only_finished_files(folder):
             if path.is_file():
                 assert path.suffix == ".parquet"
                 assert pq.ParquetFile(path).read().schema.names == TABLES[table].schema.names
+
+
+def complaints(stderr):
+    """All but the lines of progress, which depend on how fast the machine is."""
+    return re.sub(r"(?m)^Read [\d,]+ of .*\n", "", stderr)
 
 
 def eventually(condition, seconds=120):

@@ -5,7 +5,7 @@ import socket
 import sqlite3
 from contextlib import closing
 
-from tests.support.lakes import rows
+from tests.support.lakes import complaints, rows
 
 
 def test_the_demo_needs_no_server_and_is_a_quiet_prefect_flow(formnlu, tmp_path):
@@ -21,7 +21,7 @@ def test_the_demo_needs_no_server_and_is_a_quiet_prefect_flow(formnlu, tmp_path)
         done = formnlu("demo", cwd=tmp_path, env=defaults | watched | own_server)
         assert select.select([proxy], [], [], 0)[0] == []
     assert list((tmp_path / "home").rglob("*")) == []
-    assert done.stderr == ""
+    assert complaints(done.stderr) == ""
     lake = tmp_path / "formnlu-demo" / "lake"
     assert {row["carrier"] for row in rows(lake, "documents")} == {"digital", "scanned"}
     assert len(rows(lake, "notices")) == 12
