@@ -137,6 +137,7 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides
     end_with_parent()
     gc.freeze()  # or every full collection walks all that was imported
+    gc.set_threshold(20_000)  # a long table makes many objects, and hardly any cycles
     channel = Connection(int(sys.argv[1]))
     with suppress(EOFError, ConnectionError):
         while True:

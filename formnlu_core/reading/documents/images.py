@@ -7,9 +7,11 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import cv2
 import numpy as np
 from PIL import ExifTags, Image, ImageFile, ImageOps, JpegImagePlugin, PngImagePlugin, TiffImagePlugin
 
+from formnlu_core.domain.geometry import Pixels
 from formnlu_core.errors import BadDocumentError
 from formnlu_core.reading.documents.document import MAX_SCALE, POINTS_PER_INCH, Document
 from formnlu_core.reading.documents.limits import MAX_PIXELS, check_pages, check_pixels
@@ -54,10 +56,11 @@ class ImageDocument(Document):
     def raster(self, number: int) -> Raster:
         width, height = self.size(number)
         with self._decoding():
-            picture = _grey(ImageOps.exif_transpose(self._frame(number)))
+            frame = self._frame(number)
+            picture = _grey(ImageOps.exif_transpose(frame) if _orientation(frame) > 1 else frame)
         scale = min(MAX_SCALE, max(picture.width / width, picture.height / height))
         size = max(1, round(width * scale)), max(1, round(height * scale))
-        return Raster(np.array(picture.resize(size, Image.Resampling.BILINEAR)), scale)
+        return Raster(_resized(picture, size), scale)
 
     def close(self) -> None:
         self._image.close()
@@ -93,13 +96,23 @@ class ImageDocument(Document):
             raise BadDocumentError(f"the {self._kind} image is truncated or damaged ({error})") from error
 
 
+def _orientation(image: Image.Image) -> int:
+    return int(image.getexif().get(ExifTags.Base.Orientation) or 1)
+
+
+def _resized(picture: Image.Image, size: tuple[int, int]) -> Pixels:
+    if picture.width > 1.2 * size[0]:  # Pillow averages as it shrinks. OpenCV only samples, ten times as fast
+        return np.array(picture.resize(size, Image.Resampling.BILINEAR))
+    return np.asarray(cv2.resize(np.asarray(picture), size), np.uint8)
+
+
 def _paper_size(image: Image.Image) -> tuple[float, float]:
     """Width and height in points, once the picture is turned as its tags ask."""
     across, down = (float(dots) for dots in image.info.get("dpi") or image.info.get("resolution") or (1, 1))
     if not (across > 0 and down > 0 and 1 / 5 < across / down < 5):
         across = down = 1
     columns, rows = image.size
-    if image.getexif().get(ExifTags.Base.Orientation) in _QUARTER_TURNS:
+    if _orientation(image) in _QUARTER_TURNS:
         across, down = down, across
         if image.format != "TIFF":  # whose size Pillow has turned already
             columns, rows = rows, columns
@@ -125,4 +138,4 @@ def _grey(image: Image.Image) -> Image.Image:
     if image.has_transparency_data:
         shades, opacity = image.convert("RGBA").convert("LA").split()
         return Image.composite(shades, Image.new("L", image.size, 255), opacity)
-    return image.convert("L")
+    return image if image.mode == "L" else image.convert("L")
