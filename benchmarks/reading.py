@@ -4,7 +4,6 @@ import argparse
 import logging
 import os
 import resource
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -15,6 +14,7 @@ from pathlib import Path
 import cv2
 import pypdfium2
 
+from formnlu_core.domain.geometry import Pixels
 from formnlu_core.domain.options import ReadOptions
 from formnlu_core.reading.pages import Pages
 from formnlu_core.research.scoring import load_gold
@@ -38,20 +38,18 @@ def peer(work: Work, files: Sequence[Path]) -> float:
     return 1000 * (processor_seconds() - start) / len(files)
 
 
-def product(files: Sequence[Path], *options: str, passes: int) -> float:
-    """Milliseconds a file through the command line. One pass is taken from several, which leaves out the start-up."""
+def product(files: Sequence[Path], *options: str, passes: int, checkout: Path | None = None) -> float:
+    """Milliseconds a file through the command line, less the start-up, which a run on a few of the files shows."""
+    environment = os.environ | {"ORT_DISABLE_TELEMETRY": "1"} | ({"PYTHONPATH": str(checkout)} if checkout else {})
 
-    def run(times: int) -> float:
-        with tempfile.TemporaryDirectory() as folder:
-            for copy in range(times):
-                for file in files:
-                    shutil.copy(file, Path(folder, f"{copy}-{file.name}"))
-            start = processor_seconds()
-            command = [sys.executable, "-m", "flows.cli", "extract", "--json", "--workers", "1", *options, folder]
-            subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
-            return processor_seconds() - start
+    def run(chosen: Sequence[Path]) -> float:
+        start = processor_seconds()
+        command = [sys.executable, "-P", "-m", "flows.cli", "extract", "--json", "--workers", "1", *options]
+        subprocess.run([*command, *chosen], stdout=subprocess.DEVNULL, env=environment, check=True)
+        return processor_seconds() - start
 
-    return 1000 * (run(1 + passes) - run(1)) / passes / len(files)
+    few = sorted(files, key=lambda file: file.stat().st_size)[: min(len(files) // 2, 2)]
+    return 1000 * (run([*few, *list(files) * passes]) - (run(few) if few else 0)) / passes / len(files)
 
 
 def pdfium_first_page(file: Path) -> None:
@@ -83,7 +81,16 @@ def pdfplumber_all_pages(file: Path) -> None:
 
 
 def tesseract(file: Path) -> None:
-    page = cv2.imread(str(file), cv2.IMREAD_GRAYSCALE)
+    _tesseract(cv2.imread(str(file), cv2.IMREAD_GRAYSCALE))
+
+
+def tesseract_pages(file: Path) -> None:
+    with pypdfium2.PdfDocument(file.read_bytes()) as pdf:
+        for page in pdf:
+            _tesseract(page.render(200 / 72, grayscale=True).to_numpy().squeeze())
+
+
+def _tesseract(page: Pixels) -> None:
     zoom = max(round(A4_AT_216_DPI / len(page)), 1)
     enlarged = cv2.imencode(".pgm", cv2.resize(page, None, None, zoom, zoom, cv2.INTER_CUBIC))[1].tobytes()
     environment = os.environ | {"OMP_THREAD_LIMIT": "1"}
@@ -103,7 +110,7 @@ def has_text_layer(file: Path, form_page: int) -> bool:
 
 
 def report(work: str, ours: float, name: str, theirs: float) -> None:
-    print(f"{work:<24}{ours:8.1f} ms   {name:<32}{theirs:8.1f} ms {theirs / ours:7.2f}x", flush=True)
+    print(f"{work:<30}{ours:8.1f} ms   {name:<32}{theirs:8.1f} ms {theirs / ours:7.2f}x", flush=True)
 
 
 def digital(data: Path, _pages: int) -> None:
