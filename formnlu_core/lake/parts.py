@@ -128,10 +128,17 @@ def _notice_tables(notices: Mapping[str, Notice], year: int) -> Iterator[tuple[s
 
 def _field_rows(notice: Notice, evidence: Sequence[str]) -> Iterable[Row]:
     rows = {found.field: {name: getattr(found, name) for name in evidence} for found in notice.fields}
+    for found in notice.fields:
+        rows[found.field]["alternatives"] = _as_texts(found.alternatives)
     for item in notice.review:
         row = rows.setdefault(item.field, _whereabouts(notice, item.field))
         row.update(guess=None if item.guess is None else str(item.guess), reason=item.reason)
+        row["alternatives"] = _as_texts(item.alternatives)
     return rows.values()
+
+
+def _as_texts(values: Iterable[object]) -> list[str]:
+    return [str(value) for value in values if value is not None]
 
 
 def _whereabouts(notice: Notice, path: str) -> Row:

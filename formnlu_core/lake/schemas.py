@@ -120,6 +120,8 @@ FIELDS = Table(
         *columns_of(FieldEvidence),
         Column("guess", pa.string(), "The best guess at a held value."),
         Column("reason", pa.string(), "Why the value is held for review. Null where it is published."),
+        Column("alternatives", pa.list_(pa.string()), "Other likely readings, the likeliest first."),
+        Column("settled_by", pa.string(), "The notice that settled, respelled or contradicted the value, if one did."),
         LODGED_YEAR,
     ),
 )

@@ -12,21 +12,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-Reals = NDArray[np.float64]
-Ints = NDArray[np.int64]
-Flags = NDArray[np.bool_]
+from formnlu_core.register.days import DAY, SYDNEY, Days, due, end_of, first_known, year_end
+from formnlu_core.register.events import Events, Flags, Ints, Reals
 
-DAY = 86_400
 SAME_OPENING = 90  # days by which an amendment may move a Form 603, which cites no previous notice
-SYDNEY = 10 * 3600  # standard time: the end of its day is never earlier than in summer
 
 
 class Doubt(IntEnum):
     NONE = 0
-    HELD_FIGURE = 1
-    RIVAL_NOTICES = 2
-    NO_DATE = 3
-    NO_NAME = 4
+    ODD_PCT = 1
+    HELD_FIGURE = 2
+    RIVAL_NOTICES = 3
+    HELD_FORM = 4
+    NO_DATE = 5
+    NO_NAME = 6
 
 
 @dataclass(slots=True)
@@ -47,18 +46,14 @@ class Links:
     estimated: Flags
     amended: Flags
     doubt: Ints
-    withheld: Flags  # whether its figures cannot be put to this chain and day
+    dated: Flags  # whether its day is the one that it states, and no stand-in
+    bounded: Flags  # whether the event had surely happened by about its day
+    delay: Reals  # days from when it was due until it was first filed. NaN where that is unknown
+    particulars: Ints  # the event whose rows stand: an amendment may come without the annexure
     filings: Ints
 
     def take(self, rows: Ints) -> Self:
         return type(self)(*(getattr(self, column.name)[rows] for column in fields(self)))
-
-
-def reals(column: pa.ChunkedArray) -> Reals:
-    if pa.types.is_date(column.type):
-        column = column.cast(pa.int32())
-    values: Reals = column.cast(pa.float64(), safe=False).fill_null(np.nan).to_numpy()
-    return values
 
 
 def before(column: NDArray[Any]) -> NDArray[Any]:
@@ -71,49 +66,42 @@ def follows(chain: Ints) -> Flags:
     return flags
 
 
-def links_of(events: pa.Table) -> Links:
-    """Every event on its day, or on the best stand-in for that. They are not yet in chains."""
-    released = np.ceil(reals(events["released_at"].cast(pa.int64())) / 1e6)
-    release_day, signed = np.floor((released + SYDNEY) / DAY), reals(events["signature_date"])
-    stated, previous_day = reals(events["event_date"]), reals(events["previous_notice_date"])
-    stated = np.where(stated > release_day + 7, np.nan, stated)  # a slip in the year would stay current for ever
-    # By the day of signing or release the event had happened. After the previous notice, it only may have.
-    sure = _first_known(stated, np.fmin(signed, release_day))
-    day = _first_known(sure, previous_day + 1)
-
-    # A notice is due within two business days, and a late one shows in its signature.
-    due = np.busday_offset(np.nan_to_num(day).astype("datetime64[D]"), 2, roll="backward").astype(np.int64)
-    estimate = end_of(np.fmax(np.where(np.isnan(day), np.nan, due), signed))
-    held = np.where(events["figure_held"].to_numpy(), Doubt.HELD_FIGURE, Doubt.NONE)
+def links_of(events: Events, days: Days, chain: Ints) -> Links:
+    """Every event on its day, or on the best stand-in for that. They are not yet in order."""
+    released, form, due_day = np.ceil(events["released_at"]), events["form"].astype(np.int64), due(days.day)
+    # A late notice shows in its signature. One with neither date may be as late as the end of its year.
+    estimate = np.fmax(due_day, np.where(days.bounded, days.signed, year_end(events["lodged_year"])))
+    filed = first_known(days.released, np.where(days.signed > due_day, days.signed, np.nan))
+    figure_held = events.has("held", "present_votes") | events.has("held", "present_pct")
+    doubts = {Doubt.NO_DATE: np.isnan(days.stated), Doubt.HELD_FORM: form == 0, Doubt.HELD_FIGURE: figure_held}
     return Links(
         event=np.arange(len(events)),
-        chain=np.zeros(len(events), np.int64),
-        form=events["form"].cast(pa.int64()).to_numpy(),
-        day=day,
-        previous_day=previous_day,
-        previous_votes=reals(events["previous_votes"]),
-        previous_pct=reals(events["previous_pct"]),
-        votes=reals(events["present_votes"]),
-        pct=reals(events["present_pct"]),
-        filed=_first_known(released, signed * DAY - SYDNEY),
-        known=_first_known(released, estimate),
-        estimated=np.isnan(released),
-        amended=events["amended"].to_numpy(),
-        doubt=np.where(np.isnan(stated), Doubt.NO_DATE, held),
-        withheld=np.isnan(sure),
+        chain=chain,
+        form=np.where(form == 0, 604, form),
+        day=days.day,
+        previous_day=events["previous_notice_date"],
+        previous_votes=events["previous_votes"],
+        previous_pct=events["previous_pct"],
+        votes=events["present_votes"],
+        pct=events["present_pct"],
+        filed=first_known(released, days.signed * DAY - SYDNEY),
+        known=first_known(released, end_of(estimate)),
+        estimated=np.isnan(released) | events["release_estimated"],
+        amended=events["amended"],
+        doubt=np.select(list(doubts.values()), list(doubts), Doubt.NONE),
+        dated=~np.isnan(days.stated),
+        bounded=days.bounded,
+        delay=np.where(np.isnan(days.stated), np.nan, filed - due_day),
+        particulars=np.where(np.isnan(events["net_bought"]), -1, np.arange(len(events))),
         filings=np.ones(len(events), np.int64),
     )
 
 
-def end_of(day: Reals) -> Reals:
-    return (day + 1) * DAY - SYDNEY
-
-
-def in_order(links: Links, events: pa.Table) -> Links:
+def in_order(links: Links, events: Events) -> Links:
     """One link for each event, by chain and day. The result does not depend on the order of the notices."""
 
     def ids_of(links: Links, rows: Ints) -> pa.ChunkedArray:
-        return events["notice_id"].take(links.event[rows])
+        return events.table["notice_id"].take(links.event[rows])
 
     _place_undated(links, events)
     slot = links.chain * 2**17 + np.nan_to_num(links.day).astype(np.int64)
@@ -143,17 +131,30 @@ def _in_runs(joined: Flags) -> Ints:
     return np.flatnonzero(joined | np.roll(joined, -1))
 
 
-def _place_undated(links: Links, events: pa.Table) -> None:
-    """A notice with no date at all may be the latest of its chain, up to the end of the year of its lodgement."""
-    undated = np.flatnonzero(np.isnan(links.day))
-    if not len(undated):
+def _place_undated(links: Links, events: Events) -> None:
+    """A notice with no date of its own goes before the one that starts from its votes, on the day that one cites.
+
+    Failing that it may be the latest of its chain, up to the end of the year of its lodgement.
+    """
+    unsure = np.flatnonzero(~links.bounded)
+    if not len(unsure):
         return
+    near = np.flatnonzero(np.isin(links.chain, links.chain[unsure]) & links.bounded & (links.previous_votes > 0))
+    cited = np.fmin(links.previous_day[near], links.day[near] - 1)
+    near, cited = near[np.argsort(-cited)], -np.sort(-cited)
+    starts = dict(zip((links.chain[near] + 1j * links.previous_votes[near]).tolist(), cited.tolist(), strict=True))
+    day = np.array([starts.get(end, np.nan) for end in (links.chain[unsure] + 1j * links.votes[unsure]).tolist()])
+    day[day < links.previous_day[unsure]] = np.nan
+    has_guess = links.day[unsure] == events.likeliest["event_date"][links.event[unsure]]
+    links.day[unsure] = np.where(np.isnan(day) | (has_guess & (links.day[unsure] <= day)), links.day[unsure], day)
+
+    undated = np.flatnonzero(np.isnan(links.day))
     latest = np.full(links.chain.max() + 1, np.nan)
     np.fmax.at(latest, links.chain, links.day)
-    years = events["lodged_year"].to_numpy()[links.event[undated]]
-    year_end = (years - 1969).astype("datetime64[Y]").astype("datetime64[D]").astype(np.int64) - 1
-    day = np.fmin(latest[links.chain[undated]] + 1, np.where(years > 0, year_end, np.nan))
-    links.day[undated], links.known[undated] = day, end_of(day)
+    ends = year_end(events["lodged_year"][links.event[undated]])
+    ends[ends > events["read_day"][links.event[undated]] + 366] = np.nan  # the year is that of an impossible date
+    links.day[undated] = np.fmin(latest[links.chain[undated]] + 1, ends)
+    links.known[unsure] = np.fmax(links.known[unsure], end_of(links.day[unsure]))
 
 
 def _repeats(links: Links) -> Flags:
@@ -178,6 +179,8 @@ def _repeats(links: Links) -> Flags:
 
 def _merge(links: Links, rows: Ints, group: Ints, confirmed: Flags, ids: pa.ChunkedArray) -> Ints:
     """Of each group of rows that report one event, the row that stands: the amendment, or the later filed."""
+    if not len(rows):
+        return rows
     doubt = links.doubt[rows]
     order = _sorted(group, links.amended[rows], np.nan_to_num(links.filed[rows]), confirmed, -doubt, ids)
     rows, confirmed = rows[order], confirmed[order]
@@ -198,6 +201,9 @@ def _merge(links: Links, rows: Ints, group: Ints, confirmed: Flags, ids: pa.Chun
     # The figures became known with the first filing that gave them.
     agrees &= links.estimated[rows] == links.estimated[standing]
     np.fmin.at(links.known, standing[agrees], links.known[rows[agrees]])
+    np.fmin.at(links.delay, standing, links.delay[rows])
+    with_rows = np.maximum.reduceat(np.where(links.particulars[rows] < 0, -1, np.arange(len(rows))), starts)
+    links.particulars[rows[starts + sizes - 1]] = np.where(with_rows < 0, -1, links.particulars[rows[with_rows]])
     links.filings[standing] = np.repeat(sizes, sizes)
     return standing
 
@@ -213,7 +219,3 @@ def _sorted(*columns: Any) -> Ints:
     table = pa.table({str(place): column for place, column in enumerate(columns)})
     order: Ints = pc.sort_indices(table, [(name, "ascending") for name in table.column_names]).to_numpy()
     return order.astype(np.int64)
-
-
-def _first_known(first: Reals, second: Reals) -> Reals:
-    return np.where(np.isnan(first), second, first)

@@ -1,39 +1,48 @@
 """A lake's tables as DuckDB views. Neither pandas nor Arrow is imported, so that a command answers quickly."""
 
-import glob
 import json
 import re
+import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import duckdb
 
 from formnlu_core.errors import FormnluError, UsageError
 from formnlu_core.lake.lake import Lake
-from formnlu_core.register.freshness import refresh
+from formnlu_core.lake.views import files_query, table_query
+from formnlu_core.register.freshness import published_remarks
 
-DERIVED = ("positions", "names")
+if TYPE_CHECKING:
+    from formnlu_core.register.unpublished import Unpublished
+
+DERIVED = ("positions", "names", "trades")
+# Notices come first, since on S3 the rows of those that have been fetched are then sure to be there.
 TABLE_NAMES = (
-    *("documents", "notices", "holdings", "transactions", "interests", "associates", "addresses", "fields", "runs"),
-    *DERIVED,
+    *("notices", "documents", "holdings", "measures", "joint_holders", "transactions", "interests", "associates"),
+    *("addresses", "fields", "runs", *DERIVED),
 )
 _CATALOGUE = re.compile(r"\b(?:show|information_schema|duckdb_\w+|sqlite_master|pg_\w+|pragma)\b", re.I)
 
 
 class Database:
+    """It never writes to the lake."""
+
     def __init__(self, lake: Lake) -> None:
         self.lake = lake
         self._connection = duckdb.connect(config={"python_enable_replacements": False})
         self._connection.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'")
         self._views: set[str] = set()
+        self._cleanup = ExitStack()
+        self.remarks: list[str] = []  # for the user, on the aliases that an answer has followed
 
     def query(self, sql: str, **parameters: object) -> duckdb.DuckDBPyRelation:
         """Values go in `parameters`, as `$name`. A table becomes a view when it is first named: on S3, a download."""
         words = set(re.findall(r"\w+", sql.lower()))
         named = [name for name in TABLE_NAMES if name in words or _CATALOGUE.search(sql)]
-        if self._views.isdisjoint(DERIVED) and not set(named).isdisjoint(DERIVED):
-            refresh(self.lake)
         for name in named:
             if name not in self._views:
                 self._add_view(name)
@@ -47,14 +56,25 @@ class Database:
 
     def close(self) -> None:
         self._connection.close()
+        self._cleanup.close()
 
     def _add_view(self, name: str) -> None:
-        files = ", ".join(literal(glob.escape(str(file))) for file in self.lake.files(name))
-        if not files:
-            raise FormnluError(f"{self.lake.location} has no `{name}` table yet: any `formnlu ingest` publishes it")
-        source = f"read_parquet([{files}], hive_partitioning = true, hive_types = {{'year': BIGINT}})"
-        self._connection.execute(f"CREATE VIEW {name} AS FROM {source}")
+        unpublished = self._unpublished if name in DERIVED else None
+        source = files_query(unpublished.files(name)) if unpublished else table_query(self.lake, name)
+        self._connection.execute(f"CREATE VIEW {name} AS {source}")
         self._views.add(name)
+
+    @cached_property
+    def _unpublished(self) -> "Unpublished | None":
+        """The register as the next run will publish it, if the aliases or the rules have changed since the last."""
+        if (remarks := published_remarks(self.lake)) is not None:
+            self.remarks = remarks
+            return None
+        from formnlu_core.register.unpublished import Unpublished
+
+        unpublished = Unpublished(self.lake, Path(self._cleanup.enter_context(tempfile.TemporaryDirectory())))
+        self.remarks = unpublished.remarks
+        return unpublished
 
 
 @contextmanager
@@ -70,8 +90,3 @@ def open_database(lake: str | Path) -> Iterator[Database]:
         raise FormnluError(str(error)) from None
     finally:
         database.close()
-
-
-def literal(text: str) -> str:
-    """For the few statements that take no parameters."""
-    return "'" + text.replace("'", "''") + "'"

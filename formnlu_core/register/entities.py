@@ -1,97 +1,116 @@
 """Resolves the names and ACNs in the notices to companies and holders.
 
-A name with an ACN beside it claims that number. Names are joined only by a claim that stands, never by likeness alone.
+A name with an ACN beside it claims that number. Names are joined only by a claim that stands or, for companies, by the
+total votes that their notices imply: never by likeness alone.
 """
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from msgspec import Struct
-from rapidfuzz.fuzz import ratio
-
 from formnlu_core.register.aliases import Alias
+from formnlu_core.register.claims import (
+    Claim,
+    Sighting,
+    commonest_spelling,
+    is_namesake,
+    is_renaming,
+    is_same_company,
+    is_variant,
+)
 from formnlu_core.register.naming import Role, Style, name_key, stem
 
-FEW = 3  # a claim made in fewer notices may be a slip
-ALIKE = 90  # of 100: a misspelling, where the ACN agrees
-OLD_NAME_LINGERS = 365  # days for which filers go on using a company's old name
-
-
-class Sighting(Struct, gc=False):  # there are tens of thousands, which the cycle collector need not walk
-    """All the notices that name a party in just the same way. What is missing is empty."""
-
-    name_key: str
-    acn: str
-    style: str
-    name: str
-    notices: int
-    first: int  # days since 1970
-    last: int
-    # Set by `resolve`:
-    entity_key: str = ""
-    entity: str = ""
-    basis: str = "name"
-
-
-class Claim(Struct, gc=False):
-    """The sightings of one name with one ACN."""
-
-    name_key: str
-    acn: str
-    style: str
-    notices: int
-    first: int
-    last: int
-    sightings: list[Sighting]
-
-    def overlap(self, other: "Claim") -> int:
-        """Days that their notices share; negative where one ends before the other starts."""
-        return min(self.last, other.last) - max(self.first, other.first)
+SHARED_START = 5  # letters: companies are compared only if their names start alike
+MOST_COMPARED = 12  # of those, each with this many neighbours in the alphabet
 
 
 def resolve(sightings: Sequence[Sighting], role: Role, aliases: Iterable[Alias] = ()) -> None:
     """Give each sighting its entity, whatever their order. One with no name and no known ACN gets none."""
-    rules = {(alias.name_key, alias.acn): alias.entity for alias in aliases if alias.role is role}
+    rules = {(alias.name_key, alias.acn): alias.entity for alias in aliases if alias.role is role and alias.entity}
     by_name: dict[str, list[Sighting]] = defaultdict(list)
     aliased: list[tuple[Sighting, str]] = []
     for seen in sightings:
-        if rules and (entity := _aliased(seen, rules)):
+        if rules and (entity := rule_for(seen, rules)):
             aliased.append((seen, entity))
         else:
-            by_name[seen.name_key].append(seen)
+            by_name[seen.name_key if role is Role.HOLDER else _company_name(seen.name_key)].append(seen)
     nameless = by_name.pop("", [])
 
     titles: dict[str, str] = {}  # by ACN
-    owned: dict[str, list[str]] = defaultdict(list)  # the ACNs of each name
     for acn, claims in _plausible_claims(by_name.values(), role).items():
         standing, latest = _standing(claims, role)
-        titles[acn] = _commonest_spelling(latest.sightings)
+        titles[acn] = latest.name
         for claim in standing:
-            owned[claim.name_key].append(acn)
-
-    for key, same_name in by_name.items():
-        acns, spelling = owned.get(key, ()), ""
-        for seen in same_name:
-            if seen.acn in acns:
-                seen.entity_key, seen.entity, seen.basis = seen.acn, titles[seen.acn], "acn"
-            elif len(acns) == 1:
-                seen.entity_key, seen.entity = acns[0], titles[acns[0]]
-            else:
-                spelling = spelling or _commonest_spelling(same_name)
-                seen.entity_key, seen.entity = f"name:{key}", spelling
+            for seen in claim.sightings:
+                seen.entity_key, seen.entity, seen.basis = acn, titles[acn], "acn"
+    for same_name in by_name.values():
+        _resolve_by_name(same_name, titles)
+    if role is Role.COMPANY:
+        _join_by_totals(seen for same_name in by_name.values() for seen in same_name)
 
     labels: dict[str, str] = {}
     for seen, entity in sorted(aliased, key=lambda pair: pair[1]):
         key = name_key(entity)
-        target = max(by_name.get(key, ()), key=lambda other: (other.notices, other.entity_key), default=None)
+        bearers = by_name.get(key if role is Role.HOLDER else _company_name(key), ())
+        target = max(bearers, key=lambda other: (other.notices, other.entity_key), default=None)
         seen.entity_key = target.entity_key if target else f"name:{key}"
         seen.entity, seen.basis = target.entity if target else labels.setdefault(key, entity), "alias"
     if nameless:
         _settle_by_acn(nameless, sightings)
 
 
-def _aliased(seen: Sighting, rules: dict[tuple[str, str], str]) -> str | None:
+def rule_for(seen: Sighting, rules: dict[tuple[str, str], str]) -> str | None:
+    """Of rules by name key and ACN, the narrowest that covers the sighting."""
     return rules.get((seen.name_key, seen.acn)) or rules.get((seen.name_key, "")) or rules.get(("", seen.acn))
+
+
+def _company_name(key: str) -> str:
+    """Filers drop a company's "Limited", and an NL becomes one. A Pty Ltd is never the listed company of that name."""
+    return key if key.endswith(("pty", "ptylimited")) else stem(key)
+
+
+def _resolve_by_name(same_name: list[Sighting], titles: dict[str, str]) -> None:
+    """Those whose own number did not stand go to the name's, if it has just one."""
+    if not (rest := [seen for seen in same_name if not seen.entity_key]):
+        return
+    acns = {seen.entity_key for seen in same_name} - {""}
+    if len(acns) == 1:
+        entity_key = acns.pop()
+        entity = titles[entity_key]
+    else:
+        entity = commonest_spelling(same_name)
+        entity_key = "name:" + next(seen.name_key for seen in same_name if seen.name == entity)
+    for seen in rest:
+        seen.entity_key, seen.entity = entity_key, entity
+
+
+def _join_by_totals(sightings: Iterable[Sighting]) -> None:
+    """A company joins a better known one only if just one fits, so that no name links two others."""
+    entities: dict[str, Claim] = {}
+    for seen in sightings:
+        if seen.entity_key in entities:
+            entities[seen.entity_key].add(seen)
+        else:
+            entities[seen.entity_key] = Claim.of(seen)
+    for key, entity in entities.items():
+        entity.acn = key if key.isdigit() else ""
+    names = sorted({(stem(seen.name_key), key) for key, entity in entities.items() for seen in entity.sightings})
+
+    def rank(key: str) -> tuple[bool, int, str]:
+        return bool(entities[key].acn), entities[key].notices, key
+
+    fitting: dict[str, set[str]] = defaultdict(set)
+    for place, (name, key) in enumerate(names):
+        for other_name, other in names[place + 1 : place + 1 + MOST_COMPARED]:
+            if not other_name.startswith(name[:SHARED_START]):
+                break
+            lesser, greater = sorted((key, other), key=rank)
+            if key != other and is_same_company(entities[lesser], entities[greater]):
+                fitting[lesser].add(greater)
+    for key in sorted(fitting, key=rank, reverse=True):
+        targets = {(seen.entity_key, seen.entity) for other in fitting[key] for seen in entities[other].sightings}
+        if len(targets) == 1:
+            for seen in entities[key].sightings:
+                (seen.entity_key, seen.entity), seen.basis = min(targets), "total_votes"
 
 
 def _settle_by_acn(nameless: Iterable[Sighting], sightings: Iterable[Sighting]) -> None:
@@ -118,35 +137,22 @@ def _plausible_claims(names: Iterable[list[Sighting]], role: Role) -> dict[str, 
             if not seen.acn or seen.style == barred:
                 continue
             if claim := claims.get(seen.acn):
-                claim.notices += seen.notices
-                claim.first, claim.last = min(claim.first, seen.first), max(claim.last, seen.last)
-                claim.style = max(claim.style, seen.style)
+                claim.add(seen)
             else:
-                claim = Claim(seen.name_key, seen.acn, seen.style, seen.notices, seen.first, seen.last, [])
-                claims[seen.acn] = claim
+                claims[seen.acn] = claim = Claim.of(seen)
                 by_acn[seen.acn].append(claim)
-            claim.sightings.append(seen)
         if len(claims) > 1:
             several.append(list(claims.values()))
 
     contested = {claim.acn for rivals in several for claim in rivals if len(by_acn[claim.acn]) > 1}
     for rivals in several:
-        best = max(rivals, key=lambda claim: (claim.notices, claim.acn not in contested, claim.acn))
+        best = max(rivals, key=lambda claim: (claim.notices, claim.acn not in contested, claim.last, claim.acn))
         for claim in rivals:
-            if claim is not best and not _is_namesake(claim, best, claim.acn in contested, role):
+            if claim is not best and not is_namesake(claim, best, claim.acn in contested, role):
                 by_acn[claim.acn] = [other for other in by_acn[claim.acn] if other is not claim]
                 if not by_acn[claim.acn]:
                     del by_acn[claim.acn]
     return by_acn
-
-
-def _is_namesake(claim: Claim, best: Claim, contested: bool, role: Role) -> bool:
-    """Whether a name's other number is that of another company, which bore the same name at another time."""
-    if min(claim.style, best.style) < (Style.PUBLIC if role is Role.HOLDER else Style.GROUP):
-        return False
-    if claim.overlap(best) >= 0 and claim.notices < best.notices:
-        return False
-    return claim.notices >= FEW or not (contested or best.notices >= 5 * claim.notices)
 
 
 def _standing(claims: list[Claim], role: Role) -> tuple[list[Claim], Claim]:
@@ -154,38 +160,12 @@ def _standing(claims: list[Claim], role: Role) -> tuple[list[Claim], Claim]:
     if len(claims) == 1:
         return claims, claims[0]
     sureness = (lambda claim: claim.style) if role is Role.HOLDER else (lambda claim: "")
-    latest, *others = sorted(claims, key=lambda c: (sureness(c), c.notices, c.last, c.name_key), reverse=True)
+    latest, *others = sorted(claims, key=lambda c: (sureness(c), c.notices, -c.first, c.name), reverse=True)
     standing, names = [latest], [latest]
     for claim in others:
-        if any(_is_variant(claim, name, role) for name in names):
+        if any(is_variant(claim, name, role) for name in names):
             standing.append(claim)
-        elif all(_is_renaming(claim, name, role) for name in names):
+        elif all(is_renaming(claim, name, role) for name in names):
             standing.append(claim)
             names.append(claim)
-    return standing, max(names, key=lambda claim: (claim.first, claim.last, claim.name_key))
-
-
-def _is_variant(claim: Claim, other: Claim, role: Role) -> bool:
-    shorter, longer = sorted((stem(claim.name_key), stem(other.name_key)), key=len)
-    if role is Role.COMPANY:  # filers cut a company's name short
-        return longer.startswith(shorter) or ratio(shorter, longer) >= ALIKE
-    # "Wattle Limited" with the number of "Wattle Pty Ltd" is a parent and its subsidiary.
-    return {claim.style, other.style} != {Style.GROUP, Style.PROPRIETARY} and ratio(shorter, longer) >= ALIKE
-
-
-def _is_renaming(claim: Claim, other: Claim, role: Role) -> bool:
-    """Whether one name took over from the other. Names in use together are a group's, or funds with one manager."""
-    are_companies = min(claim.style, other.style) >= Style.GROUP
-    if role is Role.COMPANY:
-        old, new = sorted((claim, other), key=lambda name: (name.first, name.last))
-        return old.last - new.first < (OLD_NAME_LINGERS if are_companies else 0)
-    return are_companies and claim.style == other.style and claim.overlap(other) < 0
-
-
-def _commonest_spelling(sightings: Sequence[Sighting]) -> str:
-    if len(sightings) == 1:
-        return sightings[0].name
-    notices: dict[str, int] = defaultdict(int)
-    for seen in sightings:
-        notices[seen.name] += seen.notices
-    return max(notices, key=lambda name: (not name.isupper(), notices[name], name))
+    return standing, max(names, key=lambda claim: (claim.first, claim.last, claim.name))

@@ -1,143 +1,148 @@
-"""The little that the register needs of each notice.
+"""The little that the register needs of each notice, as it was read and corrected, in columns."""
 
-A large lake has hundreds of parts, and a night touches one or two. So the events are kept in a few Arrow files, each
-row marked with the versions of the files that it came from. They are only a cache, and safe to delete.
-"""
-
-import hashlib
-import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from enum import IntFlag, auto
+from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
+from numpy.typing import NDArray
 
-from formnlu_core.lake.schemas import DOCUMENTS, FIELDS, NOTICES, TIMESTAMP
-from formnlu_core.register.freshness import FOLDER, RULES_VERSION
-from formnlu_core.register.naming import Role, name_key, style_of
-from formnlu_core.storage.base import Store, StoredObject
+from formnlu_core.domain.rows import InterestKind
+from formnlu_core.register.naming import Role
 
-PARTS_IN_A_FILE = 16
+Reals = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+Hashes = NDArray[np.uint64]
 
-_COPIED = (
-    *("notice_id", "form", "lodged_year", "event_date", "signature_date", "previous_given_date"),
-    *("previous_notice_date", "previous_votes", "previous_pct", "present_votes", "present_pct"),
-)
-_OF_PARTIES = tuple(f"{role}_{suffix}" for role in Role for suffix in ("name", "text", "acn"))
-_OF_DOCUMENTS = ("document_id", "source_uri", "ticker", "headline", "released_at")
+MOST_READINGS = 5  # of one value: the likeliest, and its alternatives
+
+
+class Field(IntFlag):
+    """The values that other notices can bear out."""
+
+    company_name = auto()
+    company_id = auto()
+    holder_name = auto()
+    holder_id = auto()
+    security_class = auto()  # of the row that gives the overall position
+    event_date = auto()
+    previous_given_date = auto()
+    previous_notice_date = auto()
+    previous_votes = auto()
+    previous_pct = auto()
+    present_votes = auto()
+    present_pct = auto()
+
+
+DATES = ("event_date", "previous_given_date", "previous_notice_date")
+FIGURES = ("previous_votes", "previous_pct", "present_votes", "present_pct")
+NUMBERS = (*DATES, *FIGURES)
+TEXTS = tuple(name for name in Field.__members__ if name not in NUMBERS)
+MEASURES = ("holding_pct", "previous_holding_pct", "derivative_pct", "short_pct")
+SHARES = tuple(f"{kind}_share" for kind in InterestKind)
+MOVES = ("net_bought", "net_lending")
+
 _REPEATED = pa.dictionary(pa.int32(), pa.string())
-_ADDED = {
-    "stamp": _REPEATED,
-    "company": _REPEATED,  # a sighting: name key, ACN, style and name, parted by tabs
-    "holder": _REPEATED,
-    "company_guess": pa.string(),  # the key of the guess at a held name
-    "holder_guess": pa.string(),
-    "named_ticker": _REPEATED,  # in the company's name box
-    "listed_ticker": _REPEATED,  # in the manifest
-    "figure_held": pa.bool_(),
-    "amended": pa.bool_(),
-    "released_at": TIMESTAMP,
-}
-SCHEMA = pa.schema([*map(NOTICES.schema.field, _COPIED), *_ADDED.items()])
-
-_TICKER = re.compile(
-    r"(?:[(\[]|\bASX(?i: code)?:? ?)[\"'\u201c]?(?!ASX|ACN|ABN|CDI)([A-Z0-9]{3})[\"'\u201d]?(?:[)\]]|$)"
-)
-_AMENDED = re.compile(r"amend|correct|replace|revis|re-?lodge|re-?issue|supersed", re.I)
-
-Part = list[StoredObject]
-Row = dict[str, Any]
-
-
-def load_events(store: Store) -> pa.Table:
-    """A row for each published notice, in no promised order."""
-    parts: dict[str, Part] = defaultdict(list)
-    for table in (NOTICES, DOCUMENTS):
-        for file in store.list(table.name):
-            parts[file.key.rpartition("/")[2]].append(file)
-    ordered = [parts[name] for name in sorted(parts)]
-    starts = range(0, len(ordered), PARTS_IN_A_FILE)
-
-    def load(start: int) -> pa.Table:
-        return _refreshed(store, f"{FOLDER}/events-{start:05}.arrow", ordered[start : start + PARTS_IN_A_FILE])
-
-    with ThreadPoolExecutor(4) as threads:
-        return pa.concat_tables([SCHEMA.empty_table(), *threads.map(load, starts)])
-
-
-def _refreshed(store: Store, key: str, parts: Iterable[Part]) -> pa.Table:
-    stamps = {hashlib.sha256(repr((RULES_VERSION, part)).encode()).hexdigest()[:16]: part for part in parts}
-    held, held_stamps = SCHEMA.empty_table(), set()
-    with suppress(pa.ArrowException, OSError, KeyError, TypeError):  # absent, damaged or another release's
-        cached = pa.ipc.open_file(store.read_if_present(key) or b"").read_all()
-        cached.validate(full=True)
-        if cached.schema.equals(SCHEMA):
-            held, held_stamps = cached, set(cached.schema.metadata[b"stamps"].decode().split())
-    if held_stamps == stamps.keys():
-        return held
-    fresh = [_events_of(store, part, stamp) for stamp, part in stamps.items() if stamp not in held_stamps]
-    events = pa.concat_tables([held.filter(pc.is_in(held["stamp"], pa.array(list(stamps)))), *fresh]).combine_chunks()
-    sink = pa.BufferOutputStream()
-    with pa.ipc.new_file(sink, SCHEMA.with_metadata({"stamps": " ".join(stamps)})) as file:
-        file.write_table(events)
-    store.write(key, sink.getvalue().to_pybytes())
-    return events
-
-
-def _events_of(store: Store, part: Part, stamp: str) -> pa.Table:
-    keys = {table.name: [f.key for f in part if f.key.startswith(table.name)] for table in (NOTICES, DOCUMENTS)}
-    columns = [*_COPIED, *_OF_PARTIES, "document_id", "held_fields"]
-    notices = _read(store, keys[NOTICES.name], NOTICES.schema, columns)
-    documents: dict[str, list[Row]] = defaultdict(list)
-    for document in _read(store, keys[DOCUMENTS.name], DOCUMENTS.schema, list(_OF_DOCUMENTS)).to_pylist():
-        documents[document["document_id"]].append(document)
-
-    rows = notices.select(["notice_id", *columns[len(_COPIED) :]]).to_pylist()
-    has_held_name = any(field.endswith("_name") for row in rows for field in row["held_fields"])
-    guesses = dict(_guesses(store, keys[NOTICES.name])) if has_held_name else {}
-    added = [_event(row, documents[row["document_id"]], guesses) | {"stamp": stamp} for row in rows]
-    arrays = [*notices.select(_COPIED).columns, *pa.Table.from_pylist(added, pa.schema(_ADDED)).columns]
-    return pa.Table.from_arrays(arrays, schema=SCHEMA)
-
-
-def _event(notice: Row, documents: list[Row], guesses: dict[tuple[str, str], str]) -> Row:
-    event: Row = {}
-    for role in Role:
-        name = notice[f"{role}_name"] or ""
-        key = name_key(name)
-        style = style_of(name, notice[f"{role}_text"])
-        event[role] = "\t".join((key, notice[f"{role}_acn"] or "", style, name if key else ""))
-        event[f"{role}_guess"] = guesses.get((notice["notice_id"], f"{role}_name"))
-    holders_own = _ticker_in(notice, Role.HOLDER)
-    listed = {document["ticker"].upper() for document in documents if document["ticker"]} - {holders_own}
-    named = _ticker_in(notice, Role.COMPANY)
-    return event | {
-        "named_ticker": named if not listed or named in listed else None,  # else it is only a defined term
-        "listed_ticker": listed.pop() if len(listed) == 1 else None,
-        "figure_held": not {"present_votes", "present_pct"}.isdisjoint(notice["held_fields"]),
-        "amended": any(_AMENDED.search(document["headline"] or "") for document in documents),
-        "released_at": min(filter(None, (document["released_at"] for document in documents)), default=None),
+# A number is a float, so that null becomes NaN, which equals nothing. A day counts from 1970, and so does a time.
+SCHEMA = pa.schema(
+    {
+        "notice_id": pa.string(),
+        "serial": pa.uint64(),  # a hash of that
+        "part": _REPEATED,
+        "source_uri": pa.string(),
+        "page": pa.int32(),
+        "lodged_year": pa.int64(),
+        "form": pa.int16(),  # 0 where it is held
+        **dict.fromkeys((*NUMBERS, "signature_date", "released_at", "read_day"), pa.float64()),
+        "release_estimated": pa.bool_(),
+        "amended": pa.bool_(),
+        **dict.fromkeys(Role, _REPEATED),  # a sighting: name key, ACN, style and name, parted by tabs
+        "custodian": _REPEATED,  # the name in the holder's box, where the holder is the one whom it acts for
+        "joint_holders": _REPEATED,  # their names, parted by semicolons
+        "security_class": _REPEATED,  # squashed
+        "overall_row": pa.int32(),  # of `holdings`
+        "named_ticker": _REPEATED,  # on the page
+        "listed_ticker": _REPEATED,  # in the manifest
+        # Sets of `Field`. A value that a person has settled is in neither.
+        "held": pa.int16(),
+        "scanned": pa.int16(),
+        # The guess or the value, and then its alternatives. Only for a value that is held, or read from pixels.
+        **{f"{name}_readings": pa.list_(pa.float64()) for name in NUMBERS},
+        **{f"{name}_readings": pa.list_(pa.string()) for name in TEXTS},
+        **{f"{role}_confidence": pa.float32() for role in Role},  # in a name from pixels
+        **dict.fromkeys((*MEASURES, *MOVES, *SHARES, "first_trade", "last_trade"), pa.float64()),
+        "trades_hash": pa.uint64(),  # 0 where it has no purchase or sale
     }
+)
 
 
-def _ticker_in(notice: Row, role: Role) -> str | None:
-    text, name = notice[f"{role}_text"] or "", notice[f"{role}_name"]
-    found = _TICKER.search(text, len(name)) if name else None
-    return found[1] if found and not found[1].isdigit() else None
+class Events:
+    """`events[name]` is a column as an array, which corroboration changes in place."""
+
+    def __init__(self, table: pa.Table) -> None:
+        self.table = table
+        self._arrays: dict[str, NDArray[Any]] = {}
+        self._texts: dict[str, tuple[Ints, pa.Array]] = {}
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        if name not in self._arrays:
+            self._arrays[name] = np.require(self.table[name].to_numpy(), requirements="W")
+        return self._arrays[name]
+
+    def has(self, mark: str, name: str) -> Flags:
+        """Whether each event's value is `held`, or `scanned`."""
+        flags: Flags = (self[mark] & Field[name].value) != 0
+        return flags
+
+    def coded(self, name: str) -> tuple[Ints, pa.Array]:
+        """A column of repeated text: each event's place (-1 for null) among the distinct texts, and those."""
+        if name not in self._texts:
+            column = self.table[name].combine_chunks()
+            self._texts[name] = column.indices.fill_null(-1).to_numpy().astype(np.int64), column.dictionary
+        return self._texts[name]
+
+    def recode(self, name: str, texts: dict[int, str]) -> None:
+        """Give some events another text."""
+        codes, distinct = self.coded(name)
+        given = pa.array(texts.values(), pa.string())
+        distinct = pa.concat_arrays([distinct, given.filter(pc.invert(pc.is_in(given, distinct))).unique()])
+        codes[list(texts)] = pc.index_in(given, distinct).to_numpy()
+        self._texts[name] = codes, distinct
+
+    def texts(self, name: str, rows: Ints) -> list[list[str]]:
+        """The readings of a name, an ID or a class."""
+        return [readings or [] for readings in self.table[f"{name}_readings"].take(rows).to_pylist()]
+
+    def readings(self, name: str, rows: Ints) -> Reals:
+        """The readings of a figure or a day: a row for each event, the value or the guess first, padded with NaN."""
+        lists = self.table[f"{name}_readings"].combine_chunks().take(rows)
+        owners = pc.list_parent_indices(lists).to_numpy()
+        found = np.full((len(rows), MOST_READINGS), np.nan)
+        found[:, 0] = self[name][rows]
+        places = np.arange(len(owners)) - np.searchsorted(owners, owners)
+        found[owners, places] = lists.flatten().to_numpy(zero_copy_only=False)
+        return found
+
+    @cached_property
+    def likeliest(self) -> dict[str, Reals]:
+        """Each figure and day as it was read, with the guess in place of one that is held."""
+        found = {name: self[name].copy() for name in NUMBERS}
+        for name, values in found.items():
+            held = np.flatnonzero(self.has("held", name))
+            values[held] = self.readings(name, held)[:, 0]
+        return found
 
 
-def _guesses(store: Store, notice_keys: Iterable[str]) -> Iterator[tuple[tuple[str, str], str]]:
-    keys = [FIELDS.name + key.removeprefix(NOTICES.name) for key in notice_keys]
-    fields = _read(store, keys, FIELDS.schema, ["notice_id", "field", "guess"])
-    for row in fields.filter(pc.field("guess").is_valid()).to_pylist():
-        yield (row["notice_id"], row["field"]), name_key(row["guess"])
-
-
-def _read(store: Store, keys: Iterable[str], schema: pa.Schema, columns: list[str]) -> pa.Table:
-    files = filter(None, map(store.read_if_present, keys))
-    tables = [pq.ParquetFile(pa.BufferReader(data)).read(columns, use_threads=False) for data in files]
-    return pa.concat_tables([schema.empty_table().select(columns), *tables], promote_options="permissive")
+def mixed(*hashes: NDArray[Any]) -> Hashes:
+    """One hash of several columns. Sums of these tell whether a set of rows has changed."""
+    result = np.zeros(len(hashes[0]), np.uint64)
+    for column in hashes:
+        result = (result ^ column.astype(np.uint64)) * np.uint64(0x9E3779B97F4A7C15)
+        result ^= result >> np.uint64(29)
+    return result

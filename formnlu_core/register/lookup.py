@@ -10,53 +10,84 @@ from formnlu_core.register.naming import Role, name_key, stem, words_of
 
 MOST_LISTED = 10
 _NUMBER = re.compile(r"(?:(?:acn|abn|arsn|arbn)\W*)?((?:\d[ -]?){9}|(?:\d[ -]?){11})", re.I)
+_TICKER = re.compile(r"(?:x?asx ?[:-] ?|au:)?([a-z0-9]{3,6})(?:[.:-](?:ax|asx|au)| a[ut](?: equity)?)?", re.I)
 
 
 class Entity(NamedTuple):
     key: str
     name: str
 
+    @property
+    def title(self) -> str:
+        return f"{self.name} (ACN {self.key})" if self.key.isdigit() else self.name
+
 
 def find_entity(database: Database, role: Role, text: str) -> Entity:
-    """By key, ACN, ABN, ticker, any of its names, or the first words of one. The surest kind of match decides."""
-    text = text.strip()
-    key, typed = name_key(text), words_of(text)
+    found = matching(database, role, text := text.strip())
+    if len(found) == 1:
+        return found[0]
+    if found:
+        raise UsageError(f"{text!r} could be any of these. Give its whole name, or the key:{_listing(found)}")
+    near = _near(database, role, stem(name_key(text)))
+    raise UsageError(f"The register has no {role} {text!r}." + (f" The nearest are:{_listing(near)}" if near else ""))
+
+
+def find_holder_of(database: Database, company: Entity, text: str) -> Entity:
+    """Words that fit several holders will do, if just one of those has held the company."""
+    found = matching(database, Role.HOLDER, text.strip())
+    if len(found) > 1:
+        own = database.query("SELECT DISTINCT holder_key FROM positions WHERE company_key = $key", key=company.key)
+        keys = {key for (key,) in own.fetchall()}
+        found = [holder for holder in found if holder.key in keys]
+    return found[0] if len(found) == 1 else find_entity(database, Role.HOLDER, text)
+
+
+def acn_in(text: str) -> str:
+    """The ACN, if the text is one or an ABN."""
     number = _NUMBER.fullmatch(text)
-    acn = re.sub(r"\D", "", number[1])[-9:] if number else ""
+    return re.sub(r"\D", "", number[1])[-9:] if number else ""
+
+
+def ticker_in(text: str) -> str:
+    """The code, if the text is one as brokers and data vendors write it: `ASX:WTB`, `WTB.AX`, `WTB AU Equity`."""
+    found = _TICKER.fullmatch(text)
+    return found[1].upper() if found else ""
+
+
+def matching(database: Database, role: Role, text: str) -> list[Entity]:
+    """By key, ACN, ABN, ticker, any of its names, or some words of one. The surest kind of match decides."""
+    key, typed, acn = name_key(text), words_of(text), acn_in(text)
     rows = database.query(
         """SELECT entity_key, coalesce(entity, entity_key), coalesce(name, ''), acn, list_contains(tickers, $ticker)
         FROM names WHERE role = $role AND (
             entity_key IN ($text, $acn) OR acn = $acn OR list_contains(tickers, $ticker)
-            OR $stem != '' AND (starts_with(name_key, $stem) OR basis = 'alias'))
+            OR $word != '' AND (contains(name_key, $word) OR basis = 'alias'))
         ORDER BY notices DESC, entity_key""",
         role=role.value,
         text=text,
         acn=acn,
-        stem=stem(key),
-        ticker=text.upper().removeprefix("ASX:").removesuffix(".AX").strip(),
+        word=stem(typed[0]) if typed else "",
+        ticker=ticker_in(text),
     ).fetchall()
 
     def sureness(entity_key: str, entity: str, name: str, its_acn: str | None, has_ticker: bool | None) -> int | None:
-        keys = (name_key(name), name_key(entity))
+        words = [words_of(name), words_of(entity)]
+        keys = ["".join(each) for each in words]
         matches = (
             entity_key in (text, acn),
             its_acn == acn or key == keys[1] != "",
             key == keys[0] != "",
             has_ticker,
             stem(key) in map(stem, filter(None, keys)),
-            typed and typed in (words_of(name)[: len(typed)], words_of(entity)[: len(typed)]),
+            typed and any(each[: len(typed)] == typed for each in words),
+            typed and any({*typed} <= {*each} for each in words),
+            len(key) > 3 and any("".join(each[start:]).startswith(key) for each in words for start in range(len(each))),
         )
         return next((rank for rank, matched in enumerate(matches) if matched), None)
 
     ranked = [(rank, Entity(*row[:2])) for row in rows if (rank := sureness(*row)) is not None]
     best = min((rank for rank, _ in ranked), default=None)
-    found = list(dict.fromkeys(entity for rank, entity in ranked if rank == best))
-    if len(found) == 1:
-        return found[0]
-    if found:
-        raise UsageError(f"{text!r} could be any of these. Give its whole name, or the key:{_listing(found)}")
-    near = _near(database, role, stem(key))
-    raise UsageError(f"The register has no {role} {text!r}." + (f" The nearest are:{_listing(near)}" if near else ""))
+    return list(dict.fromkeys(entity for rank, entity in ranked if rank == best))
 
 
 def _near(database: Database, role: Role, key: str) -> list[Entity]:

@@ -4,6 +4,7 @@ import re
 import shutil
 import sys
 import tempfile
+from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyRelation
 
 MOST_ROWS = 10_000  # in a table for the terminal
+CUT_SHORT = f"Only the first {MOST_ROWS:,} rows are shown: --format csv or json gives them all."
 _NUMBERS = re.compile(r"u?(?:tiny|small|big|huge)int|u?integer|double|float|decimal")
 # Escape codes, and the marks that turn text round.
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -56,19 +58,29 @@ def _cell(column: str, kind: str, output: Format) -> str:
     return column
 
 
+def print_columns(headings: Sequence[str], columns: Sequence[Sequence[str]], numeric: Sequence[bool]) -> None:
+    padded = []
+    for heading, column, to_right in zip(headings, columns, numeric, strict=True):
+        cells = [heading, *column]
+        if _CONTROL.search("".join(cells)):
+            cells = list(map(printable, cells))
+        width = max(map(len, cells))
+        cells.insert(1, "-" * width)
+        padded.append([cell.rjust(width) if to_right else cell.ljust(width) for cell in cells])
+    print("\n".join("  ".join(line).rstrip() for line in zip(*padded, strict=True)))
+
+
 def _print_table(answer: "DuckDBPyRelation") -> None:
     as_text = ", ".join(f"#{place}::VARCHAR" for place in range(1, len(answer.columns) + 1))
     rows = answer.select(as_text).limit(MOST_ROWS + 1).fetchall()
-    columns = []
-    for place, (name, kind) in enumerate(zip(answer.columns, answer.types, strict=True)):
-        cells = [printable(name), *(printable(row[place] or "") for row in rows[:MOST_ROWS])]
-        numeric = _NUMBERS.fullmatch(kind.id) or all(re.fullmatch(r"(?:[-+]?[\d,]+(?:\.\d+)?)?", c) for c in cells[1:])
-        width = max(map(len, cells))
-        cells.insert(1, "-" * width)
-        columns.append([cell.rjust(width) if numeric else cell.ljust(width) for cell in cells])
-    print("\n".join("  ".join(line).rstrip() for line in zip(*columns, strict=True)))
+    columns = [[row[place] or "" for row in rows[:MOST_ROWS]] for place in range(len(answer.columns))]
+    numeric = [
+        bool(_NUMBERS.fullmatch(kind.id)) or all(re.fullmatch(r"(?:[-+]?[\d,]+(?:\.\d+)?)?", cell) for cell in cells)
+        for kind, cells in zip(answer.types, columns, strict=True)
+    ]
+    print_columns(answer.columns, columns, numeric)
     if len(rows) > MOST_ROWS:
-        print(f"Only the first {MOST_ROWS:,} rows are shown: --format csv or json gives them all.", file=sys.stderr)
+        print(CUT_SHORT, file=sys.stderr)
 
 
 def _quoted(name: str) -> str:

@@ -12,11 +12,12 @@ from numpy.typing import NDArray
 from rapidfuzz import fuzz, process
 
 from formnlu_core.register.aliases import Alias
-from formnlu_core.register.entities import FEW, Sighting, resolve
+from formnlu_core.register.claims import FEW, Sighting
+from formnlu_core.register.entities import resolve, rule_for
+from formnlu_core.register.events import Events, Ints, Reals
 from formnlu_core.register.naming import Role, name_key, stem
 from formnlu_core.register.schemas import NAMES
 
-Ints = NDArray[np.int64]
 NOBODY = -1
 MAY_BE = 75  # of 100: likeness at which a held name casts doubt on another's position
 
@@ -27,24 +28,30 @@ class Parties:
 
     keys: pa.Array
     names: pa.Array
+    groups: pa.Array  # as the aliases give them
     of_event: Ints  # NOBODY where the notice does not say
     name_from_acn: NDArray[np.bool_]  # for each event
     sightings: pa.Table  # with the number of each one's entity
 
 
-def find_parties(events: pa.Table, days: Ints, role: Role, aliases: list[Alias]) -> Parties:
-    column = events[role].combine_chunks()
-    of_event = column.indices.to_numpy()
-    count = len(column.dictionary)
+def find_parties(events: Events, days: Ints, role: Role, aliases: list[Alias]) -> Parties:
+    of_event, distinct = events.coded(role)
+    count = len(distinct)
     first, last = np.full(count, days.max(initial=0)), np.zeros(count, np.int64)
     np.minimum.at(first, of_event, days)
     np.maximum.at(last, of_event, days)
     notices = np.bincount(of_event, minlength=count)
     used = np.flatnonzero(notices)
-    texts = pc.split_pattern(column.dictionary.take(used), "\t", max_splits=3)
+    texts = pc.split_pattern(distinct.take(used), "\t", max_splits=3)
     written = [pc.list_element(texts, place) for place in range(4)]
-    spans = (notices[used].tolist(), first[used].tolist(), last[used].tolist())
-    sightings = list(map(Sighting, *(text.to_pylist() for text in written), *spans))
+    spans = [notices, first, last]
+    if role is Role.COMPANY:
+        least, most = np.full(count, np.inf), np.full(count, -np.inf)
+        totals = np.log(implied_totals(events["present_votes"], events["present_pct"]))
+        np.fmin.at(least, of_event, totals)
+        np.fmax.at(most, of_event, totals)
+        spans += [least, most]
+    sightings = list(map(Sighting, *(text.to_pylist() for text in written), *(span[used].tolist() for span in spans)))
     resolve(sightings, role, aliases)
 
     table = pa.table(
@@ -61,10 +68,25 @@ def find_parties(events: pa.Table, days: Ints, role: Role, aliases: list[Alias])
     entities = table["number"].to_numpy().astype(np.int64)[row_of_event]
     from_acn = pc.and_(table["name"].is_null(), table["entity"].is_valid()).to_numpy()[row_of_event]
     names = table["entity"].take(pc.index_in(keys, table["entity_key"].combine_chunks())).combine_chunks()
-    return Parties(keys, names, entities, from_acn, table)
+    return Parties(keys, names, _groups(sightings, keys, role, aliases), entities, from_acn, table)
 
 
-def suspect_missing(events: pa.Table, role: Role, parties: Parties, others: Parties) -> Ints:
+def implied_totals(votes: Reals, pct: Reals) -> Reals:
+    return np.where(votes > 0, votes, np.nan) * 100 / np.where(pct > 0, pct, np.nan)
+
+
+def _groups(sightings: list[Sighting], keys: pa.Array, role: Role, aliases: list[Alias]) -> pa.Array:
+    """A row of the aliases that covers any of an entity's notices, or gives its name, puts it in the group."""
+    rules = {(alias.name_key, alias.acn): alias.group for alias in aliases if alias.role is role and alias.group}
+    groups: dict[str, str] = {}
+    for seen in sightings if rules else ():
+        renamed = rules.get((name_key(seen.entity), "")) if seen.basis == "alias" else None
+        if group := rule_for(seen, rules) or renamed:
+            groups[seen.entity_key] = min(group, groups.get(seen.entity_key, group))
+    return pa.array(groups.values(), pa.string()).take(pc.index_in(keys, pa.array(list(groups), pa.string())))
+
+
+def suspect_missing(events: Events, role: Role, parties: Parties, others: Parties) -> Ints:
     """`parties.of_event`, with the entity that each notice without a name may well concern.
 
     Such a notice publishes nothing, but the position that it would have replaced must not pass as current.
@@ -75,7 +97,7 @@ def suspect_missing(events: pa.Table, role: Role, parties: Parties, others: Part
         return parties.of_event
     named = named[np.argsort(others.of_event[named])]
     counterparts = others.of_event[named]
-    votes, names = events["present_votes"].to_numpy(), parties.names.to_pylist()
+    votes, names = events["present_votes"], parties.names.to_pylist()
 
     @cache
     def stem_of(entity: int) -> str:
@@ -88,22 +110,23 @@ def suspect_missing(events: pa.Table, role: Role, parties: Parties, others: Part
         return rows, entities, list(map(stem_of, entities))
 
     suspected = parties.of_event.copy()
-    clues = events.select(["previous_votes", f"{role}_guess"]).take(unnamed).to_pydict().values()
+    guesses = [stem(name_key(readings[0])) if readings else "" for readings in events.texts(f"{role}_name", unnamed)]
+    clues = events["previous_votes"][unnamed].tolist(), guesses
     for event, other, previous, guess in zip(unnamed, others.of_event[unnamed].tolist(), *clues, strict=True):
         rows, entities, stems = dealings(other)
-        if previous and len(continued := parties.of_event[rows[votes[rows] == previous]]):
+        if previous > 0 and len(continued := parties.of_event[rows[votes[rows] == previous]]):
             suspected[event] = continued.min()
-        elif guess and (alike := process.extractOne(stem(guess), stems, scorer=fuzz.ratio, score_cutoff=MAY_BE)):
+        elif guess and (alike := process.extractOne(guess, stems, scorer=fuzz.ratio, score_cutoff=MAY_BE)):
             suspected[event] = entities[alike[2]]
     return suspected
 
 
-def find_tickers(events: pa.Table, days: Ints, companies: Parties, holders: Parties) -> pa.Array:
+def find_tickers(events: Events, days: Ints, companies: Parties, holders: Parties) -> pa.Array:
     """Each company's tickers, the latest first. A listing may give the holder's code, which spans many companies."""
     seen = pa.table(
         {
-            "ticker": pc.coalesce(*(events[name].cast(pa.string()) for name in ("named_ticker", "listed_ticker"))),
-            "named": events["named_ticker"].is_valid(),
+            "ticker": pc.coalesce(*(events.table[name].cast(pa.string()) for name in ("named_ticker", "listed_ticker"))),
+            "named": events.table["named_ticker"].is_valid(),
             "company": companies.of_event,
             "holder": holders.of_event,
             "day": days,
@@ -135,6 +158,19 @@ def names_table(companies: Parties, holders: Parties, tickers: pa.Array) -> pa.T
     )
     order = [(name, "ascending") for name in ("role", "number", "name", "acn", "style")]
     return table.sort_by(order).select(NAMES.schema.names).cast(NAMES.schema)
+
+
+def unmatched_lines(aliases: list[Alias], names: pa.Table) -> list[int]:
+    """The rows of the aliases that cover no notice, and lead on from no other row."""
+    if not aliases:
+        return []
+    keys, acns = (pa.array({getattr(alias, name) for alias in aliases}, pa.string()) for name in ("name_key", "acn"))
+    near = names.filter(pc.field("name_key").isin(keys) | pc.field("acn").isin(acns))
+    covered = {(alias.role, name_key(name), "") for alias in aliases for name in (alias.via, alias.entity) if name_key(name) != alias.name_key}
+    for role, key, acn in zip(*near.select(["role", "name_key", "acn"]).to_pydict().values(), strict=True):
+        covered |= {(role, key, acn), (role, key, ""), (role, "", acn)}
+    matched = {alias.line for alias in aliases if (alias.role, alias.name_key, alias.acn) in covered}
+    return sorted({alias.line for alias in aliases} - matched)
 
 
 def _or_null(texts: pa.Array) -> pa.Array:

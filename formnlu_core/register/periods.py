@@ -1,4 +1,4 @@
-"""From events to the register's tables."""
+"""From the chains of events to the rows of `positions`."""
 
 from typing import Any
 
@@ -7,123 +7,230 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from formnlu_core.register import chains
-from formnlu_core.register.aliases import Alias
-from formnlu_core.register.chains import Doubt, Flags, Links, Reals, before, follows
-from formnlu_core.register.naming import Role
-from formnlu_core.register.parties import NOBODY, find_parties, find_tickers, names_table, suspect_missing
-from formnlu_core.register.schemas import NAMES, POSITIONS
+from formnlu_core.register.chains import Doubt, Links, before, follows
+from formnlu_core.register.days import EARLY, end_of, first_known
+from formnlu_core.register.events import MEASURES, SHARES, Events, Flags, Ints, Reals
+from formnlu_core.register.parties import Parties, implied_totals
+from formnlu_core.register.schemas import POSITIONS
 
+SUBSTANTIAL = 5  # per cent
 ROUNDING = 0.051  # points by which one voting power can differ from itself, given to fewer places
 _EVER = 2.0**33  # seconds: later than any notice
+_WORDS = {
+    "form": ("603", "604", "605"),
+    "move": ("closed", "opened", "diluted", "concentrated", "acquired", "disposed", "unchanged"),
+    "driver": ("unexplained", "lending", "buying", "selling"),
+    "doubt": tuple(doubt.name.lower() for doubt in Doubt if doubt),
+}
+
+Columns = dict[str, NDArray[Any]]  # words are places in `_WORDS`, or -1; other nulls are NaN
 
 
-def build_register(events: pa.Table, aliases: list[Alias]) -> dict[str, pa.Table]:
-    """`positions` and `names`. They depend on which notices there are, and never on the order of their coming."""
-    links = chains.links_of(events)
-    days = np.nan_to_num(links.day).astype(np.int64)
-    companies, holders = (find_parties(events, days, role, aliases) for role in Role)
-    tickers = find_tickers(events, days, companies, holders)
-
-    company = suspect_missing(events, Role.COMPANY, companies, holders)
-    holder = suspect_missing(events, Role.HOLDER, holders, companies)
-    suspected = (company != companies.of_event) | (holder != holders.of_event)
-    links.doubt[suspected] = Doubt.NO_NAME
-    links.withheld |= suspected
-    links.chain = np.unique(company * len(holders.keys) + holder, return_inverse=True)[1]
-    links = chains.in_order(links.take(np.flatnonzero((company != NOBODY) & (holder != NOBODY))), events)
-    if (closes_nothing := (links.form == 605) & np.isnan(links.day)).any():  # only a lone notice is left undated
-        links = links.take(np.flatnonzero(~closes_nothing))
-
-    latest_tickers = pa.array([codes[0] if codes else None for codes in tickers.to_pylist()], pa.string())
-    periods = _periods(links, chains.reals(events["previous_given_date"])[links.event])
+def positions_table(events: Events, links: Links, companies: Parties, holders: Parties, tickers: pa.Array) -> pa.Table:
+    stated = _periods(events, links, companies.of_event[links.event])
+    opens, inferred = _inferred(events, links, stated)
     # Each year is a file, which is cut from these rows without a copy.
-    by_year = np.argsort(events["lodged_year"].to_numpy()[links.event].astype(np.int16), kind="stable")
-    event = links.event[by_year]
-    company, holder = company[event], holder[event]
-    columns = {name: column.take(by_year) for name, column in periods.items()} | {
+    event = np.concatenate([links.event[opens], links.event])
+    order = np.argsort(np.concatenate([2 * opens, 2 * np.arange(len(links.event)) + 1]), kind="stable")
+    order = order[np.argsort(events["lodged_year"][event[order]].astype(np.int16), kind="stable")]
+    event = event[order]
+    company, holder = companies.of_event[event], holders.of_event[event]
+
+    def both(name: str) -> NDArray[Any]:
+        nothing = np.full(len(opens), -1 if name in _WORDS else np.nan)
+        return np.concatenate([inferred.get(name, nothing), stated[name]])[order]
+
+    def texts(name: str) -> pa.Array:
+        codes, distinct = events.coded(name)
+        return _chosen(distinct, codes[event])
+
+    columns = {name: both(name) for name in stated} | {
         "company_key": companies.keys.take(company),
         "company": companies.names.take(company),
-        "ticker": latest_tickers.take(company),
+        "ticker": tickers.take(company),
         "holder_key": holders.keys.take(holder),
         "holder": holders.names.take(holder),
+        "holder_group": holders.groups.take(holder),
         "name_from_acn": (companies.name_from_acn | holders.name_from_acn)[event],
-        **{name: events[name].take(event) for name in ("form", "notice_id", "lodged_year")},
+        **{name: texts(name) for name in ("joint_holders", "custodian")},
+        **{name: events.table[name].take(event) for name in ("notice_id", "source_uri")},
+        **{name: events[name][event] for name in ("page", "lodged_year")},
     }
-    positions = pa.table([_typed(columns[field.name], field.type) for field in POSITIONS.schema], POSITIONS.schema)
-    return {POSITIONS.name: positions, NAMES.name: names_table(companies, holders, tickers)}
+    columns |= {name: _chosen(pa.array(words), columns[name]) for name, words in _WORDS.items()}
+    return pa.table([_typed(columns[field.name], field.type) for field in POSITIONS.schema], POSITIONS.schema)
 
 
-def _periods(links: Links, previous_given: Reals) -> dict[str, Any]:
+def _periods(events: Events, links: Links, company: Ints) -> Columns:
     has_next = np.roll(follows(links.chain), -1)
     next_day = np.where(has_next, np.roll(links.day, -1), np.nan)
-    closes = (links.form == 605) & (links.doubt != Doubt.NO_NAME)
-    for figures in (links.previous_votes, links.previous_pct, links.votes, links.pct):
-        figures[links.withheld | closes] = np.nan
-    gap = _gaps(links)
+    named = links.doubt != Doubt.NO_NAME  # else its figures may be another holder's
+    closes = (links.form == 605) & named
+    for figures in (links.previous_votes, links.previous_pct):
+        figures[~named] = np.nan
+    for figures in (links.votes, links.pct):
+        figures[~named | closes] = np.nan
+    links.doubt[_is_odd(links, company) & (links.doubt == Doubt.NONE)] = Doubt.ODD_PCT
+    gap = _gaps(links, named & links.bounded)
 
     # The next notice says on what day this one was given, which shows up a late filing.
-    given = np.where(has_next & ~np.roll(gap, -1) & links.estimated, np.roll(previous_given, -1), np.nan)
-    known = np.fmax(links.known, chains.end_of(np.where(given <= next_day + 7, given, np.nan)))
+    given = np.roll(events["previous_given_date"][links.event], -1)
+    unreleased = np.isnan(events["released_at"][links.event])
+    given = np.where(has_next & ~np.roll(gap, -1) & unreleased & (given <= next_day + EARLY), given, np.nan)
+    known = np.fmax(np.where(links.bounded | np.isnan(given), links.known, np.nan), end_of(given))
     # A row gives way when any later event is known, and that need not be the next.
     offset = links.chain * _EVER
     soonest = np.minimum.accumulate((np.nan_to_num(known) + offset)[::-1])[::-1] - offset
     known_until = np.where(has_next, np.fmax(np.roll(soonest, -1), known), np.nan)
-    return _moves(links, closes) | {
+
+    has_figures = named & ~closes
+    beside = {name: np.where(has_figures, events[name][links.event], np.nan) for name in MEASURES}
+    beside["previous_holding_pct"] = np.where(named, events["previous_holding_pct"][links.event], np.nan)
+    beside |= {name: np.where(has_figures, events[name][links.event], np.nan) for name in SHARES}
+    moves = _moves(links, closes, named & (events["form"][links.event] > 0))
+    return {
+        **moves,
+        **beside,
+        **_split(events, links, moves["change_votes"], named),
+        "event_date": np.where(links.dated, links.day, np.nan),
         "valid_from": links.day,
         "valid_to": np.where(closes, links.day, next_day),
         "known_at": known * 1e6,
         "known_until": np.where(closes, known, known_until) * 1e6,
         "known_estimated": links.estimated,
+        "late": np.where(np.isnan(links.delay), np.nan, links.delay > 0),
+        "form": np.where(events["form"][links.event] > 0, links.form - 603, -1),
         "votes": links.votes,
         "pct": links.pct,
+        "substantial": np.where(closes, False, _is_substantial(links.pct, beside["holding_pct"])),
+        "inferred": np.zeros(len(gap), bool),
         "gap": gap,
-        "doubt": pa.array([doubt.name.lower() if doubt else None for doubt in Doubt]).take(links.doubt),
+        "doubt": links.doubt - 1,
         "filings": links.filings,
     }
 
 
-def _gaps(links: Links) -> Flags:
+def _inferred(events: Events, links: Links, stated: Columns) -> tuple[Ints, Columns]:
+    """A Form 604 whose previous notice is missing still says what was held since then. Such a row goes before it.
+
+    The stated period before that now ends where it starts.
+    """
+    since = first_known(links.previous_day, events["previous_given_date"][links.event])
+    filed = np.fmax(links.day, stated["known_at"] / 1e6 // 86_400 * ~links.estimated)
+    filed = np.fmax(filed, events["signature_date"][links.event])
+    # A gap that leaves no room for a notice is a slip in one of the two.
+    has_room = ~follows(links.chain) | (stated["gap"] & (since > before(filed) + EARLY))
+    has_figures = (links.previous_votes > 0) | (links.previous_pct > 0)
+    rows = np.flatnonzero((links.form == 604) & links.bounded & has_room & has_figures & (since < links.day))
+    cut = rows[follows(links.chain)[rows]]
+    stated["valid_to"][cut - 1] = np.fmin(stated["valid_to"][cut - 1], since[cut])
+    votes, pct, holding = links.previous_votes[rows], links.previous_pct[rows], stated["previous_holding_pct"][rows]
+    return rows, {
+        "valid_from": since[rows],
+        "valid_to": links.day[rows],
+        "known_at": stated["known_at"][rows],
+        "known_until": stated["known_at"][rows],  # it was never the latest known
+        "known_estimated": links.estimated[rows],
+        "votes": votes,
+        "pct": pct,
+        "holding_pct": holding,
+        "substantial": _is_substantial(pct, holding),
+        "implied_total_votes": _whole(implied_totals(votes, pct)),
+        "inferred": np.ones(len(rows), bool),
+        "gap": np.zeros(len(rows), bool),
+        "doubt": np.where(np.isnan(votes + pct), Doubt.HELD_FIGURE - 1, -1),
+        "filings": np.zeros(len(rows), np.int64),
+    }
+
+
+def _is_substantial(pct: Reals, holding: Reals) -> Reals:
+    largest = np.fmax(pct, holding)
+    return np.where(np.isnan(largest), np.nan, largest >= SUBSTANTIAL)
+
+
+def _is_odd(links: Links, company: Ints) -> Flags:
+    """Whether a percentage has its point in the wrong place, by the total votes that it implies.
+
+    A consolidation moves the total as far, but leaves the percentage, and the company's later notices bear it out.
+    """
+    total = np.log10(implied_totals(links.votes, links.pct))
+    rows = np.flatnonzero(~np.isnan(total + links.day))
+    rows = rows[np.argsort(company[rows] * 2**17 + links.day[rows].astype(np.int64), kind="stable")]
+    earlier, later = np.full(len(total), np.nan), np.full(len(total), np.nan)
+    same = follows(company[rows])[1:]
+    earlier[rows[1:][same]], later[rows[:-1][same]] = total[rows[:-1][same]], total[rows[1:][same]]
+    own = np.log10(implied_totals(links.previous_votes, links.previous_pct))
+
+    def is_out_by_tens(other: Reals) -> Flags:
+        flags: Flags = (abs(total - other) > 0.5) & (abs(total - other - (total - other).round()) < 0.1)
+        return flags
+
+    jumps = abs(np.log10(implied_totals(links.pct, links.previous_pct)) - 2) > 0.5
+    by_itself = is_out_by_tens(own) & jumps & ~(abs(total - later) < 0.3)
+    flags: Flags = by_itself | (np.isnan(own) & is_out_by_tens(earlier) & (abs(earlier - later) < 0.3))
+    return flags
+
+
+def _gaps(links: Links, placed: Flags) -> Flags:
+    sound_pct = np.where(links.doubt == Doubt.ODD_PCT, np.nan, links.pct)
     other_figures = (abs(links.previous_votes - before(links.votes)) > 1) | (
-        abs(links.previous_pct - before(links.pct)) > ROUNDING
+        abs(links.previous_pct - before(sound_pct)) > ROUNDING
     )
-    out_of_turn = (links.form == 603) != (before(links.form) == 605)
-    gaps: Flags = follows(links.chain) & (other_figures | out_of_turn) & ~links.withheld & ~before(links.withheld)
+    # A bidder files below 5% and owes no Form 605, so its next Form 603 is in turn.
+    out_of_turn = ((links.form == 603) != (before(links.form) == 605)) & ~(before(links.pct) < SUBSTANTIAL)
+    gaps: Flags = follows(links.chain) & (other_figures | out_of_turn) & placed & before(placed)
     return gaps
 
 
-def _moves(links: Links, closes: Flags) -> dict[str, Any]:
-    def change(present: Reals, previous: Reals) -> Reals:
-        previous = np.where(np.isnan(previous) & follows(links.chain), before(present), previous)
-        return np.where(links.form == 604, present - previous, np.nan)
+def _moves(links: Links, closes: Flags, has_form: Flags) -> Columns:
+    def start(previous: Reals, present: Reals) -> Reals:
+        return np.where(np.isnan(previous) & follows(links.chain) & (links.form != 603), before(present), previous)
 
-    votes, points = change(links.votes, links.previous_votes), change(links.pct, links.previous_pct).round(6)
-    total = np.where(links.votes > 0, links.votes, np.nan) * 100 / np.where(links.pct > 0, links.pct, np.nan)
+    is_odd = links.doubt == Doubt.ODD_PCT
+    pct = np.where(is_odd, np.nan, links.pct)
+    previous_pct = start(links.previous_pct, pct)
+    votes = np.where(links.form == 604, links.votes - start(links.previous_votes, links.votes), np.nan)
+    points = np.where(links.form == 604, pct - previous_pct, np.nan).round(6)
+    total = implied_totals(links.votes, pct)
     # Of the change in points, one share comes from the holder's votes and the rest from the company's total.
     by_holder = votes * 100 / total
     by_company = points - by_holder
     companys_doing = (abs(by_company) > abs(by_holder)) & (abs(by_company) > 0.011)
-    moves = {
-        "closed": closes,
-        "opened": (links.form == 603) & (links.doubt != Doubt.NO_NAME),
-        "diluted": companys_doing & (points < 0),
-        "concentrated": companys_doing & (points > 0),
-        "acquired": votes > 0,
-        "disposed": votes < 0,
-        "unchanged": votes == 0,
-    }
+    opens = (links.form == 603) & has_form
+    moves = [closes, opens, companys_doing & (points < 0), companys_doing & (points > 0), votes > 0, votes < 0]
     return {
+        "previous_pct": previous_pct,
         "change_votes": votes,
         "change_points": points,
-        "implied_total_votes": np.where(total < 1e18, total.round(), np.nan),
-        "move": pa.array([*moves, None]).take(np.select(list(moves.values()), range(len(moves)), len(moves))),
+        "implied_total_votes": _whole(total),
+        "move": _first_true(*moves, votes == 0),
     }
+
+
+def _split(events: Events, links: Links, change: Reals, named: Flags) -> Columns:
+    has_rows = named & (links.particulars >= 0)
+    bought, lent = (np.where(has_rows, events[name][links.particulars], np.nan) for name in ("net_bought", "net_lending"))
+    rest = change - bought - lent
+    drivers = abs(rest) > np.maximum(abs(bought), abs(lent)), abs(lent) > abs(bought), bought > 0, bought < 0
+    return {"net_bought": bought, "net_lending": lent, "unexplained": rest, "driver": _first_true(*drivers)}
+
+
+def _first_true(*conditions: Flags) -> Ints:
+    return np.select(conditions, range(len(conditions)), -1)
+
+
+def _whole(values: Reals) -> Reals:
+    return np.where(values < 1e18, values.round(), np.nan)
+
+
+def _chosen(texts: pa.Array, places: Ints) -> pa.Array:
+    return texts.take(pa.array(places, mask=places < 0))
 
 
 def _typed(column: NDArray[Any] | pa.Array, kind: pa.DataType) -> pa.Array:
     if not isinstance(column, np.ndarray) or column.dtype.kind != "f":
         return column
-    values = pa.array(column, mask=np.isnan(column))
+    missing = np.isnan(column)
+    values = pa.array(np.where(missing, 0, column), mask=missing)  # what lies under a null must not vary
     if not pa.types.is_floating(kind):
         values = pc.cast(values, pa.int32() if pa.types.is_date(kind) else pa.int64(), safe=False)
     return values.cast(kind)

@@ -1,6 +1,7 @@
 """A company's register over time, as a picture."""
 
 import datetime as dt
+import io
 import math
 from collections import defaultdict
 from pathlib import Path
@@ -16,12 +17,22 @@ from formnlu_core.register.output import printable
 MOST_HOLDERS = 10  # as many as there are colours
 THRESHOLD = 5  # per cent: below it nobody has to file
 LONGEST_LABEL = 40
+_SURE_PCT = "if(doubt = 'odd_pct', NULL, pct)"
 
 
 def plot_history(history: DuckDBPyRelation, company: str, file: Path) -> None:
-    """A stepped line for each holder. It breaks where the holding ceased, or its figure is held."""
+    if (kind := file.suffix.lower()[1:]) not in {"png", "svg", "pdf", "jpg", "jpeg"}:
+        raise UsageError(f"Cannot tell the kind of picture from {file.name!r}: end it in .png, .svg, .pdf or .jpg")
+    try:
+        file.write_bytes(draw_history(history, f"Substantial holders of {company}", kind))
+    except OSError as error:
+        raise FormnluError(f"Cannot write {file}: {error.strerror}") from None
+
+
+def draw_history(history: DuckDBPyRelation, title: str, kind: str) -> bytes:
+    """A stepped line for each holder. It breaks where the holding ceased, or its figure is in doubt."""
     steps: dict[tuple[str, str], list[tuple[float, float, str]]] = defaultdict(list)
-    rows = history.select("holder_key, coalesce(holder, holder_key), valid_from, pct, move").fetchall()
+    rows = history.select(f"holder_key, coalesce(holder, holder_key), valid_from, {_SURE_PCT}, move").fetchall()
     for key, holder, day, pct, move in rows:
         if day:
             steps[key, printable(holder)].append((_number(day), math.nan if pct is None else pct, move))
@@ -43,26 +54,18 @@ def plot_history(history: DuckDBPyRelation, company: str, file: Path) -> None:
             axes.plot([starts[i] for i in closings], heights, "x", color=line.get_color())
             lines.append(line)
         axes.axhline(THRESHOLD, color="0.7", linestyle=":", zorder=0)
-        axes.set(ylim=(0, None), ylabel="Voting power")
+        axes.set(ylim=(0, None))
         axes.yaxis.set_major_formatter("{x:g}%")
         locator = AutoDateLocator()  # type: ignore[no-untyped-call]
         axes.xaxis.set(major_locator=locator, major_formatter=ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
         shown = f" (the {MOST_HOLDERS} largest of {len(steps)})" if len(steps) > MOST_HOLDERS else ""
-        axes.set_title(f"Substantial holders of {company}{shown}", loc="left")
+        axes.set_title(title + shown, loc="left")
         labels = [name if len(name) <= LONGEST_LABEL else f"{name[: LONGEST_LABEL - 1]}\u2026" for _, name in largest]
         if lines:
             figure.legend(lines, labels, loc="outside right upper", frameon=False, title="\u00d7 ceased to hold")
-        _save(figure, file)
+        figure.savefig(file := io.BytesIO(), format=kind)
+    return file.getvalue()
 
 
 def _number(day: dt.date) -> float:
     return float(date2num(day))  # type: ignore[no-untyped-call]
-
-
-def _save(figure: Figure, file: Path) -> None:
-    if file.suffix.lower() not in {".png", ".svg", ".pdf", ".jpg", ".jpeg"}:
-        raise UsageError(f"Cannot tell the kind of picture from {file.name!r}: end it in .png, .svg, .pdf or .jpg")
-    try:
-        figure.savefig(file)
-    except OSError as error:
-        raise FormnluError(f"Cannot write {file}: {error.strerror}") from None
