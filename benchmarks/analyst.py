@@ -17,6 +17,7 @@ from formnlu_core.lake.journal import Journal
 from formnlu_core.lake.lake import Lake
 from formnlu_core.register import api
 from formnlu_core.register.publishing import publish_register
+from tests.support.lakes import land_records
 
 TRADES = 350  # in the average real notice
 DUCKDB = "import duckdb, sys; duckdb.execute(sys.argv[1]).fetchall()"
@@ -26,7 +27,7 @@ def make_lake(lake: Path, notices: int) -> None:
     # No command here reads trades, so none are made. The parts are cut as if they had been.
     landing.DOCUMENT_WEIGHT += TRADES
     journal = Journal(Lake.create(lake))
-    landing.land_records(journal, market(notices))
+    land_records(journal, market(notices))
     publish_register(journal)
 
 

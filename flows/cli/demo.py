@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from flows.cli import options
+from flows.cli import analyst, options
 from flows.cli.runs import run_flow
 
 NOT_DIGITAL = {0: "handwritten", 2: "fax", 3: "scan", 8: "scan"}  # by place in the story
@@ -35,8 +35,10 @@ def demo(
     notices = read_table(Lake.open(lake), "notices", [*SHOWN, "held_fields"]).sort_by("event_date").to_pylist()
     rows = (["(held)" if name in row["held_fields"] else row[name] for name in SHOWN] for row in notices)
     print_table("Notices", SHOWN, rows)
+    print()
+    analyst.changes(str(lake))
     print("\nTry:")
-    for command in (f'sql "{QUERY}"', "holders Wattlebird", "history Wattlebird"):
+    for command in (f'sql "{QUERY}"', "holders Wattlebird", "trades Wattlebird", "report Wattlebird --out report.html"):
         print(f"  formnlu {command} --lake {shlex.quote(str(lake))}")
 
 

@@ -13,7 +13,7 @@ import duckdb
 
 from formnlu_core.errors import FormnluError, UsageError
 from formnlu_core.lake.lake import Lake
-from formnlu_core.lake.views import files_query, table_query
+from formnlu_core.lake.views import table_query
 from formnlu_core.register.freshness import published_remarks
 
 if TYPE_CHECKING:
@@ -60,7 +60,7 @@ class Database:
 
     def _add_view(self, name: str) -> None:
         unpublished = self._unpublished if name in DERIVED else None
-        source = files_query(unpublished.files(name)) if unpublished else table_query(self.lake, name)
+        source = unpublished.query(name) if unpublished else table_query(self.lake, name)
         self._connection.execute(f"CREATE VIEW {name} AS {source}")
         self._views.add(name)
 

@@ -29,7 +29,7 @@ def days_of(events: Events) -> Days:
     # A slip in the year would stay current for ever.
     latest = np.fmin(released, events["read_day"]) + EARLY
     signed = np.where(signed > latest, np.nan, signed)
-    # A folder may be named for a financial year, so its year does not count against a date that the signature bears out.
+    # A folder may be named for a financial year, so it does not count against a date that the signature bears out.
     latest = np.fmin(latest, np.where(abs(stated - signed) < 31, np.nan, year_end(events["lodged_year"]) + EARLY))
     latest = np.fmin(latest, np.where(signed < previous, np.nan, signed + 2 * 365))
     stated = np.where(stated > latest, np.nan, stated)

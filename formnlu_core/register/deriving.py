@@ -17,7 +17,14 @@ from formnlu_core.register.event_cache import load_events
 from formnlu_core.register.events import Events
 from formnlu_core.register.freshness import ALIASES
 from formnlu_core.register.naming import Role
-from formnlu_core.register.parties import NOBODY, find_parties, find_tickers, names_table, suspect_missing, unmatched_lines
+from formnlu_core.register.parties import (
+    NOBODY,
+    find_parties,
+    find_tickers,
+    names_table,
+    suspect_missing,
+    unmatched_lines,
+)
 from formnlu_core.register.parts import list_parts
 from formnlu_core.register.periods import positions_table
 from formnlu_core.register.schemas import NAMES, POSITIONS

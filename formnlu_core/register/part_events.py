@@ -13,8 +13,8 @@ import pyarrow.compute as pc
 
 from formnlu_core.domain.records import Carrier, MeasureKind
 from formnlu_core.domain.wording import squash
-from formnlu_core.lake.corrections import SETTLED
 from formnlu_core.lake.migration import with_estimated_releases
+from formnlu_core.lake.settling import SETTLED
 from formnlu_core.register import particulars
 from formnlu_core.register.events import DATES, FIGURES, MOST_READINGS, NUMBERS, SCHEMA, Field
 from formnlu_core.register.naming import Role, is_custodian, name_key, style_of
@@ -151,7 +151,9 @@ def _overall_row(notice: Row, holdings: list[Row], evidence: dict[str, Row]) -> 
 
     def figures(row: Row, prefix: str) -> list[object]:
         guesses = (evidence.get(prefix + name, {}).get("guess") for name in FIGURES)
-        return [row[name] if guess is None else _number(name, guess) for name, guess in zip(FIGURES, guesses, strict=True)]
+        return [
+            row[name] if guess is None else _number(name, guess) for name, guess in zip(FIGURES, guesses, strict=True)
+        ]
 
     own = figures(notice, "")
     return next((row for row in reversed(holdings) if figures(row, f"holdings.{row['row']}.") == own), None)

@@ -34,7 +34,9 @@ def is_trade(rows: pa.Table) -> Flags:
 
 def signed(rows: pa.Table) -> Reals:
     """Each row's quantity. NaN where its direction is unknown, or it only restates another row."""
-    return np.where(rows["sign"].is_valid().to_numpy() & rows["repeat_of"].is_null().to_numpy(), as_reals(rows["quantity"]), np.nan)
+    return np.where(
+        rows["sign"].is_valid().to_numpy() & rows["repeat_of"].is_null().to_numpy(), as_reals(rows["quantity"]), np.nan
+    )
 
 
 def trade_days(rows: pa.Table) -> tuple[Reals, Reals]:

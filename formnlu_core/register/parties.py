@@ -125,7 +125,9 @@ def find_tickers(events: Events, days: Ints, companies: Parties, holders: Partie
     """Each company's tickers, the latest first. A listing may give the holder's code, which spans many companies."""
     seen = pa.table(
         {
-            "ticker": pc.coalesce(*(events.table[name].cast(pa.string()) for name in ("named_ticker", "listed_ticker"))),
+            "ticker": pc.coalesce(
+                *(events.table[name].cast(pa.string()) for name in ("named_ticker", "listed_ticker"))
+            ),
             "named": events.table["named_ticker"].is_valid(),
             "company": companies.of_event,
             "holder": holders.of_event,
@@ -166,7 +168,12 @@ def unmatched_lines(aliases: list[Alias], names: pa.Table) -> list[int]:
         return []
     keys, acns = (pa.array({getattr(alias, name) for alias in aliases}, pa.string()) for name in ("name_key", "acn"))
     near = names.filter(pc.field("name_key").isin(keys) | pc.field("acn").isin(acns))
-    covered = {(alias.role, name_key(name), "") for alias in aliases for name in (alias.via, alias.entity) if name_key(name) != alias.name_key}
+    covered = {
+        (alias.role, name_key(name), "")
+        for alias in aliases
+        for name in (alias.via, alias.entity)
+        if name_key(name) != alias.name_key
+    }
     for role, key, acn in zip(*near.select(["role", "name_key", "acn"]).to_pydict().values(), strict=True):
         covered |= {(role, key, acn), (role, key, ""), (role, "", acn)}
     matched = {alias.line for alias in aliases if (alias.role, alias.name_key, alias.acn) in covered}

@@ -208,7 +208,9 @@ def _moves(links: Links, closes: Flags, has_form: Flags) -> Columns:
 
 def _split(events: Events, links: Links, change: Reals, named: Flags) -> Columns:
     has_rows = named & (links.particulars >= 0)
-    bought, lent = (np.where(has_rows, events[name][links.particulars], np.nan) for name in ("net_bought", "net_lending"))
+    bought, lent = (
+        np.where(has_rows, events[name][links.particulars], np.nan) for name in ("net_bought", "net_lending")
+    )
     rest = change - bought - lent
     drivers = abs(rest) > np.maximum(abs(bought), abs(lent)), abs(lent) > abs(bought), bought > 0, bought < 0
     return {"net_bought": bought, "net_lending": lent, "unexplained": rest, "driver": _first_true(*drivers)}

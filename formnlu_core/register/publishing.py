@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from formnlu_core.lake.lake import Lake
-from formnlu_core.lake.publishing import publish
-from formnlu_core.register.aliases import parse_aliases
 from formnlu_core.lake.derived import publish_in_parts, publish_whole
 from formnlu_core.lake.journal import Journal
+from formnlu_core.lake.lake import Lake
 from formnlu_core.lake.ledger import PART, Ledger, digest, files_present, read_ledger
+from formnlu_core.lake.publishing import publish
+from formnlu_core.register.aliases import parse_aliases
 from formnlu_core.register.corroboration.publishing import publish_findings
 from formnlu_core.register.deriving import derive
 from formnlu_core.register.freshness import ALIASES, PUBLISHED, published_remarks, stamp_of

@@ -21,18 +21,22 @@ _COLUMNS = "* EXCLUDE (year)"
 _SAME_SHARES = """other.holder_group = held.holder_group
     OR list_contains(split(lower(other.joint_holders), '; '), lower(held.holder))
     OR list_contains(split(lower(held.joint_holders), '; '), lower(other.holder))
-    OR other.votes = held.votes AND (held.votes % 10000 != 0 OR split(other.holder, ' ')[1] = split(held.holder, ' ')[1])"""
+    OR other.votes = held.votes
+        AND (held.votes % 10000 != 0 OR split(other.holder, ' ')[1] = split(held.holder, ' ')[1])"""
 _RANK = "(-coalesce({0}.pct, 0), {0}.age_days, {0}.holder_key)"
 
 # Before a Form 603, and after a Form 605, all that is known is that the holder had less than 5%.
-_BEFORE = "if(form = '603', 0, if(t = 5, greatest(previous_pct, previous_holding_pct, if(form = '605', 5, NULL)), previous_pct))"
-_AFTER = "if(form = '605', 0, if(t = 5, greatest(pct, holding_pct), pct))"
-_CROSSED = f"""CASE WHEN doubt IS DISTINCT FROM 'odd_pct' AND doubt IS DISTINCT FROM 'no_name' THEN nullif(concat_ws(', ',
-    nullif(array_to_string([t FOR t IN {list(THRESHOLDS)}::DOUBLE[] IF {_BEFORE} < t AND t <= {_AFTER}], '%, '), '') || '% up',
-    nullif(array_to_string([t FOR t IN {list(THRESHOLDS[::-1])}::DOUBLE[] IF {_AFTER} < t AND t <= {_BEFORE}], '%, '), '') || '% down'
-    ).replace('.0%', '%'), '') END"""
+_BEFORE = """CASE WHEN form = '603' THEN 0 WHEN t > 5 THEN previous_pct
+    ELSE coalesce(greatest(previous_pct, previous_holding_pct), if(form = '605', 5, NULL)) END"""
+_AFTER = "CASE WHEN form = '605' THEN 0 WHEN t > 5 THEN pct ELSE greatest(pct, holding_pct) END"
+_UP = f"[t FOR t IN {list(THRESHOLDS)}::DOUBLE[] IF {_BEFORE} < t AND t <= {_AFTER}]"
+_DOWN = f"[t FOR t IN {list(THRESHOLDS[::-1])}::DOUBLE[] IF {_AFTER} < t AND t <= {_BEFORE}]"
+_CROSSED = f"""if(doubt IN ('odd_pct', 'no_name'), NULL, nullif(replace(concat_ws(', ',
+    nullif(array_to_string({_UP}, '%, '), '') || '% up', nullif(array_to_string({_DOWN}, '%, '), '') || '% down'
+), '.0%', '%'), ''))"""
 _LEAST_MOVE = """CASE form WHEN '603' THEN greatest(greatest(pct, holding_pct) - 5, 0)
-    WHEN '605' THEN greatest(previous_pct - 5, 0) ELSE greatest(abs(change_points), abs(holding_pct - previous_holding_pct)) END"""
+    WHEN '605' THEN greatest(previous_pct - 5, 0)
+    ELSE greatest(abs(change_points), abs(holding_pct - previous_holding_pct)) END"""
 _LEADING = "company, ticker, holder, form, event_date, previous_pct"
 
 
@@ -46,16 +50,17 @@ def standing(
     driver: Driver | None = None,
 ) -> DuckDBPyRelation:
     """A company's or a holder's positions, now or at the end of a day: as they were, or as the market knew them."""
+    day = f"DATE '{today() if as_of is None else day_of(as_of)}'"
     if as_of is None:
         period = "valid_to IS NULL"
     elif known:
-        moment = "timezone('Australia/Sydney', ($day + 1)::TIMESTAMP)"
+        moment = f"timezone('Australia/Sydney', ({day} + 1)::TIMESTAMP)"
         period = f"known_at <= {moment} AND coalesce(known_until > {moment}, true)"
     else:
-        period = "valid_from <= $day AND coalesce(valid_to > $day, true)"
+        period = f"valid_from <= {day} AND coalesce(valid_to > {day}, true)"
     return database.query(
         f"""WITH held AS MATERIALIZED (
-            SELECT {_COLUMNS}, $day - valid_from AS age_days, valid_from < $day - INTERVAL {STALE_YEARS} YEAR AS stale
+            SELECT {_COLUMNS}, {day} - valid_from AS age_days, valid_from < {day} - INTERVAL {STALE_YEARS} YEAR AS stale
             FROM positions WHERE {role}_key = $key AND {period} {_since("valid_from", since)} {_driven(driver)})
         SELECT held.*, other.holder AS same_shares_as,
             coalesce(held.substantial AND NOT held.stale AND held.pct IS NOT NULL, false) AND other.holder IS NULL
@@ -66,7 +71,6 @@ def standing(
         QUALIFY row_number() OVER (PARTITION BY held.company_key, held.holder_key ORDER BY {_RANK.format("other")}) = 1
         ORDER BY held.stale, held.pct DESC NULLS LAST, held.holder, held.company, held.notice_id""",
         key=entity.key,
-        day=today() if as_of is None else day_of(as_of),
     )
 
 
@@ -84,7 +88,9 @@ def moves(
 def last_run(database: Database) -> str:
     """The last run that brought a notice. To read old ones again brings no news."""
     runs = "SELECT run_id FROM runs WHERE notices > 0 AND command != 'reprocess' ORDER BY started_at DESC LIMIT 1"
-    found = database.query(runs).fetchall() or database.query("SELECT arg_max(run_id, read_at) FROM documents").fetchall()
+    found = (
+        database.query(runs).fetchall() or database.query("SELECT arg_max(run_id, read_at) FROM documents").fetchall()
+    )
     return str(found[0][0] or "")
 
 

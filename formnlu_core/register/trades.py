@@ -16,7 +16,7 @@ from formnlu_core.lake.ledger import PART, digest
 from formnlu_core.register import particulars
 from formnlu_core.register.chains import Doubt, Links, follows
 from formnlu_core.register.days import EARLY
-from formnlu_core.register.events import Events, Flags, Hashes, Ints, mixed
+from formnlu_core.register.events import Events, Flags, Hashes, Ints, Reals, mixed
 from formnlu_core.register.particulars import as_reals, bits
 from formnlu_core.register.parties import Parties
 from formnlu_core.register.parts import Part
@@ -37,14 +37,15 @@ class Trades:
         self._event, self._chain = links.particulars[rows], links.chain[rows]
         codes, names = events.coded("part")
         self._part, self._parts = codes[self._event], [parts.get(name) for name in names.to_pylist()]
-        last = np.fmin(events["last_trade"][self._event], np.nan_to_num(links.day[rows]) + EARLY)
+        self._latest = np.nan_to_num(links.day[rows]) + EARLY  # a trade after that has a mistyped date
+        last = np.minimum(events["last_trade"][self._event], self._latest)
         self._earlier, self._later = _overlaps(self._chain, events["first_trade"][self._event], last)
         self._stated_in = lru_cache(8)(self._read_stated)
 
     def fingerprints(self) -> dict[str, str]:
         """By the number of each part that has trades."""
         events = self._events
-        own = mixed(events["serial"][self._event], events["trades_hash"][self._event])
+        own = mixed(events["serial"][self._event], events["trades_hash"][self._event], bits(self._latest))
         sums: Hashes = np.zeros(len(self._parts), np.uint64)
         parties = (_hashes(parties, self._event) for parties in self._parties.values())
         np.add.at(sums, self._part, mixed(own, *parties))
@@ -67,7 +68,10 @@ class Trades:
             np.where(pc.equal(rows["amount_basis"], basis.value).fill_null(False), amount, np.nan)
             for basis in (AmountBasis.PRICE, AmountBasis.TOTAL)
         )
-        price, total = (abs(np.where(rows[name].is_valid(), as_reals(rows[name]), other)) for name, other in (("price", price), ("total", total)))
+        price, total = (
+            abs(np.where(rows[name].is_valid(), as_reals(rows[name]), other))
+            for name, other in (("price", price), ("total", total))
+        )
         price, value = np.where(price > 0, price, total / size), np.where(total > 0, total, price * size)
         columns = {name: rows[name] for name in (*_COPIED, "lodged_year")} | {
             "side": pc.if_else(pc.greater(rows["quantity"], 0), "buy", "sell"),
@@ -100,7 +104,8 @@ class Trades:
         """A hash of each trade's chain, days and quantity. Equal trades within one notice are told apart by number."""
         days = particulars.trade_days(rows)
         trade = mixed(self._chain[places], *map(bits, (*days, as_reals(rows["quantity"]))))
-        trade = np.where(np.isnan(days[0]), mixed(trade, places + 1), trade)  # with no day, it cannot be matched
+        has_day = (days[0] <= days[1]) & (days[1] <= self._latest[places])
+        trade = np.where(has_day, trade, mixed(trade, places + 1))  # else it can match no other notice's
         order = np.argsort(mixed(trade, places), kind="stable")
         within = mixed(trade, places)[order]
         number = np.empty(len(order), np.int64)
@@ -125,7 +130,7 @@ class Trades:
         return restated
 
 
-def _overlaps(chain: Ints, first: np.ndarray, last: np.ndarray) -> tuple[Ints, Ints]:
+def _overlaps(chain: Ints, first: Reals, last: Reals) -> tuple[Ints, Ints]:
     """The pairs of notices in one chain of which the earlier has a trade on or after the later's first."""
     offset = chain * 2.0**20
     reach = np.maximum.accumulate(np.nan_to_num(last) + offset) - offset

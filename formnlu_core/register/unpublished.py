@@ -1,5 +1,6 @@
 """The register for a query that finds the published one out of date. It is written to a temporary folder."""
 
+import glob
 from pathlib import Path
 
 import pyarrow as pa
@@ -8,6 +9,7 @@ import pyarrow.parquet as pq
 
 from formnlu_core.lake.lake import Lake
 from formnlu_core.lake.ledger import read_ledger
+from formnlu_core.lake.views import literal
 from formnlu_core.register.deriving import derive
 from formnlu_core.register.freshness import ALIASES
 from formnlu_core.register.schemas import TRADES
@@ -19,7 +21,11 @@ class Unpublished:
         self._register = derive(lake.store, self._ledger, lake.store.read_if_present(ALIASES) or b"", keep_cache=False)
         self.remarks = self._register.remarks
 
-    def files(self, name: str) -> list[Path]:
+    def query(self, name: str) -> str:
+        files = ", ".join(literal(glob.escape(str(file))) for file in self._files(name))
+        return f"FROM read_parquet([{files}], hive_partitioning = true)"
+
+    def _files(self, name: str) -> list[Path]:
         if name != TRADES.name:
             return self._write(name, self._register.tables[name])
         files, published = self._write(name, TRADES.schema.empty_table()), self._lake.files(name)

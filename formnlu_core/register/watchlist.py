@@ -8,12 +8,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+import charset_normalizer
+
 from formnlu_core.errors import UsageError
 from formnlu_core.register.database import Database
 from formnlu_core.register.lookup import acn_in, matching, ticker_in
 from formnlu_core.register.naming import Role, name_key, stem
 from formnlu_core.register.queries import Watched
-from formnlu_core.storage.spreadsheets import MOST_TITLE_ROWS, SEPARATORS, decode_text
+from formnlu_core.storage.spreadsheets import MOST_TITLE_ROWS, SEPARATORS
 
 # The headings of the columns that name a party, the surest first.
 _HEADINGS = (
@@ -30,7 +32,9 @@ Entry = list[str]  # ways to name one party, of which the first that is known co
 def watched_in(database: Database, listed: Path | Iterable[str]) -> Watched:
     """The companies and holders that a file or a list names. Those that the lake lacks go in the database's remarks."""
     entries = list(_entries_in(listed)) if isinstance(listed, Path) else [[text.strip()] for text in listed]
-    known = _exact_matches(database, {text for entry in entries for whole in entry for text in (whole, *_pieces(whole))})
+    known = _exact_matches(
+        database, {text for entry in entries for whole in entry for text in (whole, *_pieces(whole))}
+    )
 
     def find(text: str) -> list[tuple[Role, str]]:
         if text in known or _is_code(text):
@@ -61,8 +65,12 @@ def _entries_in(file: Path) -> Iterator[Entry]:
         data = file.read_bytes()
         if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
             raise UsageError(f"{file} is a workbook: save it as CSV or text")
-        text = decode_text(data)
-        tables = [list(csv.reader(io.StringIO(text, newline=""), delimiter=s, skipinitialspace=True)) for s in SEPARATORS]
+        text = str(
+            charset_normalizer.from_bytes(data, threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best() or ""
+        )
+        tables = [
+            list(csv.reader(io.StringIO(text, newline=""), delimiter=s, skipinitialspace=True)) for s in SEPARATORS
+        ]
     except (OSError, csv.Error) as error:
         raise UsageError(f"Cannot read the watch list {file}: {getattr(error, 'strerror', error)}") from None
     headed = [

@@ -13,11 +13,12 @@ import pytest
 
 from formnlu_core.domain.records import ReviewItem
 from formnlu_core.errors import FormnluError
-from formnlu_core.lake import landing, publishing
+from formnlu_core.lake import landing, ledger
+from formnlu_core.lake.derived import publish_in_parts, publish_whole
 from formnlu_core.lake.entries import Correction, Extraction, Grade, Source
 from formnlu_core.lake.journal import Journal
 from formnlu_core.lake.lake import FORMAT_KEY, Lake
-from formnlu_core.lake.publishing import publish, publish_derived
+from formnlu_core.lake.publishing import publish
 from formnlu_core.lake.schemas import TABLES
 from formnlu_core.storage.folder import FolderStore
 from tests.support.lakes import assert_only_finished_files, by_name, contents, notices, read, rows
@@ -125,7 +126,7 @@ def test_a_crash_before_any_write_is_mended_even_after_further_changes(tmp_path,
 
 def test_a_slow_publisher_cannot_bring_back_old_rows(journal, tmp_path, monkeypatch):
     landing.land(journal, "run", [read("a", "A", 2008)])
-    replace_files = publishing._replace_files
+    replace_files = ledger._replace_files
 
     def overtaken(store, files, claim):
         if "notices/year=2008/part-00001.parquet" in files:
@@ -133,7 +134,7 @@ def test_a_slow_publisher_cannot_bring_back_old_rows(journal, tmp_path, monkeypa
             land(Journal(journal.lake), read("a", "B", 2009))
         return replace_files(store, files, claim)
 
-    monkeypatch.setattr(publishing, "_replace_files", overtaken)
+    monkeypatch.setattr(ledger, "_replace_files", overtaken)
     publish(journal)
     assert notices(tmp_path, "notice_id") == [("B-1",)]
     assert {row["notice_id"] for row in rows(tmp_path, "addresses")} == {"B-1"}
@@ -182,18 +183,16 @@ def test_the_journal_stays_compact_over_many_nights(journal, tmp_path):
     assert len(rows(tmp_path, "notices")) == 40
 
 
-def test_a_derived_table_is_built_only_when_it_lags(journal, tmp_path):
-    builds = []
+def test_a_derived_part_is_built_only_when_it_lags(journal, tmp_path):
+    builds, schema = [], pa.schema({"lodged_year": pa.int64()})
 
-    def build():
-        builds.append(notices(tmp_path, "lodged_year"))
-        return pa.table({"lodged_year": [year for (year,) in builds[-1]]})
+    def build(part):
+        builds.append(part)
+        return pa.table({"lodged_year": [int(part)]})
 
-    for year in (2008, 2009):
-        land(journal, read("a", "A", year))
-        for _ in range(2):
-            publish_derived(journal, "years", build)
-    assert len(builds) == 2
+    for fingerprints in ({"2008": "a", "2009": "a"}, {"2008": "a", "2009": "b"}, {"2009": "b"}):
+        publish_in_parts(journal.lake.store, 0, fingerprints, "years", schema, build)
+    assert builds == ["2008", "2009", "2009"]
     assert list(pd.read_parquet(tmp_path / "years").year) == [2009]
 
 
@@ -201,7 +200,7 @@ def test_a_derived_table_keeps_the_files_of_years_that_did_not_change(journal):
     versions = []
     for stamp in ("one", "two"):
         table = pa.table({"lodged_year": [2008, 2009], "note": ["same", stamp]})
-        publish_derived(journal, "notes", lambda rows=table: rows, stamp)
+        publish_whole(journal.lake.store, 0, stamp, "notes", table)
         versions.append(set(journal.lake.store.list("notes")))
     assert [file.key for file in versions[1] - versions[0]] == ["notes/year=2009/notes.parquet"]
 

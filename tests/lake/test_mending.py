@@ -6,7 +6,8 @@ from formnlu_core.domain.records import Record, Status
 from formnlu_core.errors import FormnluError
 from formnlu_core.lake import landing
 from formnlu_core.lake.entries import Extraction, Grade, Source
-from formnlu_core.lake.publishing import LEDGER, publish
+from formnlu_core.lake.ledger import LEDGER
+from formnlu_core.lake.publishing import publish
 from formnlu_core.storage.folder import FolderStore
 from tests.support.lakes import by_name, contents, notices, read, rows
 from tests.support.lakes import land_and_publish as land

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 import subprocess
 import sys
 
@@ -34,7 +35,19 @@ def lake(tmp_path_factory):
 
 
 @pytest.mark.parametrize(
-    "name", [WATTLE, "wattle resources", "Wattle Resources Ltd.", ACNS[0], "ABN 89 000 000 019", "wtl", "WTL.AX"]
+    "name",
+    [
+        WATTLE,
+        "resources",
+        "Resour",
+        "ASX:WTL",
+        "wattle resources",
+        "Wattle Resources Ltd.",
+        ACNS[0],
+        "ABN 89 000 000 019",
+        "wtl",
+        "WTL.AX",
+    ],
 )
 def test_a_company_is_named_by_name_number_or_ticker(lake, name):
     assert list(api.holders(name, lake, as_of="2020-06-30").holder) == [PLOVER, KESTREL]
@@ -61,10 +74,12 @@ def test_an_ambiguous_or_unknown_name_lists_the_near_ones(lake, formnlu):
 
 
 def test_the_table_for_people(lake, formnlu):
-    assert formnlu("holders", "WTL", "--lake", lake).stdout.splitlines()[::4] == [
-        f"Holders of {WATTLE} (ACN {ACNS[0]})",
-        f"{KESTREL}  2020-03-02  5,500,000  5.50  -500,000   -0.50  disposed",
-    ]
+    lines = formnlu("holders", "WTL", "--lake", lake, "--as-of", "2021-03-02").stdout.splitlines()
+    assert lines[0] == f"Holders of {WATTLE} (ACN {ACNS[0]}), as of 2021-03-02"
+    assert re.fullmatch(
+        rf"{KESTREL}  2020-03-02  1.0 y  5,500,000  5.50  -500,000   -0.50  disposed  \w+.pdf p.1", lines[4]
+    )
+    assert lines[6] == "Together 5.50%."
 
 
 def test_a_holders_positions_now_and_ever(lake, formnlu):
@@ -99,7 +114,7 @@ def test_sql_has_every_table_and_explains_a_mistake(lake, formnlu):
     assert json.loads(formnlu("sql", "FROM runs", "--lake", lake, "--format", "json").stdout) == []
     mistaken = formnlu("sql", "FROM notice", "--lake", lake, check=False)
     assert mistaken.returncode == 2
-    assert "The tables are documents, notices" in mistaken.stderr
+    assert "The tables are notices, documents" in mistaken.stderr
 
 
 def test_a_command_loads_no_data_frame_library(lake):
@@ -115,13 +130,25 @@ def test_a_suggestion_merges_once_it_is_put_in_the_aliases(tmp_path, formnlu):
     suggested = formnlu("aliases", "--lake", lake, "--format", "csv").stdout
     assert suggested.splitlines()[1:] == [f"holder,Kestral Capital Pty Ltd,,{KESTREL},the names are alike"]
     (lake / "aliases.csv").write_text(suggested)
+    written = {file: file.stat().st_mtime_ns for file in lake.rglob("*")}
     assert "Kestral Capital Pty Ltd" not in set(api.holders("Banksia", lake).holder)
+    assert {file: file.stat().st_mtime_ns for file in lake.rglob("*")} == written  # a query never writes the lake
 
     (tmp_path / "bad.csv").write_text("name,entity\nA,\n")
     refused = formnlu("aliases", "--lake", lake, "--use", tmp_path / "bad.csv", check=False)
     assert (refused.returncode, (lake / "aliases.csv").read_text()) == (1, suggested)
     (lake / "aliases.csv").unlink()
     assert "Kestral Capital Pty Ltd" in set(api.holders("Banksia", lake).holder)
+
+
+def test_an_alias_that_matches_nothing_is_named(tmp_path):
+    lake = add(tmp_path, FILINGS[:1])
+    (lake / "aliases.csv").write_text(f"name,entity\n{KESTREL},Kestrel\nKestrel,Falcon\nNobody Ltd,Falcon\n")
+    for _ in ("before a run", "and after it"):
+        with pytest.warns(UserWarning, match="line 4: no notice has this name") as warned:
+            assert list(api.holders("Wattle", lake).holder) == ["Falcon"]
+        assert len(warned) == 1
+        add(lake, [])
 
 
 def test_a_lake_on_s3(s3_bucket, formnlu, tmp_path):

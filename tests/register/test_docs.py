@@ -6,12 +6,12 @@ import pytest
 from formnlu_core.domain.records import Record, Status
 from formnlu_core.lake.journal import Journal
 from formnlu_core.lake.lake import Lake
-from formnlu_core.lake.landing import land_records
 from formnlu_core.register.database import open_database
 from formnlu_core.register.dictionary import COMMAND, data_dictionary
 from formnlu_core.register.output import Format, print_answer
 from formnlu_core.register.publishing import publish_register
 from formnlu_core.samples.story import story
+from tests.support.lakes import land_records
 
 DOCS = Path(__file__).parents[2] / "docs"
 COOKBOOK = (DOCS / "cookbook.md").read_text()

@@ -1,3 +1,4 @@
+import math
 import random
 from collections import defaultdict
 
@@ -6,7 +7,8 @@ import pytest
 from formnlu_core.errors import FormnluError
 from formnlu_core.normalise.names import first_named
 from formnlu_core.register.aliases import parse_aliases
-from formnlu_core.register.entities import Sighting, resolve
+from formnlu_core.register.claims import Sighting
+from formnlu_core.register.entities import resolve
 from formnlu_core.register.naming import Role, name_key, style_of
 from tests.register.filings import ACNS
 
@@ -14,9 +16,10 @@ A, B = ACNS[:2]
 HEADER = "role,name,acn,entity\n"
 
 
-def seen(text, acn="", years=(0, 1), notices=2):
+def seen(text, acn="", years=(0, 1), notices=2, total=None):
     name = first_named(text) or ""
-    return Sighting(name_key(name), acn, style_of(name, text), name, notices, years[0] * 365, years[1] * 365)
+    totals = [math.log(total)] * 2 if total else []
+    return Sighting(name_key(name), acn, style_of(name, text), name, notices, years[0] * 365, years[1] * 365, *totals)
 
 
 def entities(role, *sightings, aliases=""):
@@ -63,10 +66,37 @@ def test_a_group_that_gives_now_one_number_and_now_another_stays_whole():
     assert entities(Role.HOLDER, seen(group, A), seen(group, B, (3, 4))) == [("Osprey Limited", [0, 1])]
 
 
-def test_a_companys_old_name_may_linger_but_a_stranger_amid_its_notices_is_no_new_name():
-    old = seen("Wattle Ltd", A, (0, 10), 20)
-    assert len(entities(Role.COMPANY, old, seen("Banksia Ltd", A, (9.5, 9.5), 1))) == 1
-    assert len(entities(Role.COMPANY, old, seen("Banksia Ltd", A, (4, 4), 1))) == 2
+@pytest.mark.parametrize(
+    ("other", "joined"),
+    [
+        (seen("Banksia Ltd", A, (9.5, 11), 2), True),  # the old name lingers
+        (seen("Banksia Ltd", A, (11, 12), 3, total=1e6), True),  # with a consolidation
+        (seen("Wattle Lithium Ltd", A, (12, 12), 1, total=3e8), True),
+        (seen("Banksia Ltd", A, (11, 11), 1), False),  # one notice is not enough
+        (seen("Banksia Ltd", A, (9.3, 9.6), 4), False),  # the old name goes on filing
+        (seen("Banksia Ltd", A, (10.1, 10.2), 2, total=2e9), False),
+        (seen("Wattle Capital Ltd", A, (9, 9), 1, total=1e8), False),  # a sister, given the wrong number
+        (seen("Wattle Capital Ltd", A, (9, 9), 1), False),
+    ],
+)
+def test_a_second_name_beside_a_number_is_a_rename_only_on_evidence(other, joined):
+    assert len(entities(Role.COMPANY, seen("Wattle Ltd", A, (0, 10), 20, total=2e8), other)) == 2 - joined
+
+
+@pytest.mark.parametrize(
+    ("other", "joined"),
+    [
+        (seen("Wattle Industries", "", (3, 3), 1), True),
+        (seen("Wattle Industries Ltd", B, (2, 2), 1), True),  # a registry's or a subsidiary's number
+        (seen("Wattle Industries Trust", B, (1, 1), 1, total=2.01e8), True),  # stapled
+        (seen("Wattle Industries plc", "", (1, 1), 1, total=2e8), True),
+        (seen("Wattle Industries plc", "", (1, 1), 1, total=9e8), False),
+        (seen("Wattle Industries Ltd", B, (1, 1), 1, total=9e8), False),
+        (seen("Wattle Industries Gold Ltd", B, (1, 1), 1, total=2e8), False),
+    ],
+)
+def test_total_votes_tell_one_company_from_two(other, joined):
+    assert len(entities(Role.COMPANY, seen("Wattle Industries Ltd", A, (0, 1), 2, total=2e8), other)) == 2 - joined
 
 
 def test_funds_that_share_their_managers_number_stay_apart():

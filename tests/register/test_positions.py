@@ -7,10 +7,13 @@ import polars as pl
 import pyarrow.parquet as pq
 import pytest
 
+from formnlu_core.domain.records import Measure, MeasureKind
 from formnlu_core.lake import landing
-from formnlu_core.register import api, events
+from formnlu_core.lake.entries import Lodgement
+from formnlu_core.lake.years import end_of_day
+from formnlu_core.register import api, event_cache
 from formnlu_core.register.schemas import REGISTER_TABLES
-from tests.register.filings import ACNS, KESTREL, PLOVER, WATTLE, add, filing
+from tests.register.filings import ACNS, KESTREL, PLOVER, WATTLE, add, filing, trade
 
 OPEN = filing("603", "2020-01-10", present=(600, 6.0), released="2020-01-14T00:00")
 BUY = filing(
@@ -123,10 +126,7 @@ def test_a_missing_notice_shows_as_a_gap(tmp_path):
 @pytest.mark.parametrize(
     ("details", "doubt"),
     [
-        ({"present": (800, None), "held": {"present_pct": 8.0}}, "held_figure"),
-        ({"day": None, "held": {"event_date": "2020-03-02"}}, "no_date"),
-        ({"day": None, "year": 2020}, "no_date"),
-        ({"day": None, "previous_notice_date": "2020-01-13"}, "no_date"),
+        ({"present": (800, None), "held": {"present_pct": 8.1}}, "held_figure"),
         ({"holder_name": None, "held": {"holder_name": "Xqzzt"}}, "no_name"),
         ({"company_name": None, "held": {"company_name": "Xqzzt"}}, "no_name"),
         (
@@ -139,6 +139,86 @@ def test_a_held_value_never_lets_the_older_figure_pass_as_current(tmp_path, deta
     doubtful = filing("604", **{"day": "2020-03-02", "previous": (600, 6.0), "present": (800, 8.0)} | details)
     current = api.holders(WATTLE, add(tmp_path, [OPEN, doubtful]))
     assert (list(current.holder), list(current.pct.isna()), list(current.doubt)) == ([KESTREL], [True], [doubt])
+
+
+@pytest.mark.parametrize(
+    "details",
+    [
+        {"day": None, "held": {"event_date": "2020-03-02"}},
+        {"day": None, "year": 2020},
+        {"day": None, "previous_notice_date": "2020-01-13"},
+        {"day": "2142-03-02"},
+        {"day": "2142-03-02", "signature_date": "2020-03-04"},
+        {"day": "2142-03-02", "signature_date": "2142-03-04"},
+    ],
+)
+def test_a_notice_with_no_sound_date_keeps_its_figures_and_hides_no_later_one(tmp_path, details):
+    lake = add(tmp_path, [OPEN, filing("604", **{"previous": (600, 6.0), "present": (800, 8.0)} | details)])
+    current = api.holders(WATTLE, lake)
+    assert (list(current.pct), list(current.doubt), list(current.event_date.isna())) == ([8.0], ["no_date"], [True])
+    assert standing(add(lake, [DILUTE])) == [5.4]
+
+
+def test_a_604_tells_what_was_held_since_a_missing_notice(tmp_path):
+    later = filing("604", "2020-06-01", (800, 8.0), (900, 9.0), previous_notice_date="2020-03-04")
+    lake = add(tmp_path, [later])
+    assert [standing(lake, as_of=day) for day in ("2020-03-03", "2020-03-04", "2020-06-01")] == [[], [8.0], [9.0]]
+    assert [standing(lake, as_of=day, known=True) for day in ("2020-05-01", "2020-06-04")] == [[], [9.0]]
+    assert rows(add(lake, [OPEN]), "valid_from valid_to pct inferred") == [
+        ("2020-01-10", "2020-03-04", 6.0, False),
+        ("2020-03-04", "2020-06-01", 8.0, True),
+        ("2020-06-01", None, 9.0, False),
+    ]
+    assert rows(add(lake, [BUY]), "inferred") == [(False,)] * 3
+
+
+@pytest.mark.parametrize(("present", "doubt"), [((740, 74.0), "odd_pct"), ((74, 7.4), None), ((7400, 74.0), None)])
+def test_a_misplaced_point_is_doubted_but_no_consolidation_or_bid(tmp_path, present, doubt):
+    lake = add(tmp_path, [filing("604", "2020-03-02", (600, 6.0), present)])
+    assert rows(lake, "pct doubt") == [(present[1], doubt)]
+
+
+def test_a_total_counts_current_substantial_holders_and_a_group_once(tmp_path):
+    def opens(holder, votes, pct, day="2020-01-10", **more):
+        return filing("603", day, present=(votes, pct), holder_name=holder, **more)
+
+    filings = [
+        opens("Aldo Finch", 3_000_123, 30.0),
+        opens("Finch Family Pty Ltd", 3_000_123, 30.0),
+        opens("Heron Ltd", 1_000_000, 10.0),  # two of one size, from a placement
+        opens("Ibis Ltd", 1_000_000, 10.0),
+        opens("Jabiru Ltd", 900_000, 9.0),
+        opens("Old Ltd", 800_000, 8.0, "2009-01-10"),
+        opens("Bidder Ltd", 490_000, 4.9),
+        opens("Swaps Ltd", 200_000, 2.0, measures=[Measure(measure=MeasureKind.HOLDING, present_pct=5.5)]),
+    ]
+    lake = add(tmp_path, filings)
+    (lake / "aliases.csv").write_text("name,group\nIbis Ltd,Waders\nJabiru Limited,Waders\n")
+    held = api.holders(WATTLE, lake, as_of="2021-01-09").set_index("holder")
+    assert list(held.index[held.counted]) == ["Aldo Finch", "Heron Ltd", "Ibis Ltd", "Swaps Ltd"]
+    assert dict(held.same_shares_as.dropna()) == {"Finch Family Pty Ltd": "Aldo Finch", "Jabiru Ltd": "Ibis Ltd"}
+    assert (list(held.index[held.stale]), list(held.index[~held.substantial])) == (["Old Ltd"], ["Bidder Ltd"])
+    assert (held.age_days["Heron Ltd"], held.holding_pct["Swaps Ltd"]) == (365, 5.5)
+    assert "Old Ltd" not in set(api.holders(WATTLE, lake, since="2015-01-01").holder)
+
+
+def test_a_custodians_client_is_the_holder_but_a_family_trust_is_not(tmp_path):
+    kept = filing(
+        "603", "2020-01-10", present=(700, 7.0), holder_name="Ibis Nominees Ltd", holder_acts_for="Heron Fund"
+    )
+    family = filing("603", "2020-01-11", present=(600, 6.0), holder_acts_for="Finch Family Trust")
+    assert rows(add(tmp_path, [kept, family]), "holder custodian") == [
+        ("Heron Fund", "Ibis Nominees Ltd"),
+        (KESTREL, None),
+    ]
+
+
+def test_a_release_day_with_no_time_is_known_only_at_its_end(tmp_path):
+    dated = filing("603", "2020-01-10", present=(600, 6.0))
+    dated.lodgement = Lodgement(released_at=end_of_day(dt.date(2020, 1, 14)), release_estimated=True)
+    lake = add(tmp_path, [dated])
+    assert [standing(lake, as_of=day, known=True) for day in ("2020-01-13", "2020-01-14")] == [[], [6.0]]
+    assert rows(lake, "known_estimated") == [(True,)]
 
 
 def test_the_release_stands_in_for_a_missing_or_impossible_date(tmp_path):
@@ -176,25 +256,29 @@ def muddle(rng):
         released=rng.choice([None, "2021-06-01T00:00", "2021-06-02T00:00"]),
         headline=rng.choice([None, None, "Amended"]),
         ticker=rng.choice([None, "WTL", "PLV"]),
-        held=rng.choice([{}, {"present_pct": 5.0}, {"holder_name": PLOVER}]),
+        held=rng.choice([{}, {}, {"present_pct": [5.0, 8.0]}, {"previous_votes": 600}, {"holder_name": PLOVER}]),
+        scanned=rng.choice([{}, {"present_votes": [], "holder_name": []}]),
+        transactions=[trade(day(), rng.choice([100, -100])) for _ in range(rng.randrange(3))],
     )
 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_any_order_of_arrival_gives_the_same_register(tmp_path, monkeypatch, seed):
     monkeypatch.setattr(landing, "PART_WEIGHT", 2000)
-    monkeypatch.setattr(events, "PARTS_IN_A_FILE", 2)
+    monkeypatch.setattr(event_cache, "PARTS_IN_A_FILE", 2)
     rng = random.Random(seed)
     filings = [muddle(rng) for _ in range(40 * (seed + 1))]
     at_once = add(tmp_path / "at once", filings)
     rng.shuffle(filings)
     for night in range(3):
         by_night = add(tmp_path / "by night", filings[night::3])
-    for name in REGISTER_TABLES:
-        assert pq.read_table(at_once / name).to_pylist() == pq.read_table(by_night / name).to_pylist()
+    for name in (*REGISTER_TABLES, "notices", "holdings", "fields"):
+        one, other = (sorted(map(repr, pq.read_table(lake / name).to_pylist())) for lake in (at_once, by_night))
+        assert one == other
 
     overlaps = """SELECT count(*) FROM positions a JOIN positions b USING (company_key, holder_key)
-        WHERE a.notice_id < b.notice_id AND greatest(a.{0}, b.{0}) < coalesce(least(a.{1}, b.{1}), 'infinity')"""
+        WHERE (a.notice_id, a.inferred) < (b.notice_id, b.inferred)
+        AND greatest(a.{0}, b.{0}) < coalesce(least(a.{1}, b.{1}), 'infinity')"""
     for period in (("valid_from", "valid_to"), ("known_at", "known_until")):
         assert api.sql(overlaps.format(*period), at_once).iloc[0, 0] == 0
 
@@ -220,4 +304,4 @@ def test_pandas_and_polars_read_the_tables(tmp_path, filings):
     lake = add(tmp_path, filings)
     for name, table in REGISTER_TABLES.items():
         assert list(pd.read_parquet(lake / name).columns) == [*table.schema.names, "year"]
-        assert len(pl.read_parquet(lake / name)) == len(filings)
+        assert len(pl.read_parquet(lake / name)) == len(filings) * (name != "trades")

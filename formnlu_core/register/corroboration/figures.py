@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from rapidfuzz.distance import Indel
 
 from formnlu_core.domain.records import Plain
 from formnlu_core.domain.wording import squash
@@ -24,6 +25,7 @@ from formnlu_core.register.events import DATES, NUMBERS, Events, Field, Flags, I
 
 REACH = 3  # notices, within which the next one lies: copies and a misread date can come between
 FILING = 7  # days after its event within which a notice is usually dated and given
+LATE = 31  # days after its event within which a late notice is usually dated
 RECENT = 90  # days for which one other notice tells a company's total votes
 _NUMBERS = sum(Field[name].value for name in NUMBERS)
 _EPOCH = dt.date(1970, 1, 1)
@@ -72,13 +74,15 @@ def _by_neighbours(events: Events, days: Days, chain: Ints) -> Iterator[Finding]
     # Filers also cite the day of the event, or of signing, so those settle only a doubt between days far apart.
     yield from _settled(dated, event, linked, FILING)
     yield from _settled(event, dated, linked, FILING)
+    yield from _settled(dated, released, linked, FILING)
     yield from _settled(given, event, linked, FILING)
     yield from _settled(given, signed, linked, FILING)
 
     yield from _contradicted(votes, from_votes, other_votes & ((ties > 1) | (adjacent & (ties == 1))))
     yield from _contradicted(pct, from_pct, same_votes & (abs(pct.value - from_pct.value) > 0))
     # A day that its own notice or its lodgement bears out is spared.
-    apart = same_votes & (abs(event.value - dated.value) > FILING) & ~_meet(signed, dated) & ~_meet(released, dated)
+    apart = same_votes & ((dated.value < event.value - FILING) | (dated.value > event.value + LATE))
+    apart &= ~_meet(signed, dated) & ~_meet(released, dated)
     event = event._replace(scanned=event.scanned & ~_meet(event, signed, FILING) & ~_meet(event, released, FILING))
     yield from _contradicted(event, dated._replace(scanned=dated.scanned & ~_meet(dated, given, FILING)), apart)
 
@@ -118,7 +122,9 @@ def _meet(earlier: Side, later: Side, lag: int = 0) -> Flags:
     difference = later.readings[:, 0] - earlier.readings[:, 0]
     meet: Flags = (difference >= 0) & (difference <= lag)
     rows = np.flatnonzero(~meet & (earlier.held | later.held))  # a published value has only the one
-    one, other = (np.where(side.held[rows, None], side.readings[rows], side.value[rows, None]) for side in (earlier, later))
+    one, other = (
+        np.where(side.held[rows, None], side.readings[rows], side.value[rows, None]) for side in (earlier, later)
+    )
     difference = other[:, None, :] - one[:, :, None]
     meet[rows] = ((difference >= 0) & (difference <= lag)).any(axis=(1, 2))
     return meet
@@ -130,7 +136,9 @@ def _settled(doubt: Side, witness: Side, linked: Flags, margin: int = 0) -> Iter
     rivals = np.where(readings == stated, np.nan, readings)
     shares_doubt = (rivals[:, :, None] == witness.readings[rows, None, 1:]).any(axis=(1, 2))
     rows = rows[(readings == stated).any(axis=1) & ~shares_doubt & ~(abs(rivals - stated) <= margin).any(axis=1)]
-    for event, value, by in zip(*(c[rows].tolist() for c in (doubt.events, witness.value, witness.events)), strict=True):
+    for event, value, by in zip(
+        *(c[rows].tolist() for c in (doubt.events, witness.value, witness.events)), strict=True
+    ):
         yield Finding(event, doubt.field, Outcome.SETTLED, _plain(doubt.field, value), by)
 
 
@@ -138,9 +146,19 @@ def _contradicted(one: Side, other: Side, differ: Flags) -> Iterator[Finding]:
     for row in np.flatnonzero(differ & (one.scanned | other.scanned)).tolist():
         for own, witness in ((one, other), (other, one)):
             value, stated = (_plain(own.field, float(side.value[row])) for side in (own, witness))
-            texts = (f"{x:.4f}" if isinstance(x, float) else str(x) for x in (value, stated))
-            if own.scanned[row] and (look_alike(*texts) or witness.value[row] in own.readings[row]):
+            if own.scanned[row] and (_may_be_misread(value, stated) or witness.value[row] in own.readings[row]):
                 yield Finding(int(own.events[row]), own.field, Outcome.CONTRADICTED, stated, int(witness.events[row]))
+
+
+def _may_be_misread(value: Plain, stated: Plain) -> bool:
+    if isinstance(value, float) and isinstance(stated, float):
+        return look_alike(f"{value:.4f}", f"{stated:.4f}")
+    one, other = str(value), str(stated)
+    if not isinstance(value, int):
+        return look_alike(one, other)
+    # Votes are long enough for two slips, and can lose a group of digits, or gain a stray one.
+    is_cut = other.startswith(one) or other.endswith(one)
+    return look_alike(one, other, 2) or is_cut or Indel.distance(one, other) == 1
 
 
 def _by_totals(events: Events, days: Days, company: Ints) -> Iterator[Finding]:
@@ -179,7 +197,9 @@ def _classes(events: Events, day: Ints, chain: Ints) -> list[Finding]:
     """A filer calls a company's class the same in each of its notices."""
     held = np.flatnonzero(events.has("held", "security_class") & (chain >= 0))
     readings = zip(held.tolist(), events.texts("security_class", held), strict=True)
-    proposed = [(event, key, text) for event, texts in readings for key, text in {squash(t): t for t in texts[::-1]}.items()]
+    proposed = [
+        (event, key, text) for event, texts in readings for key, text in {squash(t): t for t in texts[::-1]}.items()
+    ]
     if not proposed:
         return []
     codes, distinct = events.coded("security_class")

@@ -41,10 +41,10 @@ def independent(events: Events, one: Ints, other: Ints) -> Flags:
     return flags
 
 
-def look_alike(one: str, other: str) -> bool:
-    """Whether two numbers differ in just one digit, and a scan could show the one for the other."""
+def look_alike(one: str, other: str, most: int = 1) -> bool:
+    """Whether two numbers differ in at most so many digits, each of which a scan could show for the other."""
     differences = [frozenset(pair) for pair in zip(one, other, strict=False) if pair[0] != pair[1]]
-    return len(one) == len(other) and len(differences) == 1 and differences[0] in _LOOK_ALIKES
+    return len(one) == len(other) and 0 < len(differences) <= most and _LOOK_ALIKES.issuperset(differences)
 
 
 def find_witnesses(events: Events, day: Ints, name: str, states: Ints, asking: Ints, wanted: Ints) -> Ints:

@@ -154,13 +154,21 @@ class _Party:
             near = [seen for count, seen in slips if count <= max(2, len(seen.key) // 5)]
             if near:
                 surest = max(self.sureness[seen.key] for seen in near)
-                exact = [seen for seen in near if seen.key in spellings and 2 * self.sureness[seen.key] > min(surest, _CERTAIN)]
+                exact = [
+                    seen
+                    for seen in near
+                    if seen.key in spellings and 2 * self.sureness[seen.key] > min(surest, _CERTAIN)
+                ]
                 near = exact or [seen for seen in near if 2 * self.sureness[seen.key] > surest]
-                spelt = {key: max((s for s in near if s.key == key), key=self._rank).name for key in {s.key for s in near}}
+                spelt = {
+                    key: max((s for s in near if s.key == key), key=self._rank).name for key in {s.key for s in near}
+                }
                 return [Proposal(event, Outcome.SETTLED, spellings.get(s.key, spelt[s.key]), s) for s in near]
         if numbered:
             return []
-        return [Proposal(event, Outcome.SETTLED, name, seen) for key, name in spellings.items() for seen in self.by_key[key]]
+        return [
+            Proposal(event, Outcome.SETTLED, name, seen) for key, name in spellings.items() for seen in self.by_key[key]
+        ]
 
     def _against_name(self, event: int, numbered: list[Seen], linked: list[Seen]) -> Iterator[Proposal]:
         key = self._seen(event).key

@@ -27,7 +27,9 @@ def publish_findings(store: Store, ledger: Ledger, events: Events, findings: lis
         # The overall position repeats a row of the voting tables.
         paths = [finding.field] * (finding.field != "security_class")
         paths += [f"holdings.{row}.{finding.field}"] * (row >= 0 and finding.field in (*FIGURES, "security_class"))
-        verdicts.get(part, []).extend(Verdict(notice_id, path, finding.outcome, finding.value, witness) for path in paths)
+        verdicts.get(part, []).extend(
+            Verdict(notice_id, path, finding.outcome, finding.value, witness) for path in paths
+        )
     for found in verdicts.values():
         found.sort(key=lambda verdict: verdict[:2])
     digests = {part: digest(list(map(tuple, found))) if found else "" for part, found in verdicts.items()}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from formnlu_core.domain.holds import hold
 from formnlu_core.domain.records import Check, Notice, Plain
-from formnlu_core.lake.corrections import SETTLED
+from formnlu_core.lake.settling import SETTLED
 from formnlu_core.lake.slots import slot_at
 from formnlu_core.normalise.ids import acn_of
 from formnlu_core.register.corroboration.findings import Outcome
@@ -45,9 +45,9 @@ def apply_verdicts(notice: Notice, verdicts: Iterable[Verdict]) -> None:
             continue
         notice.checks.append(Check(**verdict.check(slot.value)))
         if verdict.outcome is Outcome.CONTRADICTED:
-            hold(notice, slot.owner, slot.path, verdict.reason, [] if verdict.value is None else [verdict.value])
+            hold(notice, slot.owner, slot.path, verdict.reason, [slot.typed(verdict.value)])
         else:
-            slot.set(verdict.value)
+            setattr(slot.owner, slot.name, slot.typed(verdict.value))
             notice.review = [item for item in notice.review if item.field != verdict.path]
         if verdict.path.endswith("_id"):
             setattr(notice, verdict.path.replace("_id", "_acn"), acn_of(str(slot.value)))

@@ -14,4 +14,8 @@ def link_to(uri: str | None) -> str:
         return Path(uri).absolute().as_uri()
     bucket, _, key = uri.removeprefix("s3://").partition("/")
     endpoint = os.environ.get("AWS_ENDPOINT_URL_S3") or os.environ.get("AWS_ENDPOINT_URL")
-    return f"{endpoint.rstrip('/')}/{bucket}/{quote(key)}" if endpoint else f"https://{bucket}.s3.amazonaws.com/{quote(key)}"
+    return (
+        f"{endpoint.rstrip('/')}/{bucket}/{quote(key)}"
+        if endpoint
+        else f"https://{bucket}.s3.amazonaws.com/{quote(key)}"
+    )

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 from duckdb import DuckDBPyRelation
 
-from formnlu_core.domain.rows import InterestKind
 from formnlu_core.register.naming import Role
 from formnlu_core.register.options import STALE_YEARS
 
@@ -80,11 +79,11 @@ _NOTES = (
     "'held by ' || custodian",
     "if(filings > 1, 'refiled', NULL)",
 )
-_STAKE = ", ".join(f"if({kind}_share >= 0.5, printf('%.0f%% {kind}', {kind}_share), NULL)" for kind in InterestKind)
 _MOVE = """CASE WHEN driver = 'lending' THEN move || ' (lending)'
     WHEN driver = 'buying' AND move = 'acquired' THEN 'bought' WHEN driver = 'selling' AND move = 'disposed' THEN 'sold'
     ELSE move END"""
-_AGE = "CASE WHEN doubt = 'no_date' THEN NULL WHEN age_days < 365 THEN age_days || ' d' ELSE printf('%.1f y', age_days / 365.25) END"
+_AGE = """if(doubt = 'no_date', 'about ', '')
+    || if(age_days < 365, age_days || ' d', printf('%.1f y', age_days / 365.25))"""
 
 _DAY = "if(inferred, valid_from, event_date)"
 _VOTES = Column("votes", "votes", Kind.COUNT, True)
@@ -96,7 +95,6 @@ _SPLIT = (
     Column("net bought", "net_bought", Kind.CHANGE),
     Column("lending", "nullif(net_lending, 0)", Kind.CHANGE),
     Column("unexplained", "nullif(unexplained, 0)", Kind.CHANGE),
-    Column("stake", f"nullif(concat_ws(', ', {_STAKE}), '')"),
 )
 
 
@@ -105,10 +103,12 @@ def holdings(answer: DuckDBPyRelation, role: Role, title: str, most: int) -> lis
     other = _other(role)
     note = _note("'same shares as ' || same_shares_as", *_NOTES)
     columns = [other, Column("group", "holder_group"), Column("since", _DAY, Kind.DATE, True), Column("age", _AGE)]
-    columns += [_VOTES, _PCT, *_MEASURES, *_CHANGE, *_SPLIT, note]
+    columns += [_VOTES, _PCT, *_MEASURES, *_CHANGE, *_split(answer), note]
     if role is Role.HOLDER:
         del columns[1]
-    total, shared = answer.aggregate("sum(pct) FILTER (counted), count(same_shares_as) FILTER (NOT stale)").fetchall()[0]
+    total, shared = answer.aggregate("sum(pct) FILTER (counted), count(same_shares_as) FILTER (NOT stale)").fetchall()[
+        0
+    ]
     remark = ""
     if role is Role.COMPANY and total:
         remark = f"Together {total:.2f}%{', counting once the shares that a group reports twice' if shared else ''}."
@@ -125,7 +125,9 @@ def holdings(answer: DuckDBPyRelation, role: Role, title: str, most: int) -> lis
 
 def moves(answer: DuckDBPyRelation, role: Role, title: str, most: int) -> Listing:
     leading = [Column("date", _DAY, Kind.DATE, True), _other(role), Column("form", "form")]
-    return _listing(answer, title, [*leading, _VOTES, _PCT, *_MEASURES, *_CHANGE, *_SPLIT, _note(*_NOTES)], most)
+    return _listing(
+        answer, title, [*leading, _VOTES, _PCT, *_MEASURES, *_CHANGE, *_split(answer), _note(*_NOTES)], most
+    )
 
 
 def changes(answer: DuckDBPyRelation, title: str, most: int) -> Listing:
@@ -141,7 +143,7 @@ def changes(answer: DuckDBPyRelation, title: str, most: int) -> Listing:
         *_MEASURES,
         Column("crossed", "crossed"),
         Column("late", "if(late, 'late', NULL)"),
-        *_SPLIT,
+        *_split(answer),
         _note(*_NOTES[1:]),
     ]
     return _listing(answer, title, columns, most)
@@ -183,12 +185,23 @@ def changes_title(since: dt.date | None) -> str:
 
 
 def _listing(answer: DuckDBPyRelation, title: str, columns: Sequence[Column], most: int, note: str = "") -> Listing:
-    found = answer.limit(most + 1).select(", ".join(column.sql for column in columns) + ", source_uri, page, notice_id").fetchall()
+    found = (
+        answer.limit(most + 1)
+        .select(", ".join(column.sql for column in columns) + ", source_uri, page, notice_id")
+        .fetchall()
+    )
     count = len(found) if len(found) <= most else answer.shape[0]
     *values, uris, pages, ids = list(zip(*found[:most], strict=True)) or [()] * (len(columns) + 3)
     shown = [place for place, column in enumerate(columns) if column.always or values[place].count(None) < len(uris)]
     rows = list(zip(*(values[place] for place in shown), strict=True))
     return Listing(title, [columns[place] for place in shown], rows, list(map(Source, uris, pages, ids)), count, note)
+
+
+def _split(answer: DuckDBPyRelation) -> list[Column]:
+    """What made the move, and what the stake is made of."""
+    kinds = [name.removesuffix("_share") for name in answer.columns if name.endswith("_share")]
+    shares = ", ".join(f"if({kind}_share >= 0.5, printf('%.0f%% {kind}', {kind}_share), NULL)" for kind in kinds)
+    return [*_SPLIT, Column("stake", f"nullif(concat_ws(', ', {shares}), '')")]
 
 
 def _note(*notes: str) -> Column:

@@ -55,7 +55,9 @@ def write_report(
 
 
 def _of_company(database: Database, company: Entity, since: Day | None, most: int) -> list[Listing]:
-    moves = queries.moves(database, Role.COMPANY, company, since).order("valid_from DESC, holder, valid_to DESC NULLS FIRST")
+    moves = queries.moves(database, Role.COMPANY, company, since).order(
+        "valid_from DESC, holder, valid_to DESC NULLS FIRST"
+    )
     trades = queries.trades(database, company, None, since)
     latest = trades.order("coalesce(date, date_to) DESC, holder, notice_id, row")
     return [
