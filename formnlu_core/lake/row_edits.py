@@ -19,7 +19,7 @@ _ASKED_FOR = {
     "holdings": ("security_class", "present_votes", "present_pct"),
     "measures": ("present_votes", "present_pct"),
     "joint_holders": ("name",),
-    "transactions": ("date", "nature", "quantity", "consideration"),
+    "transactions": ("date", "nature", "quantity", "votes_affected", "consideration"),
     "interests": ("holder", "number", "votes"),
     "associates": ("name", "nature"),
     "addresses": ("name", "address"),

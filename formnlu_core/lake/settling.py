@@ -55,7 +55,7 @@ def _settle_trade(slot: Slot, correction: Correction) -> None:
             _publish(cell, new, correction)
         elif new != old and cell.name in SIGNED and (item := cell.held):
             item.guess = new
-        elif new != old:
+        elif new != old and not (is_repeat and old is None):  # a page with no column of votes gains none
             _publish(cell, new, correction)
     slot.owner.sign_inferred = after.sign_inferred
 

@@ -14,9 +14,10 @@ from formnlu_core.lake.slots import Slot, slot_at
 from formnlu_core.review.edits import ConflictError, Step, stamp_of
 from formnlu_core.review.files import File, Files, GoneError
 from formnlu_core.review.lookups import Lookups
+from formnlu_core.review.neighbours import namesakes, statements
 from formnlu_core.review.pictures import Pictures
 from formnlu_core.review.publisher import Publisher
-from formnlu_core.review.queue import Queue, Turn
+from formnlu_core.review.queue import END, Queue, Turn
 from formnlu_core.review.typed import written
 from formnlu_core.review.views import Json, label_of, view_of
 
@@ -47,7 +48,7 @@ class Desk:
                 if turn.path in file.held(turn.notice_id):
                     ahead = [{"id": later.notice_id, "path": later.path} for later in turns[1:]]
                     return self._view(file, turn.notice_id, turn.path) | {"turn": turn.encode(), "ahead": ahead}
-        return {"left": self._queue.left, "author": self.author}
+        return {"left": self._queue.left, "author": self.author, "turn": END.encode()}
 
     def again(self) -> Json:
         """From the top, with whatever has been ingested meanwhile."""
@@ -64,12 +65,15 @@ class Desk:
         """By path: what other notices say of it, and the guesses at the same name elsewhere."""
         notice = self._files.open(notice_id).notice(notice_id)
         said: dict[str, list[Json]] = {}
-        for name, value, source in self.lookups.statements(notice_id, notice):
-            for slot in _with_rows(Slot(notice, None, 0, name)):
-                said.setdefault(slot.path, []).append({"text": written(slot, value), "source": source})
-        held = {item.field for item in notice.review} & {"company_name", "holder_name"}
-        namesakes = {path: [n.guess for n in self.lookups.namesakes(notice_id, notice, path)] for path in held}
-        return {"said": said, "namesakes": namesakes}
+        with self.lookups.database() as database:
+            for name, value, source in statements(database, notice_id, notice):
+                for slot in _with_rows(Slot(notice, None, 0, name)):
+                    said.setdefault(slot.path, []).append({"text": written(slot, value), "source": source})
+            alike = {item.field: namesakes(database, notice_id, notice, item.field) for item in notice.review}
+        return {
+            "said": said,
+            "namesakes": {path: [one.guess for one in found] for path, found in alike.items() if found},
+        }
 
     def save(
         self, notice_id: str, path: str, stamp: str, typed: str, sure: bool = False, everywhere: bool = False
@@ -79,17 +83,11 @@ class Desk:
             notice = file.notice(notice_id)
             _check_unchanged(notice, path, stamp)
             made += step.set_value(notice, path, typed, sure)
-            slot, value, own = slot_at(notice, path), made[-1].value, len(made)
-            for other_id, other_path, _ in (
-                self.lookups.namesakes(notice_id, notice, path) if everywhere and value else ()
-            ):
-                with suppress(GoneError):
-                    other = self._files.open(other_id)
-                    if Slot(other.notice(other_id), None, 0, other_path).held:  # the tables may lag
-                        elsewhere = Step(other_id, self.author, other.next_time())
-                        made += elsewhere.set_value(other.notice(other_id), other_path, typed, sure=True)
+            slot, value = slot_at(notice, path), made[-1].value
+            elsewhere = list(self._for_namesakes(notice_id, notice, path, typed)) if everywhere and value else []
+            made += elsewhere
         saved = f"Saved. {label_of(path)}: {written(slot, value) or 'no value'}" if slot else "Dismissed"
-        return {"saved": saved + (f", here and in {len(made) - own} more" if made[own:] else "")}
+        return {"saved": f"{saved}, here and in {len(elsewhere)} more" if elsewhere else saved}
 
     def change(self, notice_id: str, revision: int, action: str, subject: str, page: int) -> Json:
         """Adds or takes away a row or a notice, and shows the place. `subject` is a table, a path or a form."""
@@ -115,6 +113,16 @@ class Desk:
                 case _:
                     raise UsageError(f"There is no action {action!r}")
         return self.view(notice_id, subject)
+
+    def _for_namesakes(self, notice_id: str, notice: Notice, path: str, typed: str) -> Iterator[Correction]:
+        with self.lookups.database() as database:
+            found = namesakes(database, notice_id, notice, path)
+        for other_id, other_path, _ in found:
+            with suppress(GoneError):
+                other = self._files.open(other_id)
+                if other_path in other.held(other_id):  # the tables may lag
+                    step = Step(other_id, self.author, other.next_time())
+                    yield from step.set_value(other.notice(other_id), other_path, typed, sure=True)
 
     @contextmanager
     def _changing(self, notice_id: str) -> Iterator[tuple[File, Step, list[Correction]]]:

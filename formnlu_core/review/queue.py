@@ -50,6 +50,9 @@ class Turn(NamedTuple):
             raise UsageError("That is no place in the queue") from None
 
 
+END = Turn(len(Rank), 0, "", 0, "")
+
+
 @lru_cache(maxsize=20_000)
 def order_within(path: str) -> int:
     """A row's figure comes before the overall one that repeats it, since settling the first settles both."""
@@ -99,7 +102,9 @@ class Queue:
 
     def load(self, published: Iterable[Waiting], version: int) -> None:
         """`published` is no older than this version of the journal."""
-        waiting = {entry.notice_id: entry for entry in published if entry.turns}
+        known = self._waiting  # an entry that has not changed keeps the turns that it has worked out
+        entries = (old if (old := known.get(new.notice_id)) == new else new for new in published)
+        waiting = {entry.notice_id: entry for entry in entries if entry and entry.turns}
         with self._lock:
             self._opened = {notice_id: at for notice_id, at in self._opened.items() if at > version}
             self._waiting = waiting | {notice_id: self._waiting[notice_id] for notice_id in self._opened}

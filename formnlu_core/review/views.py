@@ -1,5 +1,6 @@
 """What the page shows at one place in a notice, as JSON. Every value is given as text, ready to be shown."""
 
+import textwrap
 from dataclasses import replace
 from itertools import accumulate
 from typing import Any
@@ -64,6 +65,8 @@ def view_of(file: File, notice_id: str, path: str) -> Json:
     slot, table = slot_at(notice, path), path.partition(".")[0]
     named = (Slot(notice, None, 0, name).value_or_guess for name in ("form", "holder_name", "company_name"))
     view |= {"path": path, "title": title_of(*named), "page": notice.page}
+    # What other notices say depends on these, so the page asks again only when one has changed.
+    view["header_stamp"] = str(hash(tuple(slot.value_or_guess for slot in slots_of(notice))))
     view["next_held"] = next((other for other in in_order if order_within(other) > order_within(path)), None)
     view["tables"] = [_tab(notice, name) for name in ROW_TABLES]
     if slot:
@@ -114,7 +117,7 @@ def _value(slot: Slot) -> Json:
     evidence = next((found for found in notice.fields if found.field == path), None)
     notes = [check.detail for check in notice.checks if check.field == path]
     if item and evidence and evidence.text and evidence.text != text:
-        notes.append(f"Read as “{evidence.text}”")
+        notes.append(f"Read as “{textwrap.shorten(evidence.text, 100, placeholder='…')}”")
     if direction(slot) == -1:
         notes.append("The row is a decrease, with or without a minus sign")
     rivals = item.alternatives if item else evidence.alternatives if evidence else []

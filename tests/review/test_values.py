@@ -171,7 +171,7 @@ def test_a_name_is_settled_wherever_its_acn_stands_beside_much_the_same_name(tmp
     guesses = {LATEST: "Kestrel Rldge Capital Pty Ltd", SECOND: "Kestrei Ridge Capital Pty Ltd", FIRST: MARKUP}
     server = serve(lake := lake_of(tmp_path, *(filed(tmp_path, n, {"holder_name": g}) for n, g in guesses.items())))
     analyst = visit(server.url)
-    analyst.sees("everywhere", "Save here and in 1 more place with this ACN")
+    analyst.sees("everywhere", "Save in 2 places with this ACN")
     analyst.type("Kestrel Ridge Capital Pty Ltd")
     analyst.press("Shift+Enter")
     analyst.at("Holder name", MARKUP)  # as unlike as a name from before a renaming

@@ -43,13 +43,13 @@ export const picture = cached(8, async (id, number) => {
   return { image, scale, width: image.width / scale, height: image.height / scale };
 });
 
-// `revision` only tells the cache that the notice has changed.
-export const context = cached(8, (id, revision) => get("context", { id, revision }));
+// It is called with the view's `header_stamp` too, which only the cache looks at.
+export const context = cached(8, (id) => get("context", { id }));
 
 const prepared = cached(8, async (id, path) => {
-  const { page, revision } = await get("view", { id, path });
+  const { page, header_stamp: stamp } = await get("view", { id, path });
   await picture(id, page);
-  await context(id, revision);
+  if (stamp) await context(id, stamp);
 });
 
 // Fetches what the next two notices in the queue will need, while this one is being read.

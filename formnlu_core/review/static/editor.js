@@ -1,7 +1,7 @@
 // The box in which a value is typed, with the other readings that are on offer.
 
 import { context } from "./api.js";
-import { $, counted, element } from "./dom.js";
+import { $, element } from "./dom.js";
 import { memory, remember } from "./memory.js";
 
 const box = $("value");
@@ -38,7 +38,7 @@ export function showValue(shown, pick) {
   box.focus();
   if (box.value === text) box.select();
   showOffers(others.map((other) => ({ text: other })), pick);
-  context(view.id, view.revision).then((said) => view === shown && showContext(said, pick), () => {});
+  context(view.id, view.header_stamp).then((said) => view === shown && showContext(said, pick), () => {});
 }
 
 // It arrives a moment after the value, so it is added at the end, and no key changes its meaning.
@@ -49,7 +49,7 @@ function showContext({ said, namesakes }, pick) {
   const guesses = namesakes[view.path] ?? [];
   $("everywhere").hidden = !guesses.length;
   $("everywhere").title = `Read as: ${[...new Set(guesses)].join("; ")}`;
-  $("namesakes").textContent = `Save here and in ${counted(guesses.length, "more place")} with this ACN`;
+  $("namesakes").textContent = `Save in ${guesses.length + 1} places with this ACN`;
 }
 
 function showOffers(all, pick) {

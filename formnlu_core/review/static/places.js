@@ -60,7 +60,7 @@ export const open = async (id, path, how) => show(await get("view", { id, path }
 export const move = (down, across) => open(view.id, pathBeside(view, down, across), { quietly: !isQueued() });
 
 function showQueued(answer) {
-  remember({ turn: answer.turn ?? "[3, 0, \"\", 0, \"\"]" });
+  remember({ turn: answer.turn });
   show(answer, { queued: true });
 }
 

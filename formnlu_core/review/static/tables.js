@@ -60,7 +60,7 @@ function tabs({ tables, header, grid }, open) {
   return [
     tab("Notice", "company_name", header, false),
     ...tables.map(({ name, label, rows, unread, held }) =>
-      tab(`${label} (${unread && !rows ? "not read" : rows})`, name, name === grid?.table, held),
+      tab(rows || unread ? `${label} (${rows || "not read"})` : label, name, name === grid?.table, held),
     ),
   ];
 }
