@@ -144,10 +144,11 @@ def _doubt(notice: Notice, item: ReviewItem) -> Json:
 
 def _cell_box(slot: Slot) -> Box | None:
     """Where the row meets its column, in the nearest table that starts above it."""
-    row, page = getattr(slot.owner, "box", None), slot.place[0]
-    spans = [span for span in slot.notice.columns if row and (span.table, span.page) == (slot.table, page)]
+    if (row := getattr(slot.owner, "box", None)) is None:
+        return None
+    spans = (span for span in slot.notice.columns if (span.table, span.page) == (slot.table, slot.owner.page))
     span = max((s for s in spans if slot.name in s.names and s.top <= row.bottom), key=lambda s: s.top, default=None)
-    return span and row and Box(span.left, row.top, span.right, row.bottom)
+    return Box(span.left, row.top, span.right, row.bottom) if span else None
 
 
 def _cell(slot: Slot, held: dict[str, ReviewItem]) -> Json:
