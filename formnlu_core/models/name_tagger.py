@@ -14,7 +14,7 @@ class NameTagger(nn.Module):
         self.embedding = nn.Embedding(features, width)
         nn.init.normal_(self.embedding.weight, std=0.2)
         self.context = nn.LSTM(width, hidden, num_layers=2, bidirectional=True, batch_first=True)
-        self.head = nn.Linear(2 * hidden, len(Part) + 2)
+        self.head = nn.Sequential(nn.Linear(2 * hidden, hidden), nn.ReLU(), nn.Linear(hidden, len(Part) + 2))
 
     def forward(self, features: Tensor) -> Tensor:
         logits: Tensor = self.head(self.context(self.embedding(features).sum(dim=2))[0])

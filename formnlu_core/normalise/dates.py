@@ -23,14 +23,17 @@ _DATE = re.compile(
     re.A,
 )
 _SLASHED = re.compile(r"(\d\d?)/(\d\d?)/(\d{4}|\d\d)", re.A)
+_BOXED = re.compile(r"\|? ?\d(?:[ |]+\d){5}(?:(?:[ |]+\d){2})? ?\|?", re.A)  # one digit to a box
 _BROKEN = re.compile(r"[\d ]+/[\d ]+/[\d ]+", re.A)
 # Dotted lines, footnote marks and days of the week.
 _CLUTTER = re.compile(r"\.{2,}|\(\d\)|\b(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\b[,.]?")
 _DIGIT = re.compile(r"\d")
 
 _UNTIL = r"(?:-+|~|to|until|till|thru|through(?: to)?|up to(?: and including)?)"
+# A word that opens a period counts anywhere before the date, and one that closes it only within two words.
 _OPEN_BEFORE = re.compile(
-    rf"\b(?:from|since|between|before|after|prior|pre|post|to|until|till|through|various|ending|ended)\b|{_MONTH}"
+    rf"\b(?:from|since|between|various)\b|{_MONTH}"
+    r"|\b(?:before|after|prior|pre|post|to|until|till|through|including|ending|ended)\W+(?:\w+\W+)?$"
 )
 _OPEN_AFTER = re.compile(
     rf" ?(?:(?:{_UNTIL}|and|or|&|,|/|\+) ?(?:\d|{_MONTH}|present|date\b|now\b|current|$(?<![,/]))|onwards?\b)"
@@ -103,6 +106,9 @@ def _proves(text: str, month_first: bool) -> bool:
 
 def _prepare(text: str) -> str:
     text = " ".join(_CLUTTER.sub(" ", tidy(text).lower()).split())
+    if _BOXED.fullmatch(text):
+        digits = "".join(_DIGIT.findall(text))
+        return f"{digits[:2]}/{digits[2:4]}/{digits[4:]}" if len(digits) == 6 else digits
     # A text layer may break a figure anywhere: "1 4/03/2 008".
     return text.replace(" ", "") if _BROKEN.fullmatch(text) else text
 

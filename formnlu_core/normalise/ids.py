@@ -6,29 +6,25 @@ from itertools import accumulate
 
 from stdnum.au import abn, acn
 
-from formnlu_core.normalise.names import ID_LABEL, split_first_named
 from formnlu_core.normalise.text import POINTER, tidy
 
+_LABEL = r"(?:a\.? ?(?:c|b|r\.? ?[sb])\.? ?n\b\.?|a(?:c|b|r[sb])n)"
 _LENGTHS = range(8, 13)  # a filer's slip of one digit is published as written
 _RUN = re.compile(r"\d+(?:(?: ?[.-] ?|[ ,])\d+)*", re.A)
 _DIGITS = re.compile(r"\d+", re.A)
 _ASIDES = re.compile(rf"{POINTER}|\(\d\)|(?<![\d.-])\d\d?[./-]\d\d?[./-]\d{{2,4}}(?![\d.-])", re.I)
-_OTHER_REGISTER = re.compile(
-    r"\b(?:(?<!australian )(?:company|co|registered|registration|reg)\W{1,2}(?:no|number)|nzbn|nzcn|uen|crn|lei|cik"
+_FOREIGN_REGISTER = (
+    r"(?<!australian )(?:company|co|registered|registration|reg)\W{1,2}(?:no|number)|nzbn|nzcn|uen|crn|lei|cik"
     r"|(?:registered|incorporated) in (?!australia)[a-z ]{3,20}\W{1,2}(?:no|number)"
-    r"|afsl|isin|tel|telephone|phone|ph|fax)\W*$",
-    re.I,
 )
-_GARBLED_BEFORE = re.compile(rf"(?<![a-z.])(?!{ID_LABEL}$|no$)[a-z]{{1,2}}$", re.I)
+_OTHER_REGISTER = re.compile(rf"\b(?:{_FOREIGN_REGISTER}|afsl|isin|tel|telephone|phone|ph|fax)\W*$", re.I)
+_FOREIGN_ID = re.compile(
+    rf"(?i:\b(?:{_FOREIGN_REGISTER}))\W*([A-Z]{{0,4}} ?\d[\dA-Z]*(?:[ -]\d+|-[A-Z]\b)*)|^(942\d{{10}})$"  # or an NZBN
+)
+_NONE = re.compile(r"\bn[/.]?a\b|\bnot applicable\b", re.I)
+_GARBLED_BEFORE = re.compile(rf"(?<![a-z.])(?!{_LABEL}$|no$)[a-z]{{1,2}}$", re.I)
 _GARBLED_AFTER = re.compile(r"[a-z]{1,2}(?![a-z])", re.I)
-# All that may stand between a name and its own number: defined terms, tickers and "and its subsidiaries".
-_OWN_NUMBER = re.compile(
-    r"(?:[\s,.:-]|[(\[][^()\[\]\d]{1,30}[)\]]|\"[^\"]{1,30}\""
-    r"|(?:and|&) (?:its )?(?:subsidiaries|associates|affiliates|(?:related|controlled) (?:bodies corporate|entities)))*"
-    rf"[(\[]? ?(?:{ID_LABEL}[ /]*)*(?:no\b|number\b)?[ .:#-]*(?=\d)",
-    re.I,
-)
-_NAMED_BY_NUMBER = re.compile(rf"{ID_LABEL} ?\d", re.I)
+_BARE = re.compile(rf"\W*(?:{_LABEL}\W*)*(?:no\W*)?[\d -]+\W*", re.I)
 
 
 def parse_id(text: str) -> str | None:
@@ -36,20 +32,21 @@ def parse_id(text: str) -> str | None:
     return next(_ids(tidy(text)), None)
 
 
-def names_other_register(text: str) -> bool:
-    """Whether the box's first number is said to be of another kind, such as a foreign company's."""
-    number = _DIGITS.search(text := tidy(text))
-    return number is not None and _OTHER_REGISTER.search(text[: number.start()]) is not None
+def listed_ids(text: str) -> list[str | None]:
+    """Each ID in a box, in order, with None for each "N/A" among them."""
+    first, *others = (list(_ids(part)) for part in _NONE.split(tidy(text)))
+    return [*first, *(digits for found in others for digits in (None, *found))]
 
 
-def id_in_name(text: str) -> str | None:
-    """The ID that a name box gives for its first-named entity, and not for one named later."""
-    name, rest = split_first_named(text)
-    if name and _NAMED_BY_NUMBER.match(name):  # a company with no name but its ACN
-        return parse_id(name)
-    gap = _OWN_NUMBER.match(rest) if name else None
-    run = _RUN.match(rest, gap.end()) if gap else None
-    return parse_id(run[0]) if run and not _GARBLED_AFTER.match(rest, run.end()) else None
+def parse_foreign_id(text: str) -> str | None:
+    """A number that is said to be of another country's register, as written."""
+    found = _FOREIGN_ID.search(tidy(text))
+    return found and (found[1] or found[2])
+
+
+def is_bare_id(text: str) -> bool:
+    """Whether the text is one ID, and at most its label."""
+    return bool(_BARE.fullmatch(tidy(text)) and parse_id(text))
 
 
 def is_valid(digits: str) -> bool:
@@ -69,8 +66,12 @@ def _ids(text: str) -> Iterator[str]:
         before = text[max(run.start() - 40, 0) : run.start()]
         if _OTHER_REGISTER.search(before) or _GARBLED_BEFORE.search(before) or _GARBLED_AFTER.match(text, run.end()):
             continue
-        starts = list(accumulate(_DIGITS.findall(run[0])[:12]))
+        starts = list(accumulate(_DIGITS.findall(run[0])[:60]))
         if len(starts[-1]) in _LENGTHS:
             yield starts[-1]
         else:  # several IDs in a row: only the check digit shows where the first ends
-            yield from filter(is_valid, starts)
+            start = 0
+            for digits in starts:
+                if is_valid(digits[start:]):
+                    yield digits[start:]
+                    start = len(digits)

@@ -12,6 +12,7 @@ _BASIS = re.compile(r"\b(?:based (?:up)?on|calculated|out of|being|representing|
 _BOUND = re.compile(
     r"[<>\u2264\u2265]|\b(?:(?:less|more|greater|fewer) than|up to|at least|below|under|over) ?\d", re.I
 )
+_LARGE_COUNT = re.compile(r"(?<![\d,.$])(?:\d{1,3}(?:,\d{3}){2,4}|\d{2,3},\d{3}|\d{5,12})(?![,.]?\d)", re.A)
 _DIGIT = re.compile(r"[0-9]")
 
 # Digits, with whatever might group them. `_values` decides whether they make one number.
@@ -74,6 +75,18 @@ def parse_percentage(text: str) -> float | None:
     if len({value for value, _ in found}) != 1 or _BOUND.search(main):
         return None
     return found[0][0]
+
+
+def counts_in(text: str) -> list[int]:
+    """Each whole number of five digits or more, wherever it stands in the text."""
+    return [int(count.replace(",", "")) for count in _LARGE_COUNT.findall(text)]
+
+
+def parse_stated_total(text: str) -> int | None:
+    """The votes on issue in a remark such as "5.2% (based on 1,000,000 shares on issue)"."""
+    basis = _BASIS.search(tidy(text))
+    counts = counts_in(basis[0]) if basis else []
+    return counts[0] if len(counts) == 1 else None
 
 
 def _percentages(text: str) -> list[tuple[float | None, bool]]:

@@ -26,7 +26,9 @@ POINTER = (
 )
 
 _BLANK = re.compile(
-    r"[\W_]*(?:(?:n ?[./\\-]? ?a|not ?(?:applicable|available|known|required)|unknown|null|if applicable)[\W_]*)?", re.I
+    r"[\W_]*(?:(?:n ?[./\\-]? ?a|not ?(?:applicable|available|known|required)|unknown|null|if applicable"
+    r"|click (?:or tap )?(?:here )?to enter [a-z ]+|choose an item|(?<=\[)insert\b[^\]]*)[\W_]*)?",  # placeholders
+    re.I,
 )
 _REFERENCE = re.compile(
     r"[\W_]*(?:"
@@ -54,7 +56,7 @@ def tidy(text: str) -> str:
 
 
 def is_blank(text: str) -> bool:
-    """Whether the box holds nothing but a dash, "N/A" or the form's own slashes and rules."""
+    """Whether the box holds nothing but a dash, "N/A", or the form's own slashes, rules and placeholder."""
     return _BLANK.fullmatch(tidy(text)) is not None
 
 

@@ -83,15 +83,18 @@ def _add(party: Party, part: Part, text: str, end: int) -> None:
         party.acts_for = party.acts_for or _spelled(text)
 
 
+def _party(text: str, start: int, end: int) -> Party:
+    party = Party(_spelled(text[start:end]), start, end)
+    if _NAMED_BY_NUMBER.match(party.name):
+        _add(party, Part.ID, party.name, end)
+    return party
+
+
 def _parties(tokens: list[re.Match[str]], parts: list[int], first: int, last: int) -> list[Party]:
     """Each part belongs to the name before it, and a ticker before any name to the first."""
     text = tokens[0].string
 
-    def party(start: int, end: int) -> Party:
-        name = _spelled(text[start:end])
-        return Party(name, start, end, *((parse_id(name), end) if _NAMED_BY_NUMBER.match(name) else ()))  # type: ignore[arg-type]
-
-    parties = [party(tokens[first].start(), tokens[last].end())]
+    parties = [_party(text, tokens[first].start(), tokens[last].end())]
     names = np.cumsum(np.equal(parts, Part.NAME_START)).tolist()
     others = [(Part(max(part, Part.NAME) if part else part), names[n], tokens[n]) for n, part in enumerate(parts)]
     for (part, _), run in groupby(others[:first] + others[last + 1 :], key=lambda entry: entry[:2]):
@@ -102,7 +105,7 @@ def _parties(tokens: list[re.Match[str]], parts: list[int], first: int, last: in
         if part is not Part.NAME:
             _add(parties[-1], part, text[start:end], end)
         elif sum(map(str.isalpha, text[start:end])) > 1:
-            parties.append(party(start, end))
+            parties.append(_party(text, start, end))
     return parties
 
 
@@ -126,12 +129,6 @@ def parse_box(text: str, company: bool = False) -> NameBox:
 def first_named(text: str, company: bool = False) -> str | None:
     """The first entity's name alone, as spelled."""
     return first.name if (first := parse_box(text, company).first) else None
-
-
-def split_first_named(text: str) -> tuple[str | None, str]:
-    """The first entity's name, and the text after it."""
-    box = parse_box(text)
-    return (box.first.name, box.text[box.first.end :].strip()) if box.first else (None, "")
 
 
 def id_in_name(text: str, company: bool = False) -> str | None:

@@ -5,7 +5,7 @@ from collections import defaultdict
 import pytest
 
 from formnlu_core.errors import FormnluError
-from formnlu_core.normalise.names import first_named
+from formnlu_core.reading.names import first_named
 from formnlu_core.register.aliases import parse_aliases
 from formnlu_core.register.claims import Sighting
 from formnlu_core.register.entities import resolve

@@ -3,8 +3,8 @@
 import re
 
 from formnlu_core.domain.rows import Address, Associate, Interest
-from formnlu_core.normalise.ids import id_in_name, is_valid, parse_id
-from formnlu_core.normalise.names import first_named
+from formnlu_core.normalise.ids import is_valid, parse_id
+from formnlu_core.reading.names import first_named, id_in_name
 from formnlu_core.reading.tables.banding import TableRow
 from formnlu_core.reading.tables.cells import points_elsewhere, read_class, read_count, read_text, read_votes
 from formnlu_core.reading.tables.labels import PARTIES, Role

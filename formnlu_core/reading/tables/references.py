@@ -5,10 +5,10 @@ from formnlu_core.domain.geometry import Box
 from formnlu_core.domain.records import Holding, Notice, Position, ReviewItem
 from formnlu_core.domain.rows import Associate
 from formnlu_core.normalise.classes import is_total, parse_class
-from formnlu_core.normalise.ids import acn_of, id_in_name
-from formnlu_core.normalise.names import first_named
+from formnlu_core.normalise.ids import acn_of
 from formnlu_core.normalise.numbers import parse_percentage, parse_votes
 from formnlu_core.normalise.overall import Votes, find_overall
+from formnlu_core.reading.names import first_named, id_in_name
 from formnlu_core.reading.tables.anchors import ENTITY_ENDING
 from formnlu_core.reading.tables.banding import TableRow
 from formnlu_core.reading.tables.cells import points_elsewhere

@@ -1,16 +1,20 @@
 """Weighs rival readings by what the rest of the page says. It only chooses among them, and never adds one."""
 
 import datetime as dt
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from formnlu_core.normalise.dates import parse_date, proves_day_first, proves_month_first
+from formnlu_core.normalise.dates import parse_date
+from formnlu_core.normalise.numbers import counts_in, parse_stated_total
 from formnlu_core.reading.values.readings import Candidate, Reading
 
 _RIVALS = 8
 _CLEAR = 0.99  # with this support the filer clearly wrote it, odd or not
+_REPEATED_COUNT, _REPEATED_DATE, _REPEATED_WORD = 30, 8, 6  # what a reading gains by standing elsewhere too
+_WORD = re.compile(r"[a-z\d]+")
 
 Grid = NDArray[np.float64]
 
@@ -40,7 +44,7 @@ def _weigh_together(readings: Sequence[Reading], plausibility: Callable[..., Gri
         reading.candidates, reading.unexplained = group, float(margin[-1])
 
 
-def _usual_dates(event: Grid, given: Grid, dated: Grid) -> Grid:
+def usual_dates(event: Grid, given: Grid, dated: Grid) -> Grid:
     def follows(days: Grid) -> Grid:
         return np.nan_to_num(np.where(days < -4, 0.02, 0.01 + 1 / (1 + (days / 700) ** 2)), nan=0.3)
 
@@ -54,7 +58,7 @@ def _usual_dates(event: Grid, given: Grid, dated: Grid) -> Grid:
 
 def weigh_dates(event: Reading, given: Reading, dated: Reading) -> None:
     """The previous notice was mostly given on the day that it was dated, or soon after, and before this event."""
-    _weigh_together((event, given, dated), _usual_dates)
+    _weigh_together((event, given, dated), usual_dates)
 
 
 def _decimals(pct: Grid) -> Grid:
@@ -74,41 +78,38 @@ def _usual_figures(previous_votes: Grid, previous_pct: Grid, present_votes: Grid
     return grid * np.where(_decimals(previous_pct) == _decimals(present_pct), 3, 1)
 
 
-def weigh_figures(figures: Sequence[Reading]) -> None:
-    """Votes over voting power is the company's votes on issue, which seldom change much between notices.
-
-    A filer also tends to give both percentages to the same number of decimals.
+def weigh_figures(figures: Sequence[Reading], elsewhere: Collection[str] = ()) -> None:
+    """Votes over voting power is the company's votes on issue, which a filer may state, and which seldom change much
+    between notices. Both percentages tend to have the same number of decimals. The tables below, whose lines are
+    `elsewhere`, often repeat the present votes, or give the change as one trade.
     """
-    _weigh_together(figures, _usual_figures)
+    counts = [count for text in elsewhere for count in counts_in(text)]
+    totals = [parse_stated_total(reading.text or "") or np.nan for reading in figures[1::2]]
+
+    def plausibility(previous_votes: Grid, previous_pct: Grid, present_votes: Grid, present_pct: Grid) -> Grid:
+        proofs = [np.isin(present_votes, counts), np.isin(np.abs(present_votes - previous_votes), counts)]
+        for votes, pct, total in zip((previous_votes, present_votes), (previous_pct, present_pct), totals, strict=True):
+            proofs.append(np.abs(100 * votes / total / pct - 1) < _rounding(pct))
+        grid = _usual_figures(previous_votes, previous_pct, present_votes, present_pct)
+        for proof in proofs:
+            grid = grid * np.where(proof, _REPEATED_COUNT, 1)
+        return grid
+
+    _weigh_together(figures, plausibility)
 
 
-def weigh_repeats(reading: Reading, elsewhere: set[str]) -> None:
-    """`elsewhere` holds the digits of the other figures on the page, where the present votes are often repeated."""
-    for candidate in reading.candidates:
-        if isinstance(candidate.value, float) and f"{candidate.value:.0f}" in elsewhere:
-            candidate.weight *= 30
+def weigh_repeated_date(event: Reading, elsewhere: Collection[str]) -> None:
+    """The last trade is mostly on the day of the event."""
+    days = {parse_date(text) for text in elsewhere}
+    for candidate in event.candidates:
+        candidate.weight *= _REPEATED_DATE if candidate.value and candidate.value in days else 1
 
 
-def settle_date_order(dates: Sequence[Reading], page_text: Callable[[], list[str]]) -> None:
-    """Dates are read day first, unless these or the rest of their page prove month first."""
-    typed = [reading for reading in dates if reading.text and not reading.by_hand]
-    texts = [reading.text or "" for reading in typed]
-    day_first, month_first = any(map(proves_day_first, texts)), any(map(proves_month_first, texts))
-    ambiguous = [
-        r
-        for r, text in zip(typed, texts, strict=True)
-        if r.value and parse_date(text, month_first=True) not in (None, r.value)
-    ]
-    hinted = False
-    if ambiguous and not day_first and not month_first and not ambiguous[0].scanned:
-        others = page_text()
-        hinted = any(map(proves_month_first, others)) and not any(map(proves_day_first, others))
-    if not month_first and not hinted:
-        return
-    for reading, text in zip(typed, texts, strict=True):
-        if reading in ambiguous and day_first:
-            reading.doubt = "the form has dates both day first and month first"
-        elif (reading in ambiguous or proves_month_first(text)) and (day := parse_date(text, month_first=True)):
-            reading.candidates, reading.unexplained = [Candidate(day, text, 1, 1)], 0
-            if reading.scanned:
-                reading.doubt = "the scan's dates seem to be month first"
+def weigh_repeated_words(name: Reading, elsewhere: Collection[str]) -> None:
+    """The tables below mostly name the holder again. Only the words on which the readings differ can tell."""
+    seen = {word for text in elsewhere for word in _WORD.findall(text.lower())}
+    spellings = [set(_WORD.findall(str(candidate.value or "").lower())) for candidate in name.candidates]
+    best = spellings[name.candidates.index(name.best)] if name.best else set()
+    for candidate, words in zip(name.candidates, spellings, strict=True):
+        gained, lost = (sum(len(word) > 2 for word in only & seen) for only in (words - best, best - words))
+        candidate.weight *= float(_REPEATED_WORD) ** (gained - lost)

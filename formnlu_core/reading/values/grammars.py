@@ -4,14 +4,15 @@ import datetime as dt
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 from formnlu_core.domain.forms import DATE_KEYS, Key
 from formnlu_core.domain.records import Value
 from formnlu_core.normalise.classes import parse_class
 from formnlu_core.normalise.dates import parse_date
-from formnlu_core.normalise.ids import id_in_name, is_valid, parse_id
-from formnlu_core.normalise.names import first_named, split_first_named
+from formnlu_core.normalise.ids import is_valid, parse_id
 from formnlu_core.normalise.numbers import parse_percentage, vote_readings
+from formnlu_core.reading.names import first_named, id_in_name, parse_box
 
 Meanings = list[tuple[Value, float]]  # what a text may mean, each with how usual it is to write that so
 
@@ -23,6 +24,7 @@ _DIGIT_LOOKALIKES = {
 _LOOSE_COUNT = re.compile(r"[\d\s,.'-]+")
 _DECIMALS = re.compile(r"\d ?[.,] ?(\d+)")
 _STRAY_MARKS = " '\"[]=:;-"
+_MONTH_FIRST = 0.02
 _LONGEST_STRAY = 2  # characters
 
 
@@ -43,10 +45,6 @@ class Grammar:
     def is_words(self) -> bool:
         return self.noun in ("name", "class")
 
-    def __reduce__(self) -> str:
-        """It is pickled by name, since its functions cannot be."""
-        return next(name for name, grammar in globals().items() if grammar is self)
-
 
 def _certain(parse: Callable[[str], Value | None]) -> Callable[[str], Meanings]:
     return lambda text: [] if (value := parse(text)) is None else [(value, 1.0)]
@@ -62,10 +60,16 @@ def _ids(parse: Callable[[str], str | None]) -> Callable[[str], Meanings]:
     return meanings
 
 
+def how_usual(day: dt.date) -> float:
+    return 1.0 if 1999 <= day.year <= dt.date.today().year else 0.05
+
+
 def _dates(text: str) -> Meanings:
-    """Day first. Whether the document proves month first is settled later, from all its dates."""
-    day = parse_date(text)
-    return [] if day is None else [(day, 1.0 if 1999 <= day.year <= dt.date.today().year else 0.05)]
+    """Day first where that can be. The document's order is settled later, from all its dates."""
+    if day := parse_date(text):
+        return [(day, how_usual(day))]
+    day = parse_date(text, month_first=True)
+    return [(day, _MONTH_FIRST * how_usual(day))] if day else []
 
 
 def _votes(text: str) -> Meanings:
@@ -106,10 +110,20 @@ def _loose(meanings: Callable[[str], Meanings]) -> Callable[[str], Meanings]:
     return of_first_line
 
 
-NAME = Grammar("name", _certain(first_named), lines=2, extent=lambda text: len(text) - len(split_first_named(text)[1]))
+def _names(company: bool) -> Grammar:
+    def extent(text: str) -> int | None:
+        return first.end if (first := parse_box(text, company).first) else None
+
+    return Grammar("name", _certain(partial(first_named, company=company)), lines=2, extent=extent)
+
+
+NAME, COMPANY_NAME = _names(company=False), _names(company=True)
+ID_IN_NAME = {
+    name: Grammar("ID", _ids(partial(id_in_name, company=name is COMPANY_NAME)), lines=2, extent=len)
+    for name in (NAME, COMPANY_NAME)
+}
 CLASS = Grammar("class", _certain(parse_class), lines=2)
 ID = Grammar("ID", _ids(parse_id), _DIGIT_LOOKALIKES | {("/", "1"): 0.3, (",", " "): 0.5}, _loose(_ids(parse_id)))
-ID_IN_NAME = Grammar("ID", _ids(id_in_name), lines=2, extent=len)
 DATE = Grammar(
     "date", _dates, _DIGIT_LOOKALIKES | {("1", "/"): 0.02, (",", "/"): 0.5, ("/", "1"): 0.01}, _loose(_dates)
 )
@@ -127,4 +141,6 @@ PCT = Grammar(
 def grammar_of(key: Key) -> Grammar:
     if key in DATE_KEYS:
         return DATE
+    if key is Key.COMPANY_NAME:
+        return COMPANY_NAME
     return {"name": NAME, "id": ID, "class": CLASS, "votes": VOTES, "pct": PCT}[key.rpartition("_")[2]]

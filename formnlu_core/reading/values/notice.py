@@ -1,25 +1,31 @@
 """Publishes a form's readings as a notice, holding back those in doubt."""
 
+import datetime as dt
 import re
 
 from formnlu_core.domain.forms import DATE_KEYS, FIGURE_KEYS, Key
 from formnlu_core.domain.geometry import enclosing
 from formnlu_core.domain.holds import hold, to_plain
 from formnlu_core.domain.records import Check, FieldEvidence, Holding, Notice, Position, Value
+from formnlu_core.normalise.checks import check_header, gives_pct
 from formnlu_core.normalise.classes import is_total
 from formnlu_core.normalise.dates import parse_date_range
-from formnlu_core.normalise.ids import acn_of, is_valid, names_other_register
+from formnlu_core.normalise.ids import acn_of, is_valid, parse_foreign_id
+from formnlu_core.normalise.numbers import counts_in, parse_stated_total
 from formnlu_core.normalise.overall import Votes, find_overall
+from formnlu_core.normalise.text import is_reference
 from formnlu_core.reading.layout.entities import Entities
 from formnlu_core.reading.layout.form_start import FormStart
 from formnlu_core.reading.values.confidence import confidence, reason_to_hold
 from formnlu_core.reading.values.form_reading import FormReading
+from formnlu_core.reading.values.parties import publish_company, publish_holders
 from formnlu_core.reading.values.readings import Reading, says_nothing
 from formnlu_core.reading.values.voting_rows import VotingRow
 
 _REQUIRED = (Key.COMPANY_NAME, Key.HOLDER_NAME, Key.EVENT_DATE, Key.PRESENT_VOTES, Key.PRESENT_PCT)
 _BOUND = re.compile(r"\W*(?:<|less than|under|below)\s*\d", re.I)
 _WORDS = re.compile(r"\D*[A-Za-z]{4}\D*")
+_ON_ISSUE = re.compile(r"issue|outstanding", re.I)
 _NOT_FOUND = "no value was found"
 
 Row = dict[Key, Reading]
@@ -30,8 +36,9 @@ def _typed(key: Key, value: Value) -> Value:
 
 
 class _Publisher:
-    def __init__(self, notice: Notice, entities: Entities, doubt: str | None) -> None:
-        self.notice, self.entities, self.doubt = notice, entities, doubt
+    def __init__(self, notice: Notice, entities: Entities, start: FormStart) -> None:
+        self.notice, self.entities, self.optional = notice, entities, start.form.optional
+        self.doubt = None if start.firm else "the page is not the usual form"
 
     def _check(self, path: str, check: str, detail: str) -> None:
         self.notice.checks.append(Check(field=path, check=check, detail=detail))
@@ -65,7 +72,7 @@ class _Publisher:
         if not reading.scanned and _BOUND.match(text):
             self._check(path, "bound_given", f"the filer gives only a bound: {text}")
             return None
-        if is_id and names_other_register(text):
+        if is_id and parse_foreign_id(text):
             self._check(path, "foreign_id", f"the filer gives no Australian number: {text}")
             return None
         if is_id and not reading.by_hand and _WORDS.fullmatch(text):
@@ -78,10 +85,19 @@ class _Publisher:
         self.notice.fields.append(self._evidence(path, reading, alternatives))
         value = self._value(path, key, reading)
         reason = reason_to_hold(reading) or ((doubt or self.doubt) if value is not None else None)
-        if not reading.pieces and (key in _REQUIRED or (key in DATE_KEYS and self.entities.scanned)):
+        if not reading.pieces and key in self.optional:
+            reason = reason if reading.found < 0.5 else None
+        elif not reading.pieces and (key in _REQUIRED or (key in DATE_KEYS and self.entities.scanned)):
             reason = _NOT_FOUND
         elif not reading.candidates:
             reason = self._reason_for_unparsed(path, key, reading, reason)
+        elif value is None and is_reference(reading.text or ""):
+            if key in _REQUIRED or key in DATE_KEYS:
+                reason = "the box points elsewhere"
+            elif key.endswith("_id"):
+                self._check(path, "given_elsewhere", f"the box gives no number: {reading.text}")
+        elif value is None and key in _REQUIRED[:3]:
+            reason = _NOT_FOUND
         setattr(target, key, value)
         if reason:
             hold(self.notice, target, path, reason, alternatives)
@@ -89,14 +105,6 @@ class _Publisher:
             setattr(target, key.replace("_id", "_acn"), acn_of(value))
             if not is_valid(value):
                 self._check(path, "bad_check_digit", f"{value} is no valid ACN, ARSN, ARBN or ABN")
-
-    def check_dates(self) -> None:
-        notice = self.notice
-        pairs = ((Key.PREVIOUS_NOTICE_DATE, Key.PREVIOUS_GIVEN_DATE), (Key.PREVIOUS_NOTICE_DATE, Key.EVENT_DATE))
-        for earlier, later in pairs:
-            first, second = getattr(notice, earlier), getattr(notice, later)
-            if first and second and first > second:
-                self._check(earlier, "dates_out_of_order", f"{first} is after {later}, {second}")
 
 
 def _votes(layout: VotingRow, row: Row, is_first: bool) -> Votes:
@@ -110,6 +118,20 @@ def _votes(layout: VotingRow, row: Row, is_first: bool) -> Votes:
         layout.is_total or (label.scanned and not is_first and is_total(label.text or "")),
         layout.table,
     )
+
+
+def _stated_total(notice: Notice, form: FormReading, pct: Reading) -> int | None:
+    """From the percentage's own cell or, where the arithmetic bears it out, from a note under the table.
+
+    Nothing can confirm its last digits on a scan.
+    """
+    if pct.scanned or not (notice.present_votes and notice.present_pct):
+        return None
+    entities = form.pointing.entities
+    notes = " ".join(map(entities.text, range(pct.pieces[0], len(entities))))
+    totals = counts_in(notes) if _ON_ISSUE.search(notes) else []
+    borne_out = (total for total in totals if gives_pct(notice.present_votes or 0, total, notice.present_pct or 0))
+    return parse_stated_total(pct.text or "") or next(borne_out, None)
 
 
 def _publish_voting(publisher: _Publisher, form: FormReading) -> None:
@@ -135,15 +157,22 @@ def _publish_voting(publisher: _Publisher, form: FormReading) -> None:
     for key, reading in figured[overall.place][1].items():
         if key in FIGURE_KEYS:
             publisher.publish(notice, key, reading, doubt=overall.doubt)
+    if pct := figured[overall.place][1].get(Key.PRESENT_PCT):
+        notice.total_votes = _stated_total(notice, form, pct)
 
 
 def notice_of(start: FormStart, form: FormReading) -> Notice:
     notice = Notice(form=start.form.number, regime=start.regime, page=start.page)
-    publisher = _Publisher(notice, form.pointing.entities, None if start.firm else "the page is not the usual form")
+    publisher = _Publisher(notice, form.pointing.entities, start)
     notice.company_text, notice.holder_text = (form.header[key].text for key in (Key.COMPANY_NAME, Key.HOLDER_NAME))
     for key, reading in form.header.items():
         publisher.publish(notice, key, reading)
-    publisher.check_dates()
+    publish_company(notice, form.company)
+    publish_holders(notice, form.holders)
     if start.form.voting:
         _publish_voting(publisher, form)
+    if not form.trusts_text:
+        detail = "the text layer gives other digits than the page shows, so the pixels were read"
+        notice.checks.append(Check(field="page", check="text_layer_wrong", detail=detail))
+    check_header(notice, dt.date.today())
     return notice

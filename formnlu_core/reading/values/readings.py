@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from rapidfuzz import fuzz, process
 
-from formnlu_core.domain.forms import FORMS, Key
+from formnlu_core.domain.forms import ALL_FORMS, Key
 from formnlu_core.domain.records import Value
 from formnlu_core.domain.wording import squash, squash_all
 from formnlu_core.normalise.classes import is_total
@@ -14,6 +14,7 @@ from formnlu_core.reading.layout.entities import Entities
 from formnlu_core.reading.values.grammars import Grammar
 
 _LIKELY, _MOST_ALTERNATIVES = 1e-4, 4  # a share of the best candidate's weight, and a count
+_LONGEST_PROMPT = 9  # words
 _LONG_PROMPT = 12  # letters: a shorter one could as well be the start of a name
 
 
@@ -73,15 +74,15 @@ def text_of(entities: Entities, lines: Sequence[Sequence[int]]) -> str:
 
 
 _PROMPTS = {
-    key: [p for form in FORMS.values() for p in squash_all(form.prompts.get(key, ())) if len(p) >= _LONG_PROMPT]
+    key: [p for form in ALL_FORMS for p in squash_all(form.prompts.get(key, ())) if len(p) >= _LONG_PROMPT]
     for key in (Key.COMPANY_NAME, Key.HOLDER_NAME)
 }
 
 
 def without_prompt(text: str, key: Key) -> str:
     """A name can run on from its prompt with no gap to cut at. Other values' parsers pass over such words."""
-    words = text.split(" ")
-    for count in range(min(len(words) - 1, 9), 1, -1) if key in _PROMPTS else ():
+    words = text.split(" ", _LONGEST_PROMPT)
+    for count in range(len(words) - 1, 1, -1) if key in _PROMPTS else ():
         if process.extractOne(squash(" ".join(words[:count])), _PROMPTS[key], scorer=fuzz.ratio, score_cutoff=93):
             return " ".join(words[count:])
     return text

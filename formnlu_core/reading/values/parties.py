@@ -1,0 +1,101 @@
+"""Who a name box and its ID box name: the first-named entity, and what else they say of it and of other holders."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from formnlu_core.domain.holds import hold
+from formnlu_core.domain.records import JointHolder, Notice
+from formnlu_core.domain.wording import squash
+from formnlu_core.normalise.ids import is_valid, listed_ids, parse_foreign_id
+from formnlu_core.reading.names import NameBox, Party, parse_box
+from formnlu_core.reading.values.confidence import PUBLISH_AT
+from formnlu_core.reading.values.grammars import COMPANY_NAME
+from formnlu_core.reading.values.readings import Candidate, Reading
+
+_WORD = re.compile(r"\w+")
+
+
+@dataclass(frozen=True, slots=True)
+class Parties:
+    box: NameBox
+    id_text: str
+    scanned: bool
+    unsure_words: Collection[str]  # of a scan's box, as the first pass read them
+
+    def is_legible(self, text: str) -> bool:
+        return not any(word in self.unsure_words for word in _WORD.findall(text))
+
+
+def box_of(name: Reading) -> NameBox:
+    return parse_box(name.text or "", name.grammar is COMPANY_NAME)
+
+
+def doubt_cut(name: Reading) -> None:
+    """Holds a name whose start or end the tagger is unsure of."""
+    box, best = box_of(name), name.best
+    if best and box.first and box.probability < PUBLISH_AT:
+        name.doubt = "the name may start or end elsewhere in its box"
+        name.candidates += [Candidate(rival, best.text, 0, 0.9 * best.weight) for rival in box.rivals]
+
+
+def _labelled_ids(box: NameBox, id_text: str) -> dict[int, str]:
+    """By the place of its party, each ID that the ID box gives after the start of just one party's name."""
+    labelled = {}
+    for label in parse_box(id_text).parties:
+        places = [n for n, party in enumerate(box.parties) if squash(party.name).startswith(squash(label.name))]
+        if label.id and len(places) == 1:
+            labelled[places[0]] = label.id
+    return labelled
+
+
+def _shared_ids(box: NameBox, id_text: str) -> list[str | None]:
+    """The ID box's number for each party, where it is plain whose each is."""
+    ids, places = listed_ids(id_text), range(len(box.parties))
+    if len(places) > 1 and any(ids) and (labelled := _labelled_ids(box, id_text)):
+        return [labelled.get(place) for place in places]
+    if len(ids) == len(places):
+        return ids
+    bodies = [place for place in places if box.parties[place].is_body]
+    by_body = dict(zip(bodies, ids, strict=True)) if len(bodies) == len(ids) else {}
+    return [by_body.get(place) for place in places]
+
+
+def doubt_owner(box: NameBox, id_: Reading) -> None:
+    """A box's first number need not be the first holder's: a person has none."""
+    if len(box.parties) < 2 or id_.value is None:
+        return
+    text = id_.text or ""
+    own, *others = _shared_ids(box, text)
+    if id_.value != own and id_.value in others:
+        if listed_ids(text)[0] is None:  # the filer says so
+            id_.candidates, id_.unexplained = [Candidate(None, text, 1, 1)], 0
+        else:
+            id_.doubt = "the number may be another holder's"
+
+
+def publish_company(notice: Notice, parties: Parties) -> None:
+    first = parties.box.first
+    notice.company_ticker = first.ticker if first and first.ticker and parties.is_legible(first.ticker) else None
+
+
+def _publish_joint(notice: Notice, parties: Parties, party: Party, digits: str | None) -> None:
+    holder, path = JointHolder(name=party.name, id=digits), f"joint_holders.{len(notice.joint_holders)}"
+    notice.joint_holders.append(holder)
+    if not parties.is_legible(party.name):
+        hold(notice, holder, f"{path}.name", "the print is unclear")
+    if digits and parties.scanned and not is_valid(digits):
+        hold(notice, holder, f"{path}.id", "it fails its check digit")
+
+
+def publish_holders(notice: Notice, parties: Parties) -> None:
+    first = parties.box.first
+    foreign_id, acts_for = (first and first.foreign_id) or parse_foreign_id(parties.id_text), first and first.acts_for
+    notice.holder_foreign_id = foreign_id if foreign_id and parties.is_legible(foreign_id) else None
+    notice.holder_acts_for = acts_for if acts_for and parties.is_legible(acts_for) else None
+    named = {squash(name) for name in (first and first.name, acts_for) if name}
+    if len(parties.box.parties) > 1:
+        for party, digits in zip(parties.box.parties, _shared_ids(parties.box, parties.id_text), strict=True):
+            if squash(party.name) not in named:
+                named.add(squash(party.name))
+                _publish_joint(notice, parties, party, party.id or digits)
