@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import duckdb
@@ -127,19 +127,7 @@ def rows_where(table: pa.Table, column: str, values: Collection[str | int]) -> p
 
 
 def _documents(index: pa.Table) -> pa.Table:
-    order = pc.sort_indices(index, [("read_at", "ascending"), ("entry_id", "ascending")])
-    entries = pa.table(
-        {
-            "key": index["source_uri"].combine_chunks().dictionary_encode().indices,
-            "bytes": index["document_id"].combine_chunks().dictionary_encode().indices,
-            "failed": pc.equal(index["status"], Status.FAILED.value),
-            **{name: index[name] for name in ("grade", "summary_only", "extractor_version", "forgotten")},
-        }
-    )
-    with duckdb.connect(config={"threads": 1}) as database:  # the other cores are the workers'
-        database.register("entries", entries.take(order).append_column("row", pa.array(np.arange(len(index)))))
-        rows = database.sql(STANDING_ROWS).to_arrow_table()
-    latest, standing, failure = (pc.take(order, column) for column in rows.columns)
+    latest, standing, failure = _standing_rows(index).columns
     return pa.table(
         {name: index[name].take(latest) for name in KEY_COLUMNS}
         | {name: index[name].take(standing) for name in READING_COLUMNS}
@@ -149,6 +137,36 @@ def _documents(index: pa.Table) -> pa.Table:
             "failure": index["reason"].take(failure),
         }
     )
+
+
+def _standing_rows(index: pa.Table) -> pa.Table:
+    numbered = {
+        name: index[column].combine_chunks().dictionary_encode().indices
+        for name, column in (("key", "source_uri"), ("bytes", "document_id"))
+    }
+    entries = pa.table(
+        numbered
+        | {name: index[name] for name in ("read_at", "entry_id", "grade", "summary_only", "extractor_version")}
+        | {"forgotten": index["forgotten"], "failed": pc.equal(index["status"], Status.FAILED.value)}
+        | {"place": np.arange(len(index))}
+    )
+    # Most entries are the only one of their key and of their bytes, and so stand as they are.
+    is_alone = ~index["forgotten"].fill_null(False).to_numpy()
+    for numbers in (column.fill_null(0).to_numpy() for column in numbered.values()):
+        is_alone &= np.bincount(numbers)[numbers] == 1
+    alone = pa.array(np.flatnonzero(is_alone))
+    contested = entries.filter(~is_alone).sort_by([("read_at", "ascending"), ("entry_id", "ascending")])
+    with _database().cursor() as database:
+        database.register("entries", contested.append_column("row", pa.array(np.arange(len(contested)))))
+        rows = database.sql(STANDING_ROWS).to_arrow_table()
+    uncontested = alone, alone, pa.nulls(len(alone), alone.type)
+    columns = zip(uncontested, map(contested["place"].take, rows.columns), strict=True)
+    return pa.table([pa.chunked_array([first, *rest.chunks]) for first, rest in columns], rows.column_names)
+
+
+@cache
+def _database() -> duckdb.DuckDBPyConnection:
+    return duckdb.connect(config={"threads": 1})  # the other cores are the workers'
 
 
 def _caught_up(known: Standing, index: pa.Table) -> pa.Table:
