@@ -1,4 +1,4 @@
-"""Reading speed against another checkout, side by side: `python -m benchmarks.release DATA CHECKOUT`. See docs/speed.md."""
+"""Reading speed beside another checkout: `python -m benchmarks.release DATA CHECKOUT`. See docs/speed.md."""
 
 import argparse
 import os
