@@ -4,14 +4,12 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from formnlu_core.domain.records import Notice
 from formnlu_core.errors import UsageError
-from formnlu_core.lake.corrections import SETTLED
 from formnlu_core.lake.entries import Correction
 from formnlu_core.lake.journal import Journal
 from formnlu_core.lake.lake import Lake
 from formnlu_core.lake.slots import Slot, slot_at
-from formnlu_core.review.edits import ConflictError, Step, stamp_of
+from formnlu_core.review.edits import ConflictError, Step, settled_by, stamp_of
 from formnlu_core.review.files import File, Files, GoneError
 from formnlu_core.review.lookups import Lookups
 from formnlu_core.review.neighbours import namesakes, statements
@@ -63,7 +61,7 @@ class Desk:
 
     def context(self, notice_id: str) -> Json:
         """By path: what other notices say of it, and the guesses at the same name elsewhere."""
-        notice = self._files.open(notice_id).notice(notice_id)
+        notice = self._files.open(notice_id).shown(notice_id)
         said: dict[str, list[Json]] = {}
         with self.lookups.database() as database:
             for name, value, source in statements(database, notice_id, notice):
@@ -81,10 +79,11 @@ class Desk:
         """`stamp` came with the value. `everywhere` settles its namesakes too."""
         with self._changing(notice_id) as (file, step, made):
             notice = file.notice(notice_id)
-            _check_unchanged(notice, path, stamp)
+            if stamp != stamp_of(notice, path):
+                raise ConflictError(f"This changed while you had it open. {settled_by(notice, path)}".strip())
             made += step.set_value(notice, path, typed, sure)
             slot, value = slot_at(notice, path), made[-1].value
-            elsewhere = list(self._for_namesakes(notice_id, notice, path, typed)) if everywhere and value else []
+            elsewhere = list(self._for_namesakes(file, notice_id, path, typed)) if everywhere and value else []
             made += elsewhere
         saved = f"Saved. {label_of(path)}: {written(slot, value) or 'no value'}" if slot else "Dismissed"
         return {"saved": f"{saved}, here and in {len(elsewhere)} more" if elsewhere else saved}
@@ -114,9 +113,9 @@ class Desk:
                     raise UsageError(f"There is no action {action!r}")
         return self.view(notice_id, subject)
 
-    def _for_namesakes(self, notice_id: str, notice: Notice, path: str, typed: str) -> Iterator[Correction]:
+    def _for_namesakes(self, file: File, notice_id: str, path: str, typed: str) -> Iterator[Correction]:
         with self.lookups.database() as database:
-            found = namesakes(database, notice_id, notice, path)
+            found = namesakes(database, notice_id, file.shown(notice_id), path)
         for other_id, other_path, _ in found:
             with suppress(GoneError):
                 other = self._files.open(other_id)
@@ -149,13 +148,8 @@ class Desk:
         return view_of(file, notice_id, path) | {"left": self._queue.left, "author": self.author}
 
     def _load_queue(self, version: int) -> None:
+        self._files.checks = self.lookups.verdicts()
         self._queue.load(self.lookups.held(), version)
-
-
-def _check_unchanged(notice: Notice, path: str, stamp: str) -> None:
-    if stamp != stamp_of(notice, path):
-        settled = [check.detail for check in notice.checks if (check.field, check.check) == (path, SETTLED)]
-        raise ConflictError(" ".join(["This changed while you had it open.", *(f"{said}." for said in settled)]))
 
 
 def _with_rows(slot: Slot) -> list[Slot]:

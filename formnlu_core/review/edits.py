@@ -9,7 +9,7 @@ from formnlu_core.domain.forms import FORMS
 from formnlu_core.domain.records import Notice, Plain, Record
 from formnlu_core.errors import UsageError
 from formnlu_core.lake.anchors import anchor_of
-from formnlu_core.lake.corrections import in_force
+from formnlu_core.lake.corrections import SETTLED, in_force
 from formnlu_core.lake.entries import Action, Correction
 from formnlu_core.lake.row_edits import added_rows, contents, rows_read
 from formnlu_core.lake.schemas import ROW_TABLES
@@ -25,12 +25,17 @@ class UnconfirmedError(UsageError):
     """What was typed is odd, and is saved only if the person says that they are sure."""
 
 
+def settled_by(notice: Notice, path: str) -> str:
+    """Who last confirmed or corrected the value, and when, as a sentence."""
+    return "".join(f"{check.detail}." for check in notice.checks if (check.field, check.check) == (path, SETTLED))
+
+
 def stamp_of(notice: Notice, path: str) -> str:
-    """Changes with the value at this path, with its being held, and with the numbering of its table's rows."""
+    """Changes with the value, with its being held or settled, and with the numbering of its table's rows."""
     slot = slot_at(notice, path)
     held = any(item.field == path for item in notice.review)
     state = slot and (slot.value_or_guess, slot.place, slot.table and len(getattr(notice, slot.table)))
-    return hashlib.sha256(repr((held, state)).encode()).hexdigest()[:16]
+    return hashlib.sha256(repr((held, settled_by(notice, path), state)).encode()).hexdigest()[:16]
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,7 @@
 """A file of the lake as it stands now, taken from the journal, which the tables may lag behind."""
 
 import datetime as dt
+import json
 import threading
 from collections import OrderedDict
 from dataclasses import dataclass, replace
@@ -14,6 +15,7 @@ from formnlu_core.lake.entries import Correction, now
 from formnlu_core.lake.headlines import is_contradicted
 from formnlu_core.lake.journal import Journal
 from formnlu_core.lake.parts import reading_of
+from formnlu_core.register.corroboration.verdicts import Verdict, apply_verdicts, verdicts_in
 
 _KEPT = 12  # files: the one on show, those that come next, and a few to go back to
 
@@ -29,7 +31,8 @@ class File:
     documents: list[dict[str, Any]]  # a row for each key that holds these bytes
     corrections: list[Correction]
     reading: bytes  # the record, encoded, as the extractor gave it
-    record: Record  # as the tables show it
+    record: Record  # with its corrections made: what the next one is made to
+    verdicts: dict[str, list[Verdict]]  # of other notices on its own, by `notice_id`
     version: int  # of the journal
 
     @property
@@ -44,6 +47,15 @@ class File:
     def notices(self) -> dict[str, Notice]:
         return {f"{self.document_id}-{place}": notice for place, notice in enumerate(self.record.notices, 1)}
 
+    def shown(self, notice_id: str) -> Notice:
+        """As the tables show it: with what other notices have settled, or sent back."""
+        notice = self.notice(notice_id)
+        if verdicts := self.verdicts.get(notice_id):
+            holdings = [replace(row) for row in notice.holdings]  # verdicts touch no other table
+            notice = replace(notice, holdings=holdings, review=[*notice.review], checks=[*notice.checks])
+            apply_verdicts(notice, verdicts)
+        return notice
+
     @property
     def is_doubted(self) -> bool:
         """Whether its headline promises a notice that was not found, and nobody has yet looked."""
@@ -51,8 +63,9 @@ class File:
 
     def held(self, notice_id: str) -> list[str]:
         """The paths of the held values. The empty path stands for a doubt about the whole file."""
-        notice = self.notices.get(notice_id)
-        return [item.field for item in notice.review] if notice else [""] * self.is_doubted
+        if notice_id not in self.notices:
+            return [""] if self.is_doubted else []
+        return [item.field for item in self.shown(notice_id).review]
 
     def notice(self, notice_id: str) -> Notice:
         if (notice := self.notices.get(notice_id)) is None:
@@ -67,6 +80,7 @@ class File:
 class Files:
     def __init__(self, journal: Journal) -> None:
         self._journal, self._lock = journal, threading.Lock()
+        self.checks: dict[str, str] = {}  # by `notice_id`, the published ones that record verdicts, as JSON
         self._kept: OrderedDict[int, File] = OrderedDict()  # by reading: to find one in its part takes a while
 
     def open(self, notice_id: str) -> File:
@@ -83,10 +97,11 @@ class Files:
             reading = file.reading if file else encode_record(reading_of(self._journal, documents[0]))
             record = decode_record(reading)
             correct_record(record, corrections)
-            file = File(documents, corrections, reading, record, version)
+            file = File(documents, corrections, reading, record, {}, version)
         with self._lock:
             self._kept[reading_id] = file
             self._kept.move_to_end(reading_id)
             if len(self._kept) > _KEPT:
                 self._kept.popitem(last=False)
-        return file
+        verdicts = {own: verdicts_in(own, json.loads(self.checks.get(own, "[]"))) for own in file.notices}
+        return replace(file, verdicts=verdicts)

@@ -12,6 +12,7 @@ import duckdb
 from formnlu_core.errors import FormnluError
 from formnlu_core.lake.lake import Lake
 from formnlu_core.normalise.dates import parse_date
+from formnlu_core.register.corroboration.verdicts import CODES
 from formnlu_core.register.database import Database
 from formnlu_core.review.queue import Waiting
 from formnlu_core.review.views import Json, title_of
@@ -51,6 +52,16 @@ class Lookups:
             WHERE status = 'needs_review'"""
         )
         return [Waiting(*row) for row in rows]
+
+    def verdicts(self) -> dict[str, str]:
+        """By notice, as JSON, the checks that record what other notices have decided."""
+        return dict(
+            self._select(
+                """SELECT notice_id, to_json([one FOR one IN checks IF one."check" IN $codes]) AS found FROM notices
+                WHERE len(checks) > 0 AND json_array_length(found) > 0""",
+                codes=list(CODES.values()),
+            )
+        )
 
     def search(self, text: str) -> list[Json]:
         """Notices, and files with none, in whose names, IDs, dates, ticker or file name each of the words occurs."""

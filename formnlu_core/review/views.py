@@ -51,13 +51,14 @@ def title_of(form: Plain, holder: Plain, company: Plain) -> str:
 
 def view_of(file: File, notice_id: str, path: str) -> Json:
     """`path` is a value's, or a table's name. With neither, the first held value is shown, or else the first."""
-    notice, made = file.notices.get(notice_id), in_force(file.corrections)
+    made = in_force(file.corrections)
     view: Json = {"id": notice_id, "file": file.documents[0]["source_uri"], "pages": file.pages}
     view |= {"revision": len(file.corrections), "undo": _described(made[-1]) if made else None}
-    if notice is None:
+    if notice_id not in file.notices:
         reason = CONTRADICTED if file.is_doubted else file.record.reason
         return view | {"path": "", "title": "No notice has been read here", "reason": reason, "page": 1}
 
+    notice = file.shown(notice_id)
     held = {item.field: item for item in notice.review}
     in_order = sorted(held, key=order_within)
     path = _nearest(notice, path) if path not in held else path
@@ -69,10 +70,12 @@ def view_of(file: File, notice_id: str, path: str) -> Json:
     view["header_stamp"] = str(hash(tuple(slot.value_or_guess for slot in slots_of(notice))))
     view["next_held"] = next((other for other in in_order if order_within(other) > order_within(path)), None)
     view["tables"] = [_tab(notice, name) for name in ROW_TABLES]
-    if slot:
-        view |= {"value": _value(slot), "page": slot.place[0]}
-    elif path in held:
-        view["value"] = _doubt(notice, held[path])
+    if slot or path in held:
+        # Another notice's verdict is no reason to refuse a person's word, so the stamp leaves verdicts out.
+        view["value"] = (_value(slot) if slot else _doubt(held[path])) | {
+            "stamp": stamp_of(file.notice(notice_id), path)
+        }
+        view["page"] = slot.place[0] if slot else notice.page
     if table in ROW_TABLES:
         return view | {"grid": _grid(notice, table, slot.row if slot else 0, held)}
     header = (Slot(notice, None, 0, name) for name in NAMES[None])
@@ -133,13 +136,12 @@ def _value(slot: Slot) -> Json:
         "others": [other for other in dict.fromkeys(others) if other != text],
         "box": _cell_box(slot) or slot.place[1],
         "row_box": row,
-        "stamp": stamp_of(notice, path),
     }
 
 
-def _doubt(notice: Notice, item: ReviewItem) -> Json:
+def _doubt(item: ReviewItem) -> Json:
     value = {"label": label_of(item.field), "description": "This doubt is about no one value. Enter dismisses it."}
-    return value | {"text": "", "held": item.reason, "notes": [], "others": [], "stamp": stamp_of(notice, item.field)}
+    return value | {"text": "", "held": item.reason, "notes": [], "others": []}
 
 
 def _cell_box(slot: Slot) -> Box | None:

@@ -1,4 +1,4 @@
-"""One browser for all the tests, and an analyst at a page of it."""
+"""A browser that tests share, and an analyst at a page of it."""
 
 import shutil
 import threading
@@ -13,8 +13,9 @@ from formnlu_core.review.server import ReviewServer
 from tests.review.analyst import QUIET, Analyst
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def browser():
+    """No longer lived, since Playwright keeps an event loop running, in which other tests cannot start theirs."""
     chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
     with sync_playwright() as playwright:
         expect.set_options(timeout=30_000)

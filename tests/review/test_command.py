@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 from formnlu_core.lake.journal import Journal
 from formnlu_core.lake.lake import Lake
 from tests.review.analyst import FIRST, SECOND, filed, lake_of, land_at
-from tests.support.lakes import eventually, fill, rows
+from tests.support.lakes import eventually, fill, notice_pdf, rows
 
 DATES = {"event_date": "2023-07-11", "previous_given_date": "2023-03-21", "previous_notice_date": "2023-03-22"}
 
@@ -60,6 +60,28 @@ def test_a_lake_and_a_source_in_s3(tmp_path, s3_bucket, serve, visit):
     analyst.sees("message", "Nothing is held")
     server.stop()
     assert (held(lake), str(rows(lake, "notices")[0]["event_date"])) == ([], "2023-03-27")
+
+
+def test_a_correction_survives_a_new_download_or_the_run_says_that_it_lapsed(tmp_path, formnlu, serve, visit):
+    (inbox := tmp_path / "inbox").mkdir()
+    lake = lake_of(tmp_path, *(filed(inbox, place, {"signatory_name": "Robin Sample"}) for place in (FIRST, SECOND)))
+    server = serve(lake)
+    analyst = visit(server.url)
+    analyst.at("Signatory name", "Robin Sample")
+    for name in ("Second", "First"):
+        analyst.enter(name)
+    analyst.sees("message", "Nothing is held")
+    server.stop()
+
+    first, second = (inbox / f"notice-{place}.pdf" for place in (FIRST, SECOND))
+    first.write_bytes(first.read_bytes() + b"% downloaded again\n")
+    second.write_bytes(notice_pdf(1))
+    run = formnlu("ingest", inbox, "--lake", lake, "--workers", "1", env={"COLUMNS": 400})
+    assert re.findall(r"(notice-\d+.pdf) have lapsed", run.stdout + run.stderr) == [second.name]
+    analyst = visit(serve(lake).url)
+    analyst.find(first.name)
+    analyst.cell("signatory_name").click()
+    analyst.at("Signatory name", "First")
 
 
 def test_only_the_page_itself_is_answered_and_only_with_its_token(tmp_path, serve, visit):

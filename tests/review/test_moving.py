@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.review.analyst import FIRST, LATEST, SECOND, THIRD, filed, lake_of
+from tests.support.lakes import rows
 
 DATE, OTHER_DATE = ("Previous given date", "01/02/2003"), ("Previous notice date", "02/02/2003")
 
@@ -37,6 +38,28 @@ def test_the_queue_is_in_order_of_what_matters_and_counts_what_is_skipped(tmp_pa
     analyst.sees("resume", "3 values to review")
     analyst.press("ArrowUp")
     analyst.at("Holding 1: present voting power", "12.27")
+
+
+def test_what_neighbours_settle_leaves_the_queue_and_what_they_contradict_joins_it(tmp_path, serve, visit):
+    doubted = dict.fromkeys(("holdings.0.previous_votes", "previous_votes"), 11_260_500)
+    second, third = filed(tmp_path, SECOND, doubted), filed(tmp_path, THIRD)
+    (misread,) = third.notices
+    misread.previous_pct = misread.holdings[0].previous_pct = 7.32  # for 7.92
+    for evidence in misread.fields:
+        evidence.scanned, evidence.alternatives = True, [7.92] * evidence.field.endswith("previous_pct")
+    server = serve(lake := lake_of(tmp_path, filed(tmp_path, FIRST), second, third))
+    analyst = visit(server.url)
+    analyst.at("Holding 1: previous voting power", "7.32")
+    analyst.sees("resume", "1 value to review")
+    analyst.sees("others", "Alt+1 7.92")
+    analyst.enter()  # a person's word wins, even against a neighbour
+    analyst.sees("message", "Nothing is held")
+    analyst.find("19/07/2023")
+    analyst.cell("previous_votes").click()
+    analyst.sees("reason", "gives 11260500")
+    server.stop()
+    published = sorted(rows(lake, "notices"), key=lambda row: row["event_date"])
+    assert [(row["previous_pct"], row["held_fields"]) for row in published] == [(None, []), (5.63, []), (7.32, [])]
 
 
 def test_typing_after_a_page_is_turned_goes_in_the_box(lake, serve, visit):
