@@ -11,6 +11,7 @@
 | supersede | | the `document_id` of the bytes that have replaced these |
 """
 
+import datetime as dt
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -20,11 +21,13 @@ from formnlu_core.lake.entries import Action, Correction
 from formnlu_core.lake.row_edits import add_row, contents, delete_row, drop_doubles, new_notice, rows_read
 from formnlu_core.lake.settling import SETTLED, by_whom, settle
 from formnlu_core.lake.slots import slot_at, split_path
+from formnlu_core.normalise.checks import check_header
 from formnlu_core.reading.tables.revising import reconcile
 
 __all__ = ["SETTLED", "correct_record", "in_force"]
 
-_RECONCILED = ("transactions", "form", "_votes")  # a path with one of these bears on `trades_reconcile`
+_OF_SEVERAL_VALUES = {"dates_out_of_order", "pct_disagrees"}
+_LONG_AFTER = dt.date(9000, 1, 1)  # as today, so that no date that a person has confirmed is held for being too late
 
 
 def in_force(corrections: Sequence[Correction]) -> list[Correction]:
@@ -36,7 +39,8 @@ def in_force(corrections: Sequence[Correction]) -> list[Correction]:
 
 def correct_record(record: Record, corrections: Sequence[Correction]) -> list[Correction]:
     """Makes a document's corrections in place, oldest first. Returns those that found nothing to correct."""
-    lapsed, edited = [], set()
+    lapsed = []
+    edited: dict[int, set[str]] = defaultdict(set)  # the paths, by notice
     newly_read: dict[int, dict[str, int]] = defaultdict(dict)  # by notice and table, since a row was added to it
     for correction in in_force(corrections):
         notice = find_notice(record, correction)
@@ -49,18 +53,26 @@ def correct_record(record: Record, corrections: Sequence[Correction]) -> list[Co
                 record.notices.append(new_notice(form, page, f"Entered {by_whom(correction)}"))
         elif notice is None or not _correct(notice, correction, newly_read[id(notice)]):
             lapsed.append(correction)
-        elif any(word in correction.field for word in _RECONCILED):
-            edited.add(id(notice))
+        else:
+            edited[id(notice)].add(correction.field)
 
     for notice in record.notices:
         for table, count in newly_read[id(notice)].items():
             drop_doubles(notice, table, count)
-        if id(notice) in edited:
-            reconcile(notice)
+        _check_again(notice, edited[id(notice)])
     if record.notices:
         record.status = Status.NEEDS_REVIEW if any(notice.review for notice in record.notices) else Status.OK
         record.reason = None
     return lapsed
+
+
+def _check_again(notice: Notice, paths: set[str]) -> None:
+    """What was judged of several values together, on the old ones."""
+    if any(path.startswith("transactions") or path.endswith(("form", "_votes")) for path in paths):
+        reconcile(notice)
+    if any(path.endswith(("_date", "_votes", "_pct")) for path in paths):
+        notice.checks = [check for check in notice.checks if check.check not in _OF_SEVERAL_VALUES]
+        check_header(notice, _LONG_AFTER)
 
 
 def _correct(notice: Notice, correction: Correction, newly_read: dict[str, int]) -> bool:

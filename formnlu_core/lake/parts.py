@@ -1,5 +1,6 @@
 """A part's rows, built from the journal alone: the same snapshot always gives the same files."""
 
+import datetime as dt
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
@@ -15,6 +16,8 @@ from formnlu_core.lake.headlines import CONTRADICTED, is_contradicted
 from formnlu_core.lake.journal import Journal
 from formnlu_core.lake.schemas import DOCUMENTS, FIELDS, NOTICES, ROW_TABLES, RUNS, TABLES, Column, Table, columns_of
 from formnlu_core.lake.snapshot import Snapshot
+from formnlu_core.lake.years import SYDNEY
+from formnlu_core.normalise.checks import check_lodgement
 
 Files = dict[tuple[str, int], pa.Table]  # by table and year
 Row = dict[str, Any]
@@ -34,6 +37,18 @@ def reading_of(journal: Journal, document: Row) -> Record:
     return Record(file=document["source_uri"], status=status, reason=document["reason"], pages=document["pages"])
 
 
+def make_current(record: Record, keys: Iterable[Row], corrections: Sequence[Correction]) -> None:
+    """Turns a reading into what is published, in place: checked against its keys' lodgement, and then corrected."""
+    if latest := min(filter(None, map(_latest_lodgement, keys)), default=None):
+        for notice in record.notices:
+            check_lodgement(notice, latest)
+            record.status = Status.NEEDS_REVIEW if notice.review else record.status
+    if corrections:
+        from formnlu_core.lake.corrections import correct_record  # the tables' parsers, which few parts need
+
+        correct_record(record, corrections)
+
+
 def build_part(journal: Journal, snapshot: Snapshot, part: int) -> Files:
     rows: list[Row] = snapshot.where("part", [part]).sort_by("source_uri").to_pylist()
     keys_of: dict[str, list[Row]] = defaultdict(list)
@@ -44,6 +59,7 @@ def build_part(journal: Journal, snapshot: Snapshot, part: int) -> Files:
     notices: dict[int, dict[str, Notice]] = defaultdict(dict)
     for document_id, record in _records(journal, snapshot, part, rows):
         keys = keys_of[document_id]
+        make_current(record, keys, snapshot.corrections_by_document.get(document_id, []))
         for place, notice in enumerate(record.notices, 1):
             notices[_year(keys, [notice])][notice_id(document_id, place)] = notice
         for key in keys:
@@ -68,22 +84,20 @@ def build_runs(runs: Iterable[Run]) -> Files:
 
 
 def _records(journal: Journal, snapshot: Snapshot, part: int, documents: list[Row]) -> Iterator[tuple[str, Record]]:
-    """The record of each document that has notices or corrections, with its corrections made."""
-    corrections, unseen = snapshot.corrections_by_document, {row["reading_id"]: row for row in documents}
+    """The reading of each document that has notices, or corrections: a notice may have been entered by hand."""
+    unseen = {row["reading_id"]: row for row in documents}
     for reading_id, encoded in journal.records(part, list(unseen)):
-        document_id = unseen.pop(reading_id)["document_id"]
-        yield document_id, _corrected(decode_record(encoded), corrections.get(document_id, []))
+        yield unseen.pop(reading_id)["document_id"], decode_record(encoded)
     for row in unseen.values():
-        if made := corrections.get(row["document_id"]):  # a notice may have been entered by hand
-            yield row["document_id"], _corrected(reading_of(journal, row), made)
+        if row["document_id"] in snapshot.corrections_by_document:
+            yield row["document_id"], reading_of(journal, row)
 
 
-def _corrected(record: Record, corrections: Sequence[Correction]) -> Record:
-    if corrections:
-        from formnlu_core.lake.corrections import correct_record  # the parsers, which few parts need
-
-        correct_record(record, corrections)
-    return record
+def _latest_lodgement(key: Row) -> dt.date | None:
+    released: dt.datetime | None = key["released_at"]
+    if released:
+        return released.astimezone(SYDNEY).date()
+    return dt.date(key["year"], 12, 31) if key["year"] else None
 
 
 def _year(keys: Iterable[Row], notices: Iterable[Notice]) -> int:

@@ -10,11 +10,10 @@ from typing import Any
 from formnlu_core.domain.encoding import decode_record, encode_record
 from formnlu_core.domain.records import Notice, Record
 from formnlu_core.errors import UsageError
-from formnlu_core.lake.corrections import correct_record
 from formnlu_core.lake.entries import Correction, now
 from formnlu_core.lake.headlines import is_contradicted
 from formnlu_core.lake.journal import Journal
-from formnlu_core.lake.parts import reading_of
+from formnlu_core.lake.parts import make_current, reading_of
 from formnlu_core.register.corroboration.verdicts import Verdict, apply_verdicts, verdicts_in
 
 _KEPT = 12  # files: the one on show, those that come next, and a few to go back to
@@ -91,12 +90,10 @@ class Files:
             raise GoneError("The lake no longer has this file")
         corrections, reading_id = snapshot.corrections_by_document.get(document_id, []), documents[0]["reading_id"]
         file = self._kept.get(reading_id)
-        if file and len(file.corrections) == len(corrections):
-            file = replace(file, documents=documents, version=version)
-        else:
+        if not file or (file.documents, len(file.corrections)) != (documents, len(corrections)):
             reading = file.reading if file else encode_record(reading_of(self._journal, documents[0]))
             record = decode_record(reading)
-            correct_record(record, corrections)
+            make_current(record, documents, corrections)
             file = File(documents, corrections, reading, record, {}, version)
         with self._lock:
             self._kept[reading_id] = file
@@ -104,4 +101,4 @@ class Files:
             if len(self._kept) > _KEPT:
                 self._kept.popitem(last=False)
         verdicts = {own: verdicts_in(own, json.loads(self.checks.get(own, "[]"))) for own in file.notices}
-        return replace(file, verdicts=verdicts)
+        return replace(file, verdicts=verdicts, version=version)

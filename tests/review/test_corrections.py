@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from formnlu_core.domain.geometry import Box
 from formnlu_core.domain.holds import hold
-from formnlu_core.domain.records import Check, Holding, JointHolder, Record, ReviewItem, Status
+from formnlu_core.domain.records import Check, FieldEvidence, Holding, JointHolder, Record, ReviewItem, Status
 from formnlu_core.domain.rows import TradeKind, Transaction
 from formnlu_core.errors import UsageError
 from formnlu_core.lake.carrying import carry_over
@@ -154,6 +154,23 @@ def test_a_corrected_id_brings_its_acn_and_sheds_its_old_check():
     fixed = corrected(odd, holder_id="89 000 000 019")
     assert fixed.holder_acn == "000000019"
     assert [(check.check, check.detail[:18]) for check in fixed.checks] == [("settled_in_review", "Corrected by Robin")]
+
+
+def test_a_check_of_several_values_follows_a_correction_of_any():
+    def oddities(**typed):
+        return [check.check for check in corrected(dated, **typed).checks if check.check != "settled_in_review"]
+
+    dated = notice(previous_notice_date="2020-01-14")
+    assert oddities(event_date="2/3/2019") == ["dates_out_of_order"]
+    assert oddities(event_date="2/3/2060") == []
+
+
+def test_an_event_that_its_lodgement_puts_in_doubt_is_held_and_can_be_settled(tmp_path):
+    written = FieldEvidence(field="event_date", text="03/09/2020", page=1, box=None, confidence=1)
+    lake = add(tmp_path / "lake", [filing("605", "2020-09-03", fields=[written], released="2020-03-10")])
+    assert rows(lake, "documents")[0]["status"] == "needs_review"
+    settle(lake, ("event_date", "9/3/2020"))
+    assert (rows(lake, "documents")[0]["status"], rows(lake, "notices")[0]["event_date"]) == ("ok", dt.date(2020, 3, 9))
 
 
 @pytest.mark.parametrize("path", ["present_pct", "holdings.0.present_pct"])
