@@ -8,6 +8,7 @@ from formnlu_core.reading.layout.straightening import Straightened
 
 _SCALE = 1.5
 _SHORTEST_LEVEL, _SHORTEST_UPRIGHT, _THICKEST = 30, 13, 4  # points
+_CONTRAST = 45
 
 
 def _kernel(rows: float, columns: float) -> Pixels:
@@ -15,11 +16,13 @@ def _kernel(rows: float, columns: float) -> Pixels:
 
 
 def _level_runs(pixels: Pixels, shortest: float) -> Floats:
-    thin = cv2.morphologyEx(pixels, cv2.MORPH_BLACKHAT, _kernel(_THICKEST, 0)) > 45
+    """What is dark all along is found first, so that print which touches a rule, or a rule across it, cannot break it."""
+    unbroken = cv2.morphologyEx(cv2.erode(pixels, np.ones((2, 1), np.uint8)), cv2.MORPH_CLOSE, _kernel(0, shortest))
+    thin = cv2.morphologyEx(unbroken, cv2.MORPH_BLACKHAT, _kernel(_THICKEST, 0)) > _CONTRAST
     runs = cv2.morphologyEx(thin.astype(np.uint8), cv2.MORPH_OPEN, _kernel(0, shortest))
     joined = cv2.morphologyEx(runs, cv2.MORPH_CLOSE, _kernel(0, 6))
     _, _, stats, centres = cv2.connectedComponentsWithStats(joined)
-    left, middle = stats[1:, cv2.CC_STAT_LEFT], centres[1:, 1] + 0.5
+    left, middle = stats[1:, cv2.CC_STAT_LEFT], centres[1:, 1]
     sides = [left, middle - 0.4, left + stats[1:, cv2.CC_STAT_WIDTH], middle + 0.4]
     return np.asarray(np.column_stack(sides) / _SCALE, np.float32)
 
@@ -31,5 +34,11 @@ def find_rules(page: Straightened, lines: Floats) -> Floats:
     upright = _level_runs(np.ascontiguousarray(pixels.T), _SHORTEST_UPRIGHT)[:, (1, 0, 3, 2)]
     rules = np.vstack([level, upright])
     within = (rules[:, None, :2] > lines[:, :2] - (2, 0)) & (rules[:, None, 2:] < lines[:, 2:] + (2, -1))
-    outside: Floats = rules[~np.any(np.all(within, axis=2), axis=1)]
+    # Letters above one another can line up into a short upright, but it runs through their lines.
+    short = (rules[:, 2:] - rules[:, :2]).max(axis=1) < _SHORTEST_LEVEL
+    x, y = ((rules[short, :2] + rules[short, 2:]) / 2).T[:, :, None]
+    through = (x > lines[:, 0] - 0.5) & (x < lines[:, 2] - 1) & (y > lines[:, 1] - 3) & (y < lines[:, 3] + 3)
+    is_text = np.all(within, axis=2).any(axis=1)
+    is_text[short] |= through.any(axis=1)
+    outside: Floats = rules[~is_text]
     return outside

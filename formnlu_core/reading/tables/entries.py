@@ -1,10 +1,13 @@
-"""Which of a table's rows are trades, and not its totals, balances, captions or the overflow of the row above."""
+"""The rows of a table that are trades, each with its count and its date."""
 
 import re
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from itertools import pairwise
 
-from formnlu_core.reading.tables.banding import TableRow
-from formnlu_core.reading.tables.cells import (
+from formnlu_core.domain.rows import TradeKind
+from formnlu_core.reading.tables.grid.table import Table, TableRow
+from formnlu_core.reading.tables.row_kinds import RowKind, Sums, kind_of, whole_rows
+from formnlu_core.reading.tables.text.cells import (
     count_in_sentence,
     has_date,
     names_class,
@@ -12,27 +15,35 @@ from formnlu_core.reading.tables.cells import (
     read_count,
     read_votes,
 )
-from formnlu_core.reading.tables.labels import Role
-from formnlu_core.reading.tables.natures import is_nature, read_nature
-from formnlu_core.reading.tables.scanning import Table
-from formnlu_core.reading.tables.sums import Sums, is_summary
+from formnlu_core.reading.tables.text.labels import Role
+from formnlu_core.reading.tables.text.natures import is_nature, read_nature
+from formnlu_core.reading.tables.text.readings import Choice
+from formnlu_core.reading.tables.text.totals import is_summary, labels_total
 
-_DITTO = re.compile(r"""["'`]+|ditto|do\.?|as above|same""", re.I)
 _NET = re.compile(r"net (?:change|movement)", re.I)  # which is a trade if it has a day
-_OPEN_RANGE = re.compile(r"(?:\b(?:to|and|until|through)|-)$", re.I)
 
 
-class Entry(NamedTuple):
-    """One trade. A row with both a number bought and a number sold has two."""
+@dataclass(slots=True)
+class Entry:
+    """One trade or interest. A row with both a number bought and a number sold has two."""
 
     row: TableRow
-    date: str  # as written, in this row or the last that had one
-    caption: str  # what stands over this group of rows
-    quantity: float | None
-    column: int | None  # of the quantity
+    cells: list[str]  # on a scan, as the evidence would have them
+    column: int | None  # of the count
+    count: float | None  # with its sign as written
+    date: str = ""
+    dated: TableRow | None = None  # this row, or the last that had a date
+    caption: str = ""  # what stands over this group of rows
+    step: float | None = None  # in the running balance
+    in_total: bool = False  # a total in the table bears its count out
+    choices: dict[str, Choice] = field(default_factory=dict)  # on a scan, for each field that OCR read
 
 
-class Entries:
+def trade_entries(table: Table) -> list[Entry]:
+    return _Entries(table).read()
+
+
+class _Entries:
     def __init__(self, table: Table) -> None:
         self._table = table
         self._date, self._date_to = table.column(Role.DATE), table.column(Role.DATE_TO)
@@ -40,101 +51,126 @@ class Entries:
         self._counts = table.columns_of(Role.QUANTITY)[:1] + table.columns_of(Role.BOUGHT, Role.SOLD)
         self._spare = table.columns_of(Role.QUANTITY)[1:]  # as where each class has its own
         self._paid = table.columns_of(Role.CONSIDERATION, Role.PRICE, Role.NON_CASH)
-        self._sums = Sums()
+        self._entries: list[Entry] = []
+        self._sums, self._summed = Sums(), 0  # and how many entries are in them
 
     def read(self) -> list[Entry]:
-        entries: list[Entry] = []
+        rows, entries = whole_rows(self._table), self._entries
+        figures = {self._votes, *self._counts[1:], *self._paid[1:]}
+        worded = [
+            texts for place, texts in enumerate(zip(*(row.cells for row in rows), strict=True)) if place not in figures
+        ]
+        labels = {text for texts in worded for text in set(texts) if text[:1] > "9" and labels_total(text)}
         summaries: list[Entry] = []
-        date = caption = ""
-        captions = self._table.captions[::-1]
-        rows = self._joined_rows()
-        for index, row in enumerate(rows):
+        date, dated, caption, captions = "", None, "", self._table.captions[::-1]
+        for row in rows:
             while captions and (captions[-1].page, captions[-1].line.top) < (row.page, row.box.top):
                 caption = captions.pop().line.text
             own = self._date_text(row.cells)
             if not row.anchored:
                 if has_date(own):
-                    date = own
+                    date, dated = own, row
                 else:
                     caption = " ".join(filter(None, row.cells))
                 continue
             counts = self._counts_in(row.cells)
-            if is_summary(row.cells) and not (has_date(own) and any(map(_NET.match, row.cells))):
-                summaries += [Entry(row, own, caption, *count) for count in counts]
-                self._sums.restart()
-                continue
-            if self._date is None or (own and not _DITTO.fullmatch(own)):
-                date = own
-            elif counts[0][0] is None or self._is_total(row, counts[0][0], index == len(rows) - 1):
-                self._sums.restart()
-                continue
-            elif not date and self._table.annexure is not None:
-                continue
-            for count, column in counts:
-                entries.append(Entry(row, date, caption, count, column))
-                self._sums.add(count or 0, self._direction(row.cells, column))
+            if not own or (labels and not labels.isdisjoint(row.cells)):  # any other row is plainly an entry
+                if self._kind(row, own, counts[0][1]) is RowKind.TOTAL:
+                    summaries += [Entry(row, row.cells, *count, own, row, caption) for count in counts]
+                    continue
+                if (
+                    not own
+                    and self._date is not None
+                    and (counts[0][1] is None or (not date and self._table.annexure is not None))
+                ):
+                    continue
+            if own:
+                date, dated = own, row
+            for column, count in counts:
+                entries.append(Entry(row, row.cells, column, count, date, dated, caption))
+        self._fill_blanks()
+        self._follow_balance(rows)
         # "Total purchases" over a period may be all that the filer gives.
-        return entries or [e for e in summaries if has_date(e.date) and is_nature(" ".join(e.row.cells))]
+        return entries or [one for one in summaries if has_date(one.date) and is_nature(" ".join(one.cells))]
 
-    def _counts_in(self, cells: list[str]) -> list[tuple[float | None, int | None]]:
-        counts: list[tuple[float | None, int | None]] = [
-            (count, column) for column in self._counts if (count := read_count(cells[column])) is not None
+    def _kind(self, row: TableRow, date: str, count: float | None) -> RowKind:
+        for entry in self._entries[self._summed :]:
+            self._sums.add(entry.count or 0, self._sign(entry))
+        self._summed = len(self._entries)
+        adds_up = self._sums.rows_in(count) if count else 0
+        labelled = is_summary(row.cells) and not (has_date(date) and any(map(_NET.match, row.cells)))
+        described = bool(row.cell(self._nature)) and not row.stacked
+        paid = any(row.cells[column] for column in self._paid)
+        shares_row = row.stacked and (not adds_up or any(names_class(row.cells[column]) for column in self._counts))
+        kind = kind_of(
+            labelled=labelled,
+            adds_up=adds_up,
+            described=0 if labelled else 2 * (described or has_date(date)) + (paid or shares_row),
+            lacking=(self._nature is not None) + bool(self._paid),
+        )
+        if kind is RowKind.TOTAL:
+            for entry in self._entries[-adds_up:] if adds_up else ():
+                entry.in_total = True
+            self._sums.restart()
+        return kind
+
+    def _counts_in(self, cells: list[str]) -> list[tuple[int | None, float | None]]:
+        counts: list[tuple[int | None, float | None]] = [
+            (column, count) for column in self._counts if (count := read_count(cells[column])) is not None
         ]
-        if len(counts) > 1:
-            return [count for count in counts if count[0]] or counts[:1]
         if counts:
-            return counts
+            return counts if len(counts) == 1 else [count for count in counts if count[1]] or counts[:1]
         for column in self._spare:
             if (count := read_count(cells[column])) is not None:
-                return [(count, column)]
+                return [(column, count)]
+        written = next((column for column in self._counts if cells[column]), None)
+        if written is not None and sum(map(str.isdigit, cells[written])) > 2 and not points_elsewhere(cells[written]):
+            return [(written, None)]
         # "N/A" securities, as in a dilution, are none. A blank, or only a class, leaves the number to the votes.
-        if any(cells[column] and not names_class(cells[column]) for column in self._counts):
+        if written is not None and not names_class(cells[written]):
             return [(None, None)]
         if self._votes is not None and (count := read_votes(cells[self._votes])) is not None:
-            return [(count, self._votes)]
-        return [(None if self._nature is None else count_in_sentence(cells[self._nature]), None)]
+            return [(self._votes, count)]
+        nature = "" if self._nature is None else cells[self._nature]
+        return [(None, count_in_sentence(nature) if read_nature(nature).kind is not TradeKind.DILUTION else None)]
 
-    def _direction(self, cells: list[str], column: int | None) -> int | None:
-        if column in self._table.roles.get(Role.SOLD, ()):
+    def _sign(self, entry: Entry) -> int | None:
+        if entry.column in self._table.roles.get(Role.SOLD, ()):
             return -1
-        return read_nature(cells[self._nature])[1] if self._nature is not None else None
-
-    def _is_total(self, row: TableRow, count: float, last: bool) -> bool:
-        """Whether a row with neither a date nor a label adds up others, or is a trade on the day above."""
-        described = self._nature is not None and bool(row.cells[self._nature])
-        if described and not row.stacked:
-            return False
-        paid = any(row.cells[column] for column in self._paid)
-        if self._sums.is_total(count, alone=last and not paid):
-            return True
-        return not described and not paid and bool(self._paid or self._nature is not None) and not row.stacked
-
-    def _joined_rows(self) -> list[TableRow]:
-        """A row's text may spill into the ruled row below it, or onto the next page."""
-        rows: list[TableRow] = []
-        for row in self._table.rows:
-            if rows and rows[-1].anchored and (self._completes if row.anchored else self._spills)(rows[-1], row):
-                rows[-1].absorb(row)
-            else:
-                rows.append(row)
-        return rows
-
-    def _completes(self, last: TableRow, row: TableRow) -> bool:
-        """Whether it has only the count that the row above lacks."""
-        if self._date is None or row.cells[self._date] or (self._nature is not None and row.cells[self._nature]):
-            return False
-        return self._counts_in(last.cells)[0][0] is None and not is_summary(row.cells)
-
-    def _spills(self, last: TableRow, row: TableRow) -> bool:
-        if date := self._date_text(row.cells):
-            before = self._date_text(last.cells)
-            ranged = bool(_OPEN_RANGE.search(before)) or date.lower().startswith("to ")
-            return ranged or (not has_date(before) and has_date(f"{before}\n{date}"))
-        if row.page == last.page and (self._table.annexure is not None or row.box.top - last.box.bottom > 12):
-            return False
-        within = all(above or not cell for above, cell in zip(last.cells, row.cells, strict=True))
-        return within and not is_summary(row.cells) and not points_elsewhere(" ".join(row.cells))
+        return None if self._nature is None else read_nature(entry.cells[self._nature]).sign
 
     def _date_text(self, cells: list[str]) -> str:
         text = cells[self._date] if self._date is not None else ""
         return f"{text} to {cells[self._date_to]}" if self._date_to is not None and cells[self._date_to] else text
+
+    def _fill_blanks(self) -> None:
+        """A name or a nature may be written only where it changes, or in a cell that runs on over the page."""
+        for column in (self._table.column(Role.PERSON), self._nature):
+            blanks = sum(not entry.cells[column] for entry in self._entries) if column is not None else 0
+            if column is None or not blanks:
+                continue
+            usual = column != self._nature or 2 * blanks >= len(self._entries)
+            runs_on = False
+            for above, entry in pairwise(self._entries):
+                runs_on = not entry.cells[column] and (
+                    runs_on or (entry.row.page > above.row.page and not entry.row.inks)
+                )
+                if not entry.cells[column] and (usual or runs_on or entry.dated is not entry.row):
+                    entry.row.take(column, [above.row])
+
+    def _follow_balance(self, rows: list[TableRow]) -> None:
+        """A running balance gives each row's change, whether the latest row is last or first."""
+        if (column := self._table.column(Role.BALANCE)) is None:
+            return
+        balances = {id(row): balance for row in rows if (balance := read_count(row.cells[column])) is not None}
+        downward = {key: now - before for (_, before), (key, now) in pairwise(balances.items())}
+        upward = {key: now - before for (key, now), (_, before) in pairwise(balances.items())}
+
+        def fitting(steps: dict[int, float]) -> list[tuple[Entry, float]]:
+            pairs = ((entry, steps.get(id(entry.row), 0)) for entry in self._entries)
+            return [(entry, step) for entry, step in pairs if step and abs(abs(step) - abs(entry.count or 0)) < 1]
+
+        label = self._table.columns[column].label.lower()
+        opening = any(word in label for word in ("open", "before", "prior", "previous"))
+        for entry, step in max(fitting(downward), fitting(upward), key=len):
+            entry.step = -step if opening else step

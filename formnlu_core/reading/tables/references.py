@@ -2,57 +2,62 @@
 
 from formnlu_core.domain.forms import FIGURE_KEYS
 from formnlu_core.domain.geometry import Box
-from formnlu_core.domain.records import Holding, Notice, Position, ReviewItem
+from formnlu_core.domain.holds import hold
+from formnlu_core.domain.records import Holding, Notice, Position
 from formnlu_core.domain.rows import Associate
 from formnlu_core.normalise.classes import is_total, parse_class
 from formnlu_core.normalise.ids import acn_of
 from formnlu_core.normalise.numbers import parse_percentage, parse_votes
 from formnlu_core.normalise.overall import Votes, find_overall
 from formnlu_core.reading.names import first_named, id_in_name
-from formnlu_core.reading.tables.anchors import ENTITY_ENDING
-from formnlu_core.reading.tables.banding import TableRow
-from formnlu_core.reading.tables.cells import points_elsewhere
-from formnlu_core.reading.tables.labels import PARTIES, Role
-from formnlu_core.reading.tables.landmarks import annexures_named
+from formnlu_core.reading.tables.grid.collector import TableCollector
+from formnlu_core.reading.tables.grid.landmarks import annexures_named
+from formnlu_core.reading.tables.grid.table import Table, TableRow
 from formnlu_core.reading.tables.parties import name_associate
-from formnlu_core.reading.tables.scanning import Table, TableCollector
-from formnlu_core.reading.tables.trades import SURE, UNSURE
+from formnlu_core.reading.tables.spelling import Speller
+from formnlu_core.reading.tables.text.cells import ends_entity, points_elsewhere
+from formnlu_core.reading.tables.text.labels import PARTIES, Role
+from formnlu_core.reading.tables.text.readings import SURE, UNSURE, look_again
 
 _LONGEST_NAME = 14  # words
 
 
-def entities_in(scan: TableCollector, labels: set[str]) -> list[Associate]:
+def entities_in(found: TableCollector, labels: set[str], speller: Speller) -> list[Associate]:
     """The entities that these annexures list, in a table or one to a line. With no labels, those of any annexure."""
     entities = []
-    for table in scan.tables:
+    for table in found.tables:
         column = table.column(*PARTIES)
         if column is not None and table.name != "transactions" and _within(table.annexure, labels):
             id_column = table.column(Role.ID)
             for row in table.rows:
                 if row.cells[column]:
                     listed = "" if id_column is None else row.cells[id_column]
-                    entities.append(name_associate(row.cells[column], listed))
+                    entities.append(name_associate(speller.correct(row.cells[column], row.inks_of(column)), listed))
                     entities[-1].page, entities[-1].box = row.page, row.box
-    for label, notes in scan.annexure_notes.items():
+    for label, notes in found.annexure_notes.items():
         for note in notes if _within(label, labels) else []:
             line, text = note.line, note.line.text.lstrip("•·*-0123456789.) ")
-            if text[:1].isupper() and text.count(" ") < _LONGEST_NAME and ENTITY_ENDING.search(text):
-                entities.append(name_associate(text))
+            if text[:1].isupper() and text.count(" ") < _LONGEST_NAME and ends_entity(text):
+                entities.append(name_associate(speller.correct(text, note.inks)))
                 entities[-1].page, entities[-1].box = note.page, Box(line.left, line.top, line.right, line.bottom)
     return sorted(entities, key=lambda entity: (entity.page, entity.box and entity.box.top))
 
 
-def follow_holder(notice: Notice, scan: TableCollector) -> None:
+def follow_holder(notice: Notice, found: TableCollector, speller: Speller) -> None:
     if notice.holder_name or not notice.holder_text or not points_elsewhere(notice.holder_text):
         return
     company = (notice.company_name or "\0").casefold()
-    for entity in entities_in(scan, annexures_named(notice.holder_text)):
+    for entity in entities_in(found, annexures_named(notice.holder_text), speller):
         name = first_named(entity.name or "")
         if name and company not in name.casefold():  # a title may name the company first
             notice.holder_name = name
             notice.holder_id = notice.holder_id or entity.id or id_in_name(entity.name or "")
             notice.holder_acn = acn_of(notice.holder_id) if notice.holder_id else None
-            notice.review = [item for item in notice.review if item.field != "holder_name"]
+            filled = ("holder_name", "holder_id") if notice.holder_id else ("holder_name",)
+            notice.review = [item for item in notice.review if item.field not in filled]
+            notice.checks = [
+                check for check in notice.checks if (check.check, check.field in filled) != ("given_elsewhere", True)
+            ]
             return
 
 
@@ -60,42 +65,46 @@ def _has_figures(notice: Notice) -> bool:
     return any(getattr(holding, name) is not None for holding in notice.holdings for name in FIGURE_KEYS)
 
 
-def follow_voting(notice: Notice, scan: TableCollector) -> None:
+def follow_voting(notice: Notice, found: TableCollector) -> None:
     if notice.form == "605" or any(field.field.endswith("_votes") for field in notice.fields) or _has_figures(notice):
         return
-    tables = [table for table in scan.tables if table.name == "holdings" and table.annexure is not None]
-    found = [
+    tables = [table for table in found.tables if table.name == "holdings" and table.annexure is not None]
+    read = [
         (holding, row)
         for number, table in enumerate(tables, 1)
         for row in table.rows
         if (holding := _holding(table, row, number, notice.form))
     ]
-    if not found:
+    if not read:
         return
     notice.review = [item for item in notice.review if item.field not in FIGURE_KEYS and "holdings" not in item.field]
     notice.fields = [field for field in notice.fields if "holdings" not in field.field]
     overall = find_overall(
-        [Votes(one.security_class, one.previous_votes, one.present_votes, is_total(row.cells[0])) for one, row in found]
+        [
+            Votes(one.security_class, one.previous_votes, one.present_votes, is_total(row.cells[0]), one.table)
+            for one, row in read
+        ]
     )
-    holding, row = found[overall.place]
+    holding, row = read[overall.place]
     for name in FIGURE_KEYS:
         setattr(notice, name, getattr(holding, name))
     _hold(notice, notice, "", overall.doubt or _doubt(row))
-    classes = [entry for place, entry in enumerate(found) if place not in overall.totals] or [found[overall.place]]
+    classes = [read[place] for place in overall.holdings]
     notice.holdings = [holding for holding, _ in classes]
     for place, (holding, row) in enumerate(classes):
         _hold(notice, holding, f"holdings.{place}.", _doubt(row))
 
 
 def _doubt(row: TableRow) -> str | None:
-    return UNSURE if row.confidences and min(row.confidences) < SURE else None
+    figures = [ink for ink in row.inks_of(*range(len(row.cells))) if any(map(str.isdigit, ink.text))]
+    look_again(figures)
+    return UNSURE if any(dict(ink.spellings()).get(ink.text, 0) < SURE for ink in figures) else None
 
 
 def _hold(notice: Notice, figures: Position, prefix: str, doubt: str | None) -> None:
     for name in FIGURE_KEYS:
-        if doubt and (value := getattr(figures, name)) is not None:
-            notice.review.append(ReviewItem(field=prefix + name, guess=value, reason=doubt))
-            setattr(figures, name, None)
+        if doubt and getattr(figures, name) is not None:
+            hold(notice, figures, prefix + name, doubt)
 
 
 def _within(annexure: str | None, labels: set[str]) -> bool:

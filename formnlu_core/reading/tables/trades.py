@@ -1,167 +1,153 @@
-"""Rows of text to transactions."""
+"""A table's entries as transactions."""
 
 import re
-from dataclasses import dataclass
 
+from formnlu_core.domain.forms import form_of
 from formnlu_core.domain.records import Notice
-from formnlu_core.domain.rows import TradeKind, Transaction
-from formnlu_core.reading.tables.anchors import ENTITY_ENDING
-from formnlu_core.reading.tables.cells import names_class, points_elsewhere, read_class, read_text, read_votes
-from formnlu_core.reading.tables.consideration import Consideration, settle_bases
-from formnlu_core.reading.tables.date_order import DateReading, period_of, read_dates
-from formnlu_core.reading.tables.entries import Entries, Entry
-from formnlu_core.reading.tables.labels import Role, squash
-from formnlu_core.reading.tables.natures import is_nature, read_nature
-from formnlu_core.reading.tables.scanning import Table
+from formnlu_core.domain.rows import AmountBasis, TradeKind, Transaction
+from formnlu_core.domain.wording import squash
+from formnlu_core.reading.tables.entries import Entry
+from formnlu_core.reading.tables.grid.table import Table
+from formnlu_core.reading.tables.signs import Trade, column_odds, read_signs, written_odds
+from formnlu_core.reading.tables.text.cells import (
+    ends_entity,
+    names_class,
+    points_elsewhere,
+    read_class,
+    read_text,
+    read_votes,
+)
+from formnlu_core.reading.tables.text.date_order import DateReading, period_of, read_dates
+from formnlu_core.reading.tables.text.labels import Role
+from formnlu_core.reading.tables.text.money import Money, pay, read_currency, read_sums, settle_bases
+from formnlu_core.reading.tables.text.natures import is_nature, read_nature
 
-SURE = 0.9  # OCR's confidence, below which a figure that nothing confirms is held
-UNSURE = "OCR is unsure of it"
-
-_PERIOD = re.compile(r"various|multiple|numerous|several|during|since|period|prior|ongoing|months|between", re.I)
-_FIGURES = re.compile(r"\d[,.]?\d\d")
-_COUNT_AS_ASIDE = re.compile(r"[A-Za-z\s]+\(")  # "Ordinary (1,000)"
-
-
-@dataclass(slots=True)
-class Trade:
-    """A transaction, with what its row left in doubt."""
-
-    transaction: Transaction
-    doubts: tuple[tuple[str, str], ...] = ()  # field and reason
-    period_assumed: bool = False
-    refers_on: bool = False  # a cell says only that the details are elsewhere
-
-    def doubt(self, name: str, reason: str) -> None:
-        self.doubts += ((name, reason),)
+_DIGITS = re.compile(r"\d+")
 
 
 class TradeReader:
     def __init__(self, table: Table, notice: Notice, month_first_elsewhere: bool) -> None:
         self._table, self._notice, self._month_first = table, notice, month_first_elsewhere
-        self._date, self._person, self._nature, self._class, self._votes = map(
-            table.column, (Role.DATE, Role.PERSON, Role.NATURE, Role.CLASS, Role.VOTES)
+        self._date, self._class, self._votes, self._currency = map(
+            table.column, (Role.DATE, Role.CLASS, Role.VOTES, Role.CURRENCY)
         )
-        self._directions = dict.fromkeys(table.columns_of(Role.BOUGHT), 1)
-        self._directions |= dict.fromkeys(table.columns_of(Role.SOLD), -1)
-        self._consideration = Consideration(table)
+        self._person = table.column(Role.PERSON, Role.REGISTERED)
+        detailed = any(column.field == "details" for section in form_of(notice).sections for column in section.columns)
+        self._natures = sorted(table.columns_of(Role.NATURE)[: 1 + detailed])
+        self._sides = dict.fromkeys(table.columns_of(Role.BOUGHT), 1) | dict.fromkeys(table.columns_of(Role.SOLD), -1)
+        self._paid = [
+            (column, role, read_currency(table.columns[column].label))
+            for role in (Role.CONSIDERATION, Role.PRICE, Role.NON_CASH)
+            for column in table.columns_of(role)
+        ]
         self._headed_class = table.headed_class()
 
-    def read(self) -> list[Trade]:
-        entries = Entries(self._table).read()
+    def read(self, entries: list[Entry]) -> list[Trade]:
         readings = read_dates(list(dict.fromkeys(entry.date for entry in entries)), self._notice, self._month_first)
         trades = [trade for entry in entries if (trade := self._trade(entry, readings[entry.date]))]
-        transactions = [trade.transaction for trade in trades]
         date_label = "" if self._date is None else squash(self._table.columns[self._date].label)
-        _settle_signs(transactions, 1 if "acqui" in date_label and "dispos" not in date_label else None)
-        settle_bases(transactions)
+        read_signs(
+            trades, acquisitions="acqui" in date_label and "dispos" not in date_label and self._notice.form == "603"
+        )
+        settle_bases([trade.row for trade in trades])
         return trades
 
     def _trade(self, entry: Entry, reading: DateReading) -> Trade | None:
-        row, cells = entry.row, entry.row.cells
+        cells, count = entry.cells, entry.count
         counted = "" if entry.column is None else cells[entry.column]
-        transaction = Transaction(page=row.page, box=row.box, quantity=entry.quantity)
+        row = Transaction(page=entry.row.page, box=entry.row.box, quantity=count and abs(count))
+        trade = Trade(row, entry, written=written_odds(count, counted))
         if self._person is not None:
-            transaction.person = read_text(cells[self._person])
-        elif entry.caption and entry.caption.count(" ") < 12 and ENTITY_ENDING.search(entry.caption):
-            transaction.person = entry.caption
-        if self._nature is not None:
-            transaction.nature = read_text(cells[self._nature])
+            row.person = read_text(cells[self._person])
+        elif entry.caption and entry.caption.count(" ") < 12 and ends_entity(entry.caption):
+            row.person = entry.caption
+        for column in self._natures:
+            if text := read_text(cells[column]):
+                row.nature = f"{row.nature}: {text}" if row.nature else text
         if self._votes is not None:
-            votes = cells[self._votes]
-            transaction.votes_affected = entry.quantity if votes == counted else read_votes(votes)
+            votes = count if cells[self._votes] == counted else read_votes(cells[self._votes], count)
+            row.votes_affected = votes and abs(votes)
+            if votes and votes != count and votes < 0:
+                trade.written = min(trade.written, written_odds(votes, cells[self._votes]))
         named = counted if self._class is None else cells[self._class]
-        transaction.security_class = read_class(named) or self._headed_class or _class_in_caption(entry.caption)
-        self._consideration.fill(transaction, cells)
+        row.security_class = read_class(named) or self._headed_class or _class_in_caption(entry.caption)
+        self._read_payment(row, cells)
+        trade.refers_on = self._table.annexure is None and any(map(points_elsewhere, cells))
 
-        trade = Trade(transaction, refers_on=self._table.annexure is None and any(map(points_elsewhere, cells)))
-        if not self._read_date(entry.date, reading, trade):
+        if reading.span and reading.span[0] == reading.span[1] and not reading.doubt:
+            row.date = reading.span[0]
+        elif not self._read_period(entry.date, reading, trade):
             return None
-        if entry.quantity is None:
-            written = " ".join(cells[index] for index in self._table.columns_of(Role.QUANTITY, Role.BOUGHT, Role.SOLD))
-            if _FIGURES.search(written) and not trade.refers_on:
-                trade.doubt("quantity", f"no number can be read in {' '.join(written.split())!r}")
-            elif trade.refers_on or not transaction.nature:
-                return None
-        said = transaction.nature or self._said_elsewhere(transaction.consideration or "", counted, entry.caption)
+        if count is None and not self._stands_without_count(trade, counted):
+            return None
+        said = row.nature or _said_elsewhere(row.consideration, counted, entry.caption)
         if said and not points_elsewhere(said):
-            transaction.kind, transaction.sign = read_nature(said)
-        if transaction.kind is TradeKind.BUY and _COUNT_AS_ASIDE.match(counted) and entry.quantity:
-            transaction.quantity = abs(entry.quantity)
-            if self._votes is not None and cells[self._votes] == counted:
-                transaction.votes_affected = transaction.quantity
-        if entry.column in self._directions:
-            transaction.sign = self._directions[entry.column]
-            transaction.kind = transaction.kind or (TradeKind.BUY if transaction.sign > 0 else TradeKind.SELL)
-        elif counted.startswith("+"):
-            transaction.sign = 1
-        if row.confidences:
-            self._doubt(row.confidences, entry.column, trade)
+            row.kind, trade.said = read_nature(said)
+        if entry.column in self._sides:
+            trade.written = column_odds(side := self._sides[entry.column])
+            row.kind = row.kind or (TradeKind.BUY if side > 0 else TradeKind.SELL)
         return trade
 
-    def _said_elsewhere(self, *places: str) -> str | None:
-        """With no column for it, the nature may stand in the consideration, beside the count or over the rows."""
-        texts = (place.strip("0123456789,.$ ") for place in places)
-        return next((text for text in texts if len(text) > 2 and text.count(" ") < 12 and is_nature(text)), None)
+    def _read_payment(self, row: Transaction, cells: list[str]) -> None:
+        sums: list[Money] = []
+        for column, role, headed in self._paid:
+            if not (text := read_text(cells[column])):
+                continue
+            if row.consideration is None:
+                row.consideration = text
+            elif role is Role.NON_CASH:
+                row.consideration += f" {text}"
+            stated = headed if self._currency is None else read_currency(cells[self._currency]) or headed
+            for money in read_sums(cells[column]):
+                if role is Role.NON_CASH and not money.currency:
+                    continue
+                if stated and money.currency in (None, "$"):
+                    money = Money(money.amount, stated, money.basis)
+                sums.append(Money(money.amount, money.currency, AmountBasis.PRICE) if role is Role.PRICE else money)
+        if sums:
+            pay(row, sums)
 
-    def _read_date(self, text: str, reading: DateReading, trade: Trade) -> bool:
-        """Whether the row is dated as a trade is."""
-        transaction = trade.transaction
+    def _read_period(self, text: str, reading: DateReading, trade: Trade) -> bool:
+        """For a row with no one sure day. Says whether it is a trade all the same."""
+        row = trade.row
         if reading.span:
             first, last = reading.span
             if first == last:
-                transaction.date = first
+                row.date = first
             else:
-                transaction.date_from, transaction.date_to = first, last
-            if reading.doubt:
-                for name in ("date",) if first == last else ("date_from", "date_to"):
-                    trade.doubt(name, reading.doubt)
+                row.date_from, row.date_to = first, last
+            for name in (("date",) if first == last else ("date_from", "date_to")) if reading.doubt else ():
+                trade.doubt(name, reading.doubt or "")
             return True
-        if points_elsewhere(text) or transaction.quantity is None:
-            return False
-        described = bool(transaction.nature or transaction.consideration)
-        if _PERIOD.search(text) or not read_text(text):
-            transaction.date_from, transaction.date_to = period_of(self._notice)
-            trade.period_assumed = True
-            return described or bool(read_text(text))
-        trade.doubt("date", f"no date can be read in {' '.join(text.split())!r}")
-        return described and sum(map(str.isdigit, text)) > 2
+        described = bool(row.nature or row.consideration)
+        if len("".join(_DIGITS.findall(text))) > 2 and not points_elsewhere(text):
+            trade.doubt("date", f"no date can be read in {' '.join(text.split())!r}")
+            return described and (row.quantity is not None or trade.entry.column is not None)
+        row.date_from, row.date_to = period_of(self._notice)
+        trade.period_assumed = True
+        return row.quantity is not None and (described or (bool(read_text(text)) and not points_elsewhere(text)))
 
-    def _doubt(self, confidences: list[float], counted: int | None, trade: Trade) -> None:
-        quantity, votes = trade.transaction.quantity, trade.transaction.votes_affected
-        confirmed = counted != self._votes and quantity and votes and abs(quantity) == abs(votes)
-        sources: dict[str, list[int | None]] = {"amount": [*self._consideration.columns]}
-        if trade.transaction.date != self._notice.event_date:
-            sources |= {name: [self._date] for name in ("date", "date_from", "date_to")}
-        if not confirmed:
-            sources |= {"quantity": [counted], "votes_affected": [self._votes]}
-        for name, columns in sources.items():
-            unsure = any(column is not None and confidences[column] < SURE for column in columns)
-            if unsure and getattr(trade.transaction, name) is not None and all(name != d[0] for d in trade.doubts):
-                trade.doubt(name, UNSURE)
+    def _stands_without_count(self, trade: Trade, counted: str) -> bool:
+        """As a dilution does, or a trade whose count cannot be read."""
+        scanned = trade.entry.row.inks is not None
+        if counted and not trade.refers_on:
+            trade.doubt("quantity", f"no number can be read in {' '.join(counted.split())!r}")
+        elif scanned and not trade.refers_on and (trade.row.amount or self._table.annexure is not None):
+            trade.doubt("quantity", "OCR found no number")
+        return bool(trade.doubts and trade.doubts[-1][0] == "quantity") or bool(
+            trade.row.nature and not trade.refers_on
+        )
+
+
+def _said_elsewhere(*places: str | None) -> str | None:
+    """With no column for it, the nature may stand in the consideration, beside the count or over the rows."""
+    for place in places:
+        text = (place or "").strip("0123456789,.$()- ")
+        if len(text) > 2 and text.count(" ") < 12 and is_nature(text):
+            return text
+    return None
 
 
 def _class_in_caption(caption: str) -> str | None:
     words = list(dict.fromkeys(caption.split()))  # it may stand over both the number and the votes
     return " ".join(words) if words and all(map(names_class, words)) else None
-
-
-def _settle_signs(transactions: list[Transaction], direction: int | None) -> None:
-    """A written minus decides. Where a table writes them, a figure without one is an increase."""
-
-    def negative(transaction: Transaction) -> bool:
-        return (transaction.quantity or 0) < 0 or (transaction.votes_affected or 0) < 0
-
-    negatives = [transaction for transaction in transactions if negative(transaction)]
-    sales_signed = any(transaction.kind is TradeKind.SELL for transaction in negatives)
-    for transaction in transactions:
-        if negative(transaction):
-            transaction.sign = -1
-        elif transaction.kind is TradeKind.DILUTION:
-            continue  # its number is the holding that was diluted
-        elif negatives and transaction.quantity and (sales_signed or transaction.kind is not TradeKind.SELL):
-            transaction.sign = 1
-        elif transaction.sign is None and transaction.kind in (None, TradeKind.OTHER) and transaction.quantity:
-            transaction.sign = direction
-        if transaction.sign == -1:
-            transaction.quantity = transaction.quantity and -abs(transaction.quantity)
-            transaction.votes_affected = transaction.votes_affected and -abs(transaction.votes_affected)

@@ -13,8 +13,9 @@ from formnlu_core.domain.options import Reader
 from formnlu_core.domain.records import Notice
 from formnlu_core.reading.documents.opening import open_document
 from formnlu_core.reading.documents.page import Page
-from formnlu_core.reading.tables.cells import read_count, read_money
 from formnlu_core.reading.tables.reading import read_rows
+from formnlu_core.reading.tables.text.cells import read_count
+from formnlu_core.reading.tables.text.money import read_sums
 from formnlu_core.samples.annexures import draw_annexure
 from formnlu_core.samples.annexures_columns import vary_trades
 from formnlu_core.samples.facts import invent_notice
@@ -86,7 +87,7 @@ def test_counts(count, spelling, cell, separator):
 @QUICK
 @given(st.integers(1, 10**11), st.sampled_from(["{}", "${}", "-${}", "($ {})", "AUD {}", "{} AUD", "A${} in total"]))
 def test_money(cents, spelling):
-    assert read_money(spelling.format(f"{cents / 100:,.2f}")).amount == cents / 100
+    assert read_sums(spelling.format(f"{cents / 100:,.2f}"))[0].amount == cents / 100
 
 
 @QUICK
@@ -99,7 +100,7 @@ def test_a_scrambled_page_never_breaks_the_reader(rng, number):
     words = [rng.choice(page.words) if rng.random() < 0.15 else page.words[index] for index in kept]
     boxes = box_array(page.boxes[index] + [rng.gauss(0, 4), rng.gauss(0, 1.5)] * 2 for index in kept)
     rules = page.rules[[rng.random() < 0.7 for _ in page.rules]]
-    pages = [Page(n, 700, 842, words, boxes, rules, True, page.confidences[kept]) for n in (1, 2)]
+    pages = [Page(n, 700, 842, words, boxes, rules, True, {}) for n in (1, 2)]
     notice = Notice(form=number, holder_text="See Annexure A")
     read_rows(notice, [*pages, Page(3, 700, 842)])
     assert all(trade.page in (1, 2) and trade.box for trade in notice.transactions)

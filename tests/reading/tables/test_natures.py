@@ -1,7 +1,7 @@
 import pytest
 
-from formnlu_core.reading.tables.cells import read_money
-from formnlu_core.reading.tables.natures import read_nature
+from formnlu_core.reading.tables.text.money import read_sums
+from formnlu_core.reading.tables.text.natures import read_interest_kind, read_nature
 
 
 @pytest.mark.parametrize(
@@ -16,7 +16,7 @@ from formnlu_core.reading.tables.natures import read_nature
         ("Borrow", "borrow", 1),
         ("Borrow Decrease", "return", -1),
         ("Stock returned", "return", -1),
-        ("Stock loan", "borrow", None),
+        ("Stock loan", "lend", None),
         ("Increase in shares held subject to an obligation to return under a lending agreement", "borrow", 1),
         ("Decrease in shares held as agent lender under a lending agreement", "return", -1),
         ("Decrease in collateral received", "collateral", -1),
@@ -30,25 +30,62 @@ from formnlu_core.reading.tables.natures import read_nature
         ("Exercise of options", "other", 1),
         ("Ceased to be an associate", "other", -1),
         ("Adjustment", "other", None),
+        ("Underwritten block sale", "sell", -1),
+        ("Shares sold into the company's buy-back", "sell", -1),
+        ("Acqn", "buy", 1),
+        ("Share issue", "buy", 1),
+        ("Bookbuild", "buy", 1),
+        ("Placoment", "buy", 1),
+        ("PURCHASEOF SHARES", "buy", 1),
+        ("Shere dieposal", "sell", -1),
+        ("Shares lent out", "lend", None),
+        ("On Market", "other", None),
+        ("Increase in issued capital", "dilution", None),
     ],
 )
 def test_natures(nature, kind, sign):
-    assert read_nature(nature) == (kind, sign)
+    assert (read_nature(nature).kind, read_nature(nature).sign) == (kind, sign)
 
 
 @pytest.mark.parametrize(
-    ("text", "money"),
+    ("nature", "kind"),
     [
-        ("$0.49 per share", (0.49, None, True)),
-        ("5,202 @ $0.50", (0.5, None, True)),
-        ("4.5 cents each", (0.045, None, True)),
-        ("NZ$1.2 million in total", (1_200_000, "NZD", False)),
-        ("0.3756 AUD", (0.3756, "AUD", None)),
-        ("Nil", (0, None, False)),
-        ("5 shares for every 4", None),
-        ("$20,97211", None),
-        ("Market prices", None),
+        ("Registered holder and beneficial owner", "own"),
+        ("In its capacity as investment manager for its clients", "managed"),
+        ("Shares borrowed under a securities lending agreement", "lending"),
+        ("Stock held as collateral", "collateral"),
+        ("Held as bare custodian", "custodian"),
+        ("Sole director of Alder Pty Ltd", "associate"),
+        ("Pursuant to section 608 of the Corporations Act", None),
     ],
 )
-def test_money(text, money):
-    assert read_money(text) == money
+def test_kinds_of_interest(nature, kind):
+    assert read_interest_kind(nature) == kind
+
+
+@pytest.mark.parametrize(
+    ("text", "sums"),
+    [
+        ("$0.49 per share", [(0.49, "$", "price")]),
+        ("5,202 @ $0.50", [(0.5, "$", "price")]),
+        ("4.5 cents each", [(0.045, "$", "price")]),
+        ("NZ$1.2 million in total", [(1_200_000, "NZD", "total")]),
+        ("0.3756 AUD", [(0.3756, "AUD", None)]),
+        ("286,800.00 A$", [(286_800, "AUD", None)]),
+        ("$12,531-95", [(12531.95, "$", None)]),
+        ("$1,100 ($1.10 per share)", [(1100, "$", None), (1.1, "$", "price")]),
+        ("Nil", [(0, None, "total")]),
+        ("5 shares for every 4", []),
+        ("1 new share for every 2 held, and $0.01 cash", []),
+        ("0.1 Alder shares", []),
+        ("4,050,372 Ordinary Units", []),
+        ("$3.41 to $3.60", []),
+        ("between $0.10 and $0.12 per share", []),
+        ("50% interest in a mine", []),
+        ("$20,97211", []),
+        ("Refer Annexure 2", []),
+        ("Market prices", []),
+    ],
+)
+def test_sums(text, sums):
+    assert list(read_sums(text)) == sums

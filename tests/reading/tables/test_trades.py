@@ -79,7 +79,9 @@ def test_every_column_of_a_row():
         pytest.param(["13/4/20; Alder; Dilution by a\n;; placement; N/A; N/A; N/A"], [("13/04", None)], id="dilution"),
         pytest.param(["13/4/20; Alder; Buy; ; 1,234.567"], [("13/04", 1234.567)], id="fractional"),
         pytest.param(["13/4/20; Alder; Buy; ; 100", ";;; Total; 100"], [("13/04", 100)], id="total"),
-        pytest.param(["See; Alder; Purchases; See Appendix; 9,000\nAppendix"], [], id="summary of an appendix"),
+        pytest.param(
+            ["See; Alder; Purchases; See Appendix; 9,000\nAppendix"], [(None, 9000)], id="summary of an appendix"
+        ),
         pytest.param(["13/4/20; Alder; Buy; ; 1,000 (see\n;;;; note 1)"], [("13/04", 1000)], id="a footnote"),
         pytest.param(["13/4/20; Alder; Sale of 1,000\n;; shares; $9; ORD"], [("13/04", -1000)], id="in the nature"),
         pytest.param(["13/4/20; Alder; Net movement; ; -5"], [("13/04", -5)], id="a day's net change"),
@@ -376,7 +378,7 @@ def test_ocr_doubts_are_held_unless_the_row_confirms_them():
 
 
 @pytest.mark.parametrize(
-    ("nature", "present", "expected"), [("Buy", 1100, True), ("Sell", 1100, False), ("Swap", 1100, None)]
+    ("nature", "present", "expected"), [("Buy", 1100, True), ("Sell", 1100, False), ("Swap", 1150, None)]
 )
 def test_reconciling(nature, present, expected):
     notice = read(form(f"13/4/20; Alder; {nature}; ; 100"), previous_votes=1000, present_votes=present)

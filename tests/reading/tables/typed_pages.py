@@ -2,6 +2,7 @@
 
 import datetime as dt
 import re
+from dataclasses import dataclass
 from textwrap import dedent
 
 from formnlu_core.domain.geometry import box_array
@@ -14,8 +15,24 @@ from formnlu_core.reading.tables.reading import read_rows
 LETTER, HEIGHT, PITCH = 4.0, 8.0, 9.5
 
 
+@dataclass
+class TypedInk:
+    text: str
+    probabilities: dict
+    looked: bool = False
+
+    def spellings(self):
+        return sorted(self.probabilities.items(), key=lambda spelling: -spelling[1])
+
+    def look_again(self):
+        self.looked = True
+
+    def release(self):
+        pass
+
+
 def typed_page(text, number=1, unsure=None):
-    """With `unsure`, the page is as OCR would give it, and those words have a low confidence."""
+    """With `unsure`, the page is as OCR would give it. It has the words in doubt, or each one's spellings."""
     words, boxes, rules, y = [], [], [], 100.0
     for line in dedent(text).strip("\n").splitlines():
         if re.fullmatch(r"[-+| ]*---[-+| ]*", line):
@@ -31,7 +48,8 @@ def typed_page(text, number=1, unsure=None):
     page = Page(number, 700, 842, words, box_array(boxes), join_rules([flipped], Frame(0, 0, 700, 842, 0)))
     if unsure is not None:
         page.needs_ocr = True
-        page.confidences = box_array([(0.5 if word in unsure else 0.99,) * 4 for word in words])[:, 0]
+        rivals = unsure if isinstance(unsure, dict) else {word: {word: 0.5} for word in unsure}
+        page.inks = {place: TypedInk(word, rivals[word]) for place, word in enumerate(words) if word in rivals}
     return page
 
 

@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from formnlu_core.domain.geometry import Floats
+from formnlu_core.domain.vocabulary import MONTH
 from formnlu_core.normalise.text import plain
 from formnlu_core.reading.documents.content import changes
-from formnlu_core.reading.documents.page import Page
+from formnlu_core.reading.documents.page import Ink, Page
 
 # What a word looks like. These are plain integers, since arrays of them are compared many times a page.
 TEXT, NUMBER, DATE, MARK, CURRENCY, _DATE_PART = range(6)
@@ -20,7 +21,6 @@ TEXT, NUMBER, DATE, MARK, CURRENCY, _DATE_PART = range(6)
 PHRASE_GAP = 0.75  # of the line's height: wider than any font's space
 _SAME_LINE = 0.42
 
-MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
 _SHAPES = re.compile(
     r"(?P<mark>\(\d\)|[^\w$£€/]+|(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?,|\d\d?:\d\d(?::\d\d)?)"
     r"|(?P<currency>[-(]?(?:[a-z]{0,3}[$£€]|aud|usd|nzd|gbp|eur|cad)\)?)"
@@ -71,13 +71,17 @@ class PageLines:
 
     def __init__(self, page: Page) -> None:
         self.number, self.height = page.number, page.height
-        page = _unglued(page)
-        words = _cleaned(page.words)
-        order, line_of = _reading_order(page.boxes, [index for index, word in enumerate(words) if word])
-        self.words = [words[index] for index in order.tolist()]
+        text = "\n".join(page.words)
+        if _GLUED.search(text):
+            page = _unglued(page)
+        words = _cleaned(page.words) if not text.isascii() or "_" in text or "...." in text else page.words
+        kept = np.arange(len(words)) if all(words) else np.flatnonzero(list(map(bool, words)))
+        order, line_of = _reading_order(page.boxes, kept)
+        places = order.tolist()
+        self.words = [words[index] for index in places]
         self.boxes = page.boxes[order]
         self.line_of = line_of
-        self.confidences = None if page.confidences is None else page.confidences[order]
+        self.inks = page.inks and {new: page.inks[old] for new, old in enumerate(places) if old in page.inks}
 
         left, top, right, bottom = page.rules.T
         upright = bottom - top > right - left
@@ -95,6 +99,9 @@ class PageLines:
             Phrase(" ".join(self.words[start:end]), float(self.boxes[start, 0]), float(self.boxes[end - 1, 2]))
             for start, end in zip(starts, [*starts[1:], line.end], strict=True)
         ]
+
+    def inks_in(self, start: int, end: int) -> tuple[Ink, ...]:
+        return tuple(self.inks[word] for word in range(start, end) if word in self.inks) if self.inks else ()
 
     def walls(self, line: Line) -> list[float]:
         """Where upright rules run through the line."""
@@ -146,8 +153,6 @@ class PageLines:
 
 def _unglued(page: Page) -> Page:
     """Cells that touch come as one word. Where one is a date, it shows where they part."""
-    if not _GLUED.search(" ".join(page.words)):
-        return page
     words, boxes, sources = [], [], []
     for index, (word, (left, top, right, bottom)) in enumerate(zip(page.words, page.boxes.tolist(), strict=True)):
         glued, step = _GLUED.search(word), (right - left) / max(len(word), 1)
@@ -155,20 +160,16 @@ def _unglued(page: Page) -> Page:
             words.append(word[start:end])
             boxes.append((left + start * step + (start > 0) * step / 2, top, left + end * step, bottom))
             sources.append(index)
-    confidences = None if page.confidences is None else page.confidences[sources]
-    return replace(page, words=words, boxes=np.array(boxes, np.float32), confidences=confidences)
+    inks = page.inks and {new: page.inks[old] for new, old in enumerate(sources) if old in page.inks}
+    return replace(page, words=words, boxes=np.array(boxes, np.float32), inks=inks)
 
 
 def _cleaned(words: list[str]) -> list[str]:
-    text = "\n".join(words)
-    if not text.isascii() or "_" in text or "...." in text:
-        return [word.strip() for word in plain(_BLANKS.sub(" ", text)).split("\n")]
-    return words
+    return [word.strip() for word in plain(_BLANKS.sub(" ", "\n".join(words))).split("\n")]
 
 
-def _reading_order(boxes: Floats, kept: list[int]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+def _reading_order(boxes: Floats, indices: NDArray[np.intp]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """The kept words' order, and the line of each."""
-    indices = np.array(kept, np.intp)
     left, top, _, bottom = boxes[indices].T
     middles, examples, inverse = np.unique(((top + bottom) / 2).round(1), return_index=True, return_inverse=True)
     numbers, line, first, first_height = [], -1, -np.inf, 0.0

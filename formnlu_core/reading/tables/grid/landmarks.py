@@ -3,14 +3,15 @@
 import re
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from rapidfuzz import fuzz, process
 
-from formnlu_core.domain.forms import FORMS
+from formnlu_core.domain.forms import ALL_FORMS, FORMS, HOLDER_HEADINGS, Form, Section
+from formnlu_core.domain.records import Regime
+from formnlu_core.domain.wording import squash
 from formnlu_core.normalise.text import ATTACHMENT
-from formnlu_core.reading.tables.labels import squash
-from formnlu_core.reading.tables.lines import Line, PageLines
+from formnlu_core.reading.tables.grid.lines import Line, PageLines
 
 
 class Mark(Enum):
@@ -24,17 +25,11 @@ class Mark(Enum):
 @dataclass(frozen=True, slots=True)
 class Landmark:
     mark: Mark
-    name: str = ""  # a section's table, or an annexure's label
+    label: str = ""  # of an annexure
+    section: Section | None = None  # None for one that has no rows
 
 
-_HEADINGS = {
-    squash(heading): section.table
-    for form in FORMS.values()
-    for section in (form.voting, *form.sections)
-    if section
-    for heading in section.headings
-}
-_NUMBERED = re.compile(r"(?:(?:section|item|part) )?\(?\d{1,2} ?[.):]? ?(?=[A-Za-z]{4})", re.I)
+_NUMBERED = re.compile(r"(?:(?:section|item|part) )?\(?(?P<item>\d{1,2}) ?[.,):]? ?(?=[A-Za-z]{4})", re.I)
 _LABEL = r"""[ "'(]*(?:no\.? ?)?(?P<label>[A-Z]|\d{1,2}|[IVX]{2,4})(?![\w,/]|\.\d)"""
 _ANNEXURE = re.compile(rf"(?P<statement>this (?:\w+ ){{0,8}}?is (?:the )?)?{ATTACHMENT}(?:{_LABEL}|\b)", re.I)
 _MENTION = re.compile(rf"{ATTACHMENT}{_LABEL}", re.I)
@@ -57,8 +52,8 @@ def annexures_named(text: str) -> set[str]:
     return {found["label"].upper() for found in _MENTION.finditer(text)}
 
 
-def landmark_of(line: Line, above: Line | None, margin: float) -> Landmark | None:
-    """`margin` is where the page's text begins."""
+def landmark_of(line: Line, above: Line | None, margin: float, form: Form, misread: bool) -> Landmark | None:
+    """`margin` is where the page's text begins. `misread` is for the form's own pages, where OCR read them."""
     text = line.text
     if _AGREEMENT.match(text):
         return Landmark(Mark.AGREEMENT)
@@ -76,15 +71,35 @@ def landmark_of(line: Line, above: Line | None, margin: float) -> Landmark | Non
     if (title := _ANNEXURE.match(text)) and (title["statement"] or (apart and text.count(")") <= text.count("("))):
         return Landmark(Mark.ANNEXURE, (title["label"] or "").upper())
     if numbered or (apart and line.phrases == 1 and len(text) < 60 and (" " in text or line.left < margin + 20)):
-        table = _section(squash(text[numbered.end() :] if numbered else text), bool(numbered))
-        return Landmark(Mark.SECTION, table) if table else None
+        letters = squash(text[numbered.end() :] if numbered else text)
+        likeness = 95 if not numbered else 58 if misread and text.count(" ") < 8 else 86
+        section = _section(next(place for place, one in enumerate(ALL_FORMS) if one is form), letters, likeness)
+        if numbered and form.regime is Regime.NEW_NOTICE and apart and len(text) < 90 and not line.dates:
+            return Landmark(Mark.SECTION, section=_item(form, int(numbered["item"])))
+        return Landmark(Mark.SECTION, section=section) if section else None
     return None
+
+
+def _item(form: Form, number: int) -> Section | None:
+    return next((section for section in (form.voting, *form.sections) if section and section.item == number), None)
+
+
+@cache
+def _headings(place: int) -> dict[str, Section | None]:
+    """Those of the form at this place in `ALL_FORMS`. Filers mix the three old forms' sections, so theirs count too."""
+    form = ALL_FORMS[place]
+    forms = (*FORMS.values(), form) if form.regime is not Regime.NEW_NOTICE else (form,)
+    sections = [section for one in forms for section in (one.voting, *one.sections) if section]
+    rowless: dict[str, Section | None] = dict.fromkeys(map(squash, HOLDER_HEADINGS))
+    return rowless | {squash(heading): section for section in sections for heading in section.headings}
 
 
 @lru_cache(maxsize=2_000)
-def _section(letters: str, numbered: bool) -> str | None:
-    if found := process.extractOne(letters, _HEADINGS.keys(), scorer=fuzz.ratio, score_cutoff=86 if numbered else 95):
-        return _HEADINGS[found[0]]
-    if numbered:  # "3. Changes in relevant interests - see Annexure A"
-        return next((table for key, table in _HEADINGS.items() if len(key) > 15 and letters.startswith(key)), None)
-    return None
+def _section(place: int, letters: str, likeness: int) -> Section | None:
+    headings = _headings(place)
+    if found := process.extractOne(letters, headings.keys(), scorer=fuzz.ratio, score_cutoff=likeness):
+        return headings[found[0]]
+    # "3. Changes in relevant interests - see Annexure A"
+    return next(
+        (own for key, own in headings.items() if likeness < 95 and len(key) > 15 and letters.startswith(key)), None
+    )

@@ -6,44 +6,25 @@ other lines are wrapped cells that join the anchor above them, below them or bet
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from formnlu_core.domain.geometry import Box
-from formnlu_core.reading.tables.cells import has_date
-from formnlu_core.reading.tables.columns import Cut
-from formnlu_core.reading.tables.labels import DATES, Role
-from formnlu_core.reading.tables.lines import Line, PageLines
-from formnlu_core.reading.tables.natures import is_nature
-from formnlu_core.reading.tables.sums import is_summary
+from formnlu_core.reading.tables.grid.columns import Cut
+from formnlu_core.reading.tables.grid.lines import Line, PageLines
+from formnlu_core.reading.tables.grid.table import TableRow
+from formnlu_core.reading.tables.text.cells import has_date
+from formnlu_core.reading.tables.text.labels import DATES, Role
+from formnlu_core.reading.tables.text.natures import is_nature
+from formnlu_core.reading.tables.text.totals import is_summary
 
 _STRAY = 1.3  # line heights of clear paper, beyond which a line is no wrapped part of a row
 _CLEAR_GAP = 0.2  # line heights by which the space between rows exceeds that within them, if it does
 _MOST_STACKED = 12  # rows that may share one ruled cell
-_RANGE = re.compile(r"(?:\bto|-)\n|\nto\b")
+_RANGE = re.compile(r"(?:(?<![a-z])to|-)\n|\nto\b")
 
-Anchor = tuple[
-    int, int
-]  # the first and last of the lines that are surely one row's, such as its date's and its count's
+# The first and last of the lines that are surely one row's, such as its date's and its count's.
+Anchor = tuple[int, int]
 Anchors = Callable[[range], list[Anchor]]  # those among the lines of a band
-
-
-@dataclass(slots=True)
-class TableRow:
-    cells: list[str]  # with "\n" between their lines
-    page: int
-    box: Box
-    anchored: bool
-    confidences: list[float] | None = None  # of the figures in each cell, where OCR read them
-    stacked: bool = False  # some of its text was written once, for it and the rows above it
-
-    def absorb(self, other: "TableRow") -> None:
-        self.cells = ["\n".join(filter(None, pair)) for pair in zip(self.cells, other.cells, strict=True)]
-        if self.confidences and other.confidences:
-            self.confidences = list(map(min, self.confidences, other.confidences))
-        if other.page == self.page:
-            left, right = min(self.box.left, other.box.left), max(self.box.right, other.box.right)
-            self.box = Box(left, self.box.top, right, other.box.bottom)
 
 
 class Banding:
@@ -83,9 +64,9 @@ class Banding:
             lines = self._lines[group.start : group.stop]
             cells = ["\n".join(filter(None, column)) for column in zip(*texts[group.start : group.stop], strict=True)]
             box = Box(min(line.left for line in lines), first.top, max(line.right for line in lines), lines[-1].bottom)
-        read = self._cut.confidences
-        confidences = list(map(min, zip(*read[group.start : group.stop], strict=True))) if read else None
-        return TableRow(cells, self._sheet.number, box, anchored, confidences)
+        read = self._cut.inks
+        inks = [sum(column, ()) for column in zip(*read[group.start : group.stop], strict=True)] if read else None
+        return TableRow(cells, self._sheet.number, box, anchored, inks)
 
     def _share(self, column: int, bands: set[range], groups: list[range], rows: list[TableRow]) -> None:
         """Give one text, in a cell that spans several rows, to each of them."""
@@ -108,9 +89,12 @@ class Banding:
             if len(filled) > 1 and whole and all(map(whole, filled)) and not ranged:
                 continue
             if merged or (len(filled) == 2 and ranged if role in DATES else wrapped):
-                for row in spanned:
-                    rows[row].stacked |= not rows[row].cells[column]
-                    rows[row].cells[column] = "\n".join(filled)
+                first, *others = (rows[row] for row in spanned)
+                first.stacked |= not first.cells[column]
+                first.take(column, [first, *others])
+                for other in others:
+                    other.stacked |= not other.cells[column]
+                    other.take(column, [first])
 
     def _split(self, band: range, anchors: list[Anchor], boxed: bool) -> list[range]:
         if len(anchors) == len(band):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from formnlu_core.domain.records import Notice
-from formnlu_core.reading.tables.cells import Span, lacks_year, read_span
+from formnlu_core.reading.tables.text.cells import Span, lacks_year, read_span
 
 _OPEN_ENDED = re.compile(
     r"(?:various\W+(?:dates\s)?)?(?:(?P<since>since|from|after)|before|prior|up\sto|until|to|on\sor\sbefore)\b", re.I
@@ -36,6 +36,16 @@ def proven_order(texts: Sequence[str]) -> bool | None:
     pairs = [(read_span(text), read_span(text, True)) for text in texts]
     day_only, month_only = any(day and not month for day, month in pairs), any(m and not d for d, m in pairs)
     return None if day_only == month_only else month_only
+
+
+def usual_order(texts: Sequence[str], notice: Notice) -> bool:
+    """Whether they are month first, allowing that OCR has spoilt a few."""
+    texts = list(dict.fromkeys(texts))
+    days, months = [read_span(text) for text in texts], [read_span(text, True) for text in texts]
+    lead = sum(map(bool, months)) - sum(map(bool, days))
+    if lead > 0:
+        return sum(misfits(months, notice)) <= sum(misfits(days, notice)) + lead / 2
+    return lead == 0 and days != months and _likelier(days, months, notice, False)[0]
 
 
 def read_dates(texts: Sequence[str], notice: Notice, month_first_elsewhere: bool) -> dict[str, DateReading]:
@@ -75,7 +85,7 @@ def _in_one_order(texts: Sequence[str], notice: Notice, month_first_elsewhere: b
     }
 
 
-def _misfits(spans: Sequence[Span | None], notice: Notice) -> tuple[int, int]:
+def misfits(spans: Sequence[Span | None], notice: Notice) -> tuple[int, int]:
     """How many come after the notice, which cannot be, and how many before its period, which is only unusual."""
     first, last = period_of(notice)
     late = sum(span[1] > last + _SLACK for span in spans if span) if last else 0
@@ -90,7 +100,7 @@ def _disorder(spans: Sequence[Span | None]) -> int:
 def _likelier(
     days: list[Span | None], months: list[Span | None], notice: Notice, month_first_elsewhere: bool
 ) -> tuple[bool, str | None]:
-    as_days, as_months = _misfits(days, notice), _misfits(months, notice)
+    as_days, as_months = misfits(days, notice), misfits(months, notice)
     if as_days <= as_months and (as_days < as_months or not month_first_elsewhere):
         ends = {span[1] for span in months if span} - {span[1] for span in days if span}
         if as_days == as_months and notice.event_date in ends and _disorder(months) <= _disorder(days):
@@ -107,7 +117,7 @@ def _likelier(
 def _by_period(day: Span | None, month: Span | None, notice: Notice, usual: bool) -> DateReading:
     if not day or not month or day == month:
         return DateReading(day or month)
-    as_day, as_month = _misfits([day], notice), _misfits([month], notice)
+    as_day, as_month = misfits([day], notice), misfits([month], notice)
     if as_day != as_month:
         return DateReading(day if as_day < as_month else month)
     return DateReading(month if usual else day, "the table has dates both day first and month first")

@@ -4,15 +4,14 @@ import calendar
 import datetime as dt
 import re
 from functools import lru_cache
-from typing import NamedTuple
 
+from formnlu_core.domain.vocabulary import BODIES, LEGAL_FORMS, MONTH, SHORT_FORMS
 from formnlu_core.normalise.classes import parse_class
 from formnlu_core.normalise.dates import parse_date, parse_date_range
 from formnlu_core.normalise.numbers import parse_quantity
-from formnlu_core.normalise.text import ATTACHMENT, is_blank, is_reference
-from formnlu_core.reading.tables.lines import MONTH
+from formnlu_core.normalise.text import ATTACHMENT, POINTER, is_blank, is_reference
 
-_DATE = re.compile(
+DATE = re.compile(
     rf"\d{{1,4}} ?[./-] ?(?:\d\d?|{MONTH}) ?[./-] ?\d{{1,4}}|\d\d?\w{{0,2}}\W{{0,2}}{MONTH}\W{{0,2}}\d{{2,4}}"
     rf"|{MONTH}\W{{0,2}}\d\d?\w{{0,2}}\W{{1,2}}\d{{2,4}}",
     re.I,
@@ -39,30 +38,21 @@ _USUAL_COUNT = re.compile(
 )
 _COUNT_OF_CLASS = re.compile(rf"(?<![\w$.,])(\d[\d,]*)\s(?:new\s)?{_CLASS_WORD}\b", re.I)
 _REMARK = re.compile(r"\((?![\d ,.-]+[) ]).*|\b(?:see|refer)\b.*", re.I)
-_BROKEN_FIGURE = re.compile(r"(?:^|[^\d,])\d{1,3}(?:,\d{3})*(?:,\d{0,2}|\.)$")
-_MONEY = re.compile(
-    r"(?P<before>\b[A-Z]{1,3} ?\$|\b[A-Z]{3}(?= ?[-(]?\d)|[$£€])?[ (-]*"
-    r"(?<![\d,])(?P<figure>(?:\d{1,3}(?:(?:, ?| (?!\d{3},))\d{3})+(?!\d)|\d+)(?:\.\d+)?|\.\d+)(?![,.]?\d)\)?"
-    r" ?(?P<scale>(?i:cents?|cps|c|million|m)\b)? ?(?P<after>[A-Z]{3}\b)?"
+_BROKEN_FIGURE = re.compile(r"(?:^|[^\d,])\d{1,3}(?:(?:,\d{3})*(?:,\d{0,2}|\.)|(?:,\d{3})+\.\d)$")
+_POINTER = re.compile(POINTER, re.I)
+_PLACEHOLDER = re.compile(r"click (?:or tap )?here|choose an item|\[(?:insert|enter)\b", re.I)  # of a Word template
+_DITTO = re.compile(r"""["'`]+|ditto|do\.?|(?:same )?(?:as|see) above\.?|same""", re.I)
+_NOTHING = re.compile(
+    r"\W*(?:nil|none|n\W?a|not applicable|unchanged|there (?:is|are|has|have) (?:been )?no"
+    r"|no (?:changes?|transactions|trades|dealings|acquisitions))\b",
+    re.I,
 )
-_ONLY_FIGURE = re.compile(r"[-(]?\d[\d,]*(?:\.\d+)?\)?")
-_PER_SECURITY = re.compile(r"\b(?:per|each|average|avg|price|vwap|cps|p/?s)\b|@|/ ?(?:share|unit|sec)", re.I)
-_IN_TOTAL = re.compile(r"\b(?:total|aggregate)", re.I)
-_CURRENCIES = {
-    **{code: code for code in ("AUD", "USD", "NZD", "GBP", "EUR", "CAD", "SGD", "HKD", "JPY", "ZAR", "CHF", "MYR")},
-    **{"A": "AUD", "AU": "AUD", "US": "USD", "NZ": "NZD", "C": "CAD", "CA": "CAD", "S": "SGD", "HK": "HKD"},
-    **{"£": "GBP", "€": "EUR"},
-}
-_CURRENCY = re.compile(r"\b[A-Z]{3}\b|\b[A-Z]{1,2}(?=\$)|[£€]|(?<=\$)A\b")
+_ENDINGS = (LEGAL_FORMS | SHORT_FORMS | BODIES | {"branch"}) - {"as", "pty", "proprietary", "pte"}
+_ENDS_IN_ID = re.compile(r"\d{3} ?\d{3}\W*$")
+_OPEN_RANGE = re.compile(r"(?:(?<![a-z])(?:to|and|until|through|between|from)|[-&,])$", re.I)
 _ATTACHMENT = re.compile(rf"\b{ATTACHMENT}\b", re.I)
 
 Span = tuple[dt.date, dt.date]
-
-
-class Money(NamedTuple):
-    amount: float
-    currency: str | None
-    per_security: bool | None
 
 
 @lru_cache(maxsize=4_000)
@@ -74,7 +64,7 @@ def read_span(text: str, month_first: bool = False) -> Span | None:
             return span
         if date := parse_date(spelling, month_first=month_first):
             return date, date
-    found = [parse_date(piece, month_first=month_first) for piece in _DATE.findall(" ".join(text.split()))]
+    found = [parse_date(piece, month_first=month_first) for piece in DATE.findall(" ".join(text.split()))]
     if found:
         dates = [date for date in found if date]
         return (min(dates), max(dates)) if len(dates) == len(found) else None
@@ -92,6 +82,15 @@ def lacks_year(text: str) -> bool:
     return _YEARLESS.fullmatch(text) is not None
 
 
+def opens_range(text: str) -> bool:
+    """Whether it is the first half of a range of dates."""
+    return _OPEN_RANGE.search(text) is not None
+
+
+def closes_range(text: str) -> bool:
+    return text.lower().startswith(("to ", "to\n", "-", "until ", "and "))
+
+
 def opens_with_count(text: str) -> bool:
     return _OPENS_WITH_COUNT.match(text) is not None
 
@@ -101,12 +100,16 @@ def breaks_off(text: str) -> bool:
     return text in ("-", "+", "(", "-$") or _BROKEN_FIGURE.search(text) is not None
 
 
+@lru_cache(maxsize=4_000)
 def read_count(text: str) -> float | None:
-    """A signed number of securities."""
+    """A signed number of securities. Of several, the first: the others are its parts."""
     if not text:
         return None
     if usual := _USUAL_COUNT.fullmatch(text):
         return (-1 if usual["minus"] else 1) * float(usual["figure"].replace(",", "")) + 0.0
+    text = _POINTER.sub("", text)
+    if not _REMARK.sub("", text).strip():
+        return None
     if (count := parse_quantity(text)) is not None:
         return count
     first = next(filter(opens_with_count, text.split("\n")), "")
@@ -114,9 +117,11 @@ def read_count(text: str) -> float | None:
     return parse_quantity(found[0]) if found else None
 
 
-def read_votes(text: str) -> float | None:
-    """Filers also put a percentage or a name in this column."""
-    return read_count(text) if opens_with_count(text) or text.lower().startswith("nil") else None
+def read_votes(text: str, count: float | None = None) -> float | None:
+    """Filers also put a name in this column, or a percentage, which beside the `count` is known without its sign."""
+    votes = read_count(text) if opens_with_count(text) or text.lower().startswith("nil") else None
+    is_percentage = votes and votes % 1 and abs(votes) <= 100 and abs(count or 0) > 2 * abs(votes)
+    return None if is_percentage else votes
 
 
 def count_in_sentence(text: str) -> float | None:
@@ -143,36 +148,10 @@ def _class_in(text: str) -> str | None:
     return parse_class(_REMARK.sub("", text))
 
 
-@lru_cache(maxsize=1_000)
-def read_money(text: str) -> Money | None:
-    """The sum in a consideration. Among words, only a figure with a currency or cents is taken for money."""
-    if _ONLY_FIGURE.fullmatch(text):
-        return Money(float(text.strip("-()").replace(",", "")), None, None)
-    if text.lower().startswith("nil"):
-        return Money(0, None, False)
-    for found in _MONEY.finditer(text):
-        currency = read_currency(found["before"] or "") or read_currency(found["after"] or "")
-        scale = (found["scale"] or "").lower()
-        rest = text[: found.start()] + text[found.end() :]
-        priced = "." in found["figure"] and bool(_PER_SECURITY.search(rest) or len(rest) < 12)
-        if currency or "$" in found[0] or scale.startswith("c") or priced or not rest.strip(" *"):
-            amount = float(found["figure"].replace(",", "").replace(" ", ""))
-            amount = round(amount * {"c": 0.01, "m": 1e6}.get(scale[:1], 1), 8)
-            near = text[max(0, found.start() - 25) : found.end() + 16].split("(")[0 if found.start() < 3 else -1]
-            per_security = True if _PER_SECURITY.search(near) else False if _IN_TOTAL.search(near) else None
-            return Money(amount, currency, per_security)
-    return None
-
-
-@lru_cache(maxsize=1_000)
-def read_currency(text: str) -> str | None:
-    return next((_CURRENCIES[found] for found in _CURRENCY.findall(text) if found in _CURRENCIES), None)
-
-
 @lru_cache(maxsize=4_000)
 def read_text(text: str) -> str | None:
     """A cell's words on one line, or None if it is blank."""
-    return None if not text or is_blank(text) else " ".join(text.split())
+    return None if not text or is_blank(text) or _PLACEHOLDER.match(text) else " ".join(text.split())
 
 
 @lru_cache(maxsize=4_000)
@@ -180,3 +159,18 @@ def points_elsewhere(text: str) -> bool:
     if not text or (text[-1].isdigit() and text[0] in "-$0123456789"):
         return False
     return is_reference(text) or (len(text.split()) <= 3 and _ATTACHMENT.search(text) is not None)
+
+
+def is_ditto(text: str) -> bool:
+    return _DITTO.fullmatch(text.replace("\n", " ")) is not None
+
+
+def says_nil(text: str) -> bool:
+    return _NOTHING.match(text) is not None
+
+
+@lru_cache(maxsize=2_000)
+def ends_entity(text: str) -> bool:
+    """Whether it ends as a body's name does: in "Limited" or the like, or in its number."""
+    last = "".join(text.lower().split()[-1:]).replace(".", "").strip("(),;:*\"'<>")
+    return last in _ENDINGS or _ENDS_IN_ID.search(text) is not None

@@ -4,16 +4,17 @@ The body is first cut into strips at every gutter and rule, which may be finer t
 shared out, in order, by where they lie and by what they hold: headers and cells are often aligned differently.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from formnlu_core.reading.documents.content import Indices, changes
-from formnlu_core.reading.tables.headers import TableColumn
-from formnlu_core.reading.tables.labels import COUNTS, DATES, Role
-from formnlu_core.reading.tables.lines import CURRENCY, DATE, MARK, NUMBER, PHRASE_GAP, TEXT, Line, PageLines
+from formnlu_core.reading.documents.page import Ink, Inks
+from formnlu_core.reading.tables.grid.lines import CURRENCY, DATE, MARK, NUMBER, PHRASE_GAP, TEXT, Line, PageLines
+from formnlu_core.reading.tables.grid.table import TableColumn
+from formnlu_core.reading.tables.text.labels import COUNTS, DATES, Role
 
 _STEPS = 2  # of the profile, to a point
 _SHAPE_COUNT = 5
@@ -48,13 +49,27 @@ class Cut:
 
     columns: list[TableColumn]  # as wide as they proved to be, to guide the next page
     texts: list[list[str]]  # for each line, its text in each column
-    confidences: list[list[float]] | None
+    inks: list[list[Inks]] | None
+
+    def move(self, column: int, source: int, target: int) -> None:
+        """Takes one line's text in the column, and joins it to the end of another's."""
+        self.texts[target][column], self.texts[source][column] = (
+            self.texts[target][column] + self.texts[source][column],
+            "",
+        )
+        if self.inks:
+            self.inks[target][column], self.inks[source][column] = (
+                self.inks[target][column] + self.inks[source][column],
+                (),
+            )
 
 
 def cut_lines(sheet: PageLines, lines: list[Line], columns: list[TableColumn], *, moved: bool = False) -> Cut:
     """`moved` is for columns from another page, whose margins or scale may differ."""
     words = _words_of(lines)
-    strips, strip_of = _strips(sheet, lines, words)
+    opener = _openers(sheet, lines, words, columns)
+    own = opener == np.arange(len(words))
+    strips, strip_of = _strips(sheet, lines, words[own])
     em = lines[len(lines) // 2].height
     score, chosen = _share_out(strips, columns, em)
     inset = strips[0].left - columns[0].left, columns[-1].right - strips[-1].right
@@ -63,7 +78,42 @@ def cut_lines(sheet: PageLines, lines: list[Line], columns: list[TableColumn], *
             other_score, other = _share_out(strips, guide, em)
             if other_score > score + 0.5:
                 score, chosen, columns = other_score, other, guide
-    return _cut(sheet, lines, words, np.array(chosen)[strip_of], _widened(columns, strips, chosen))
+    column_of = np.array(chosen)[strip_of][own.cumsum() - 1]
+    return _cut(sheet, lines, words, column_of, _widened(columns, strips, chosen))
+
+
+def cut_as_before(sheet: PageLines, lines: list[Line], columns: list[TableColumn]) -> Cut | None:
+    """The quick way, for a page on which every phrase lies within the columns that earlier pages have proved."""
+    words = _words_of(lines)
+    left, _, right, _ = sheet.boxes[words].T
+    lefts, rights = np.array([(column.left, column.right) for column in columns], np.float32).T
+    bounds, slack = (lefts[1:] + rights[:-1]) / 2, 2 * lines[0].height
+    column_of = bounds.searchsorted(left + 1)
+    astray = (column_of != bounds.searchsorted(right - 1)) | (left < lefts[column_of] - slack)
+    astray |= (right > rights[column_of] + slack) | (changes(column_of) & ~sheet.parted[words])
+    dated = [index for index, column in enumerate(columns) if column.role in DATES]
+    dates = column_of[sheet.shapes[words] == DATE]
+    if astray.any() or (len(dates) and dated and 2 * np.count_nonzero(dates == dated[0]) * len(dated) < len(dates)):
+        return None
+    return _cut(sheet, lines, words, column_of, columns)
+
+
+def _openers(sheet: PageLines, lines: list[Line], words: Indices, columns: list[TableColumn]) -> Indices:
+    """For each word, the one whose column it shares: itself, or the first of a sentence that runs across columns."""
+    openers = np.arange(len(words))
+    if lines[0].gridded or len(lines) < 4:
+        return openers
+    starts = np.flatnonzero(sheet.parted[words])
+    ends = np.append(starts[1:], len(words))
+    middles = np.sort([(column.left + column.right) / 2 for column in columns])
+    crossed = middles.searchsorted(sheet.boxes[words[ends - 1], 2]) - middles.searchsorted(
+        sheet.boxes[words[starts], 0]
+    )
+    across = np.flatnonzero((crossed > 2) & (ends - starts > 6))
+    for phrase in across.tolist() if 5 * len(across) <= len(lines) else ():
+        if np.mean(sheet.shapes[words[starts[phrase] : ends[phrase]]] == TEXT) > 0.6:
+            openers[starts[phrase] : ends[phrase]] = starts[phrase]
+    return openers
 
 
 def plain_columns(sheet: PageLines, lines: list[Line]) -> list[TableColumn]:
@@ -75,7 +125,7 @@ def plain_columns(sheet: PageLines, lines: list[Line]) -> list[TableColumn]:
         if part >= keep:
             columns.append(TableColumn(strip.left, strip.right, "", Role.UNKNOWN))
         else:
-            columns[-1] = replace(columns[-1], right=strip.right)
+            columns[-1] = columns[-1]._replace(right=strip.right)
     return columns
 
 
@@ -202,7 +252,7 @@ def _moved(columns: list[TableColumn], left: float, right: float) -> list[list[T
     """The columns shifted, and stretched, to where the text now is."""
     start = columns[0].left
     return [
-        [replace(c, left=left + (c.left - start) * scale, right=left + (c.right - start) * scale) for c in columns]
+        [c._replace(left=left + (c.left - start) * scale, right=left + (c.right - start) * scale) for c in columns]
         for scale in (1.0, (right - left) / max(columns[-1].right - start, 1))
     ]
 
@@ -229,10 +279,10 @@ def _cut(sheet: PageLines, lines: list[Line], words: Indices, column_of: Indices
     for cell, start, end in zip(cell_of[firsts].tolist(), starts, ends, strict=True):
         piece = sheet.words[start] if end - start == 1 else " ".join(sheet.words[start:end])
         texts[cell] = f"{texts[cell]} {piece}" if texts[cell] else piece
-    confidences = None
-    if sheet.confidences is not None:
-        lowest = np.ones(len(texts), np.float32)
-        figures = np.isin(sheet.shapes[words], (NUMBER, DATE)) | [not sheet.words[w].isalpha() for w in words.tolist()]
-        np.minimum.at(lowest, cell_of[figures], sheet.confidences[words[figures]])
-        confidences = lowest.reshape(-1, width).tolist()
-    return Cut(columns, [texts[start : start + width] for start in range(0, len(texts), width)], confidences)
+    inks = None
+    if sheet.inks is not None:
+        inks = [[tuple[Ink, ...]()] * width for _ in lines]
+        for word, cell in zip(words.tolist(), cell_of.tolist(), strict=True):
+            if word in sheet.inks:
+                inks[cell // width][cell % width] += (sheet.inks[word],)
+    return Cut(columns, [texts[start : start + width] for start in range(0, len(texts), width)], inks)

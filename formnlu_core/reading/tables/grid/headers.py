@@ -6,21 +6,28 @@ from bisect import bisect
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from formnlu_core.reading.tables.labels import COUNTS, DATES, PARTIES, Role, is_subheader, label_share, role_of, squash
-from formnlu_core.reading.tables.lines import Line, PageLines, Phrase
+from rapidfuzz import fuzz
+
+from formnlu_core.domain.forms import Section
+from formnlu_core.domain.wording import squash
+from formnlu_core.reading.tables.grid.lines import Line, PageLines, Phrase
+from formnlu_core.reading.tables.grid.table import TableColumn
+from formnlu_core.reading.tables.text.labels import (
+    COUNTS,
+    DATES,
+    PARTIES,
+    Role,
+    form_roles,
+    is_subheader,
+    label_share,
+    role_of,
+)
 
 _MOST_LINES = 12
 _LONGEST_PHRASE = 12  # words
 _CLASS_ONLY = re.compile(r"(?:fully|paid|ordinary|shares| )*ordinary(?: shares)?", re.I)
+_FIGURE = re.compile(r"\d[,./]?\d\d")
 _APART = 2.5  # line heights: phrases this far apart within one ruled cell head different columns
-
-
-@dataclass(frozen=True, slots=True)
-class TableColumn:
-    left: float
-    right: float
-    label: str
-    role: Role
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +37,7 @@ class Header:
     columns: list[TableColumn]
     table: str  # the notice's list that its rows join
     title: Line | None  # a line above it that may say whose trades these are, or of what kind
+    expected: tuple[Role, ...] = ()  # the roles of its columns, where it is the form's own table
 
 
 @dataclass(slots=True)
@@ -60,9 +68,48 @@ def header_at(sheet: PageLines, lines: list[Line], index: int, first: int, last:
     # Wrapped cells speak of holders and securities too, but seldom of dates.
     if table != "transactions" and (seed.numbers or _is_wrapped_row(sheet, lines, range(start, end), first, columns)):
         return None
+    if table == "transactions" and _is_row_of_trade(sheet, lines, range(start, end), columns):
+        return None
     above = lines[start - 1] if start > first else None
     titled = above and above.phrases == 1 and not above.gridded and not above.numbers and above.text[0].isupper()
     return Header(start, end, columns, table, above if titled else None)
+
+
+def form_header(sheet: PageLines, lines: list[Line], first: int, last: int, section: Section) -> Header | None:
+    """The top of the ruled table under a section's heading, if it has the form's columns. It need not be legible."""
+    start = next((index for index in range(first, min(first + 7, last)) if lines[index].gridded), None)
+    if start is None or section.table == "holdings":
+        return None
+    end, left, right = start + 1, lines[start].left, lines[start].right
+    while end < last and lines[end].gridded and not sheet.ruled_between(lines[end - 1], lines[end], left, right):
+        if _FIGURE.search(lines[end].text) or lines[end].dates:
+            break
+        end += 1
+    columns, roles = columns_of(sheet, lines[start:end]), form_roles(section)
+    if len(columns) != len(roles) or end - start > _MOST_LINES or _FIGURE.search(lines[start].text):
+        return None
+    text = squash(" ".join(column.label for column in columns))
+    printed = squash(" ".join(column.headers[0] for column in section.columns))
+    if fuzz.ratio(text, printed) < 50 or len(text) > 1.15 * len(printed):
+        return None
+    if (
+        sum(column.role not in (role, Role.UNKNOWN) for column, role in zip(columns, roles, strict=True))
+        > len(roles) / 3
+    ):
+        return None
+    placed = [
+        own._replace(role=role) if own.role is Role.UNKNOWN else own for own, role in zip(columns, roles, strict=True)
+    ]
+    return Header(start, end, placed, section.table, None, tuple(roles))
+
+
+def _is_row_of_trade(sheet: PageLines, lines: list[Line], own: range, columns: list[TableColumn]) -> bool:
+    """Whether lines that seem to head trades are cells, which happen to use a header's words."""
+    share = label_share(" ".join(lines[index].text for index in own))
+    known = sum(column.role is not Role.UNKNOWN for column in columns) / len(columns)
+    if share + known < 1.2 or any(_FIGURE.search(lines[index].text) for index in own if share < 0.8):
+        return True
+    return share < 0.9 and _shares_row(sheet, lines, own.start, own.start - 1)
 
 
 def _is_wrapped_row(sheet: PageLines, lines: list[Line], own: range, first: int, columns: list[TableColumn]) -> bool:

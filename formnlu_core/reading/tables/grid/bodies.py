@@ -1,13 +1,15 @@
 """Which of the lines below a header belong to its table."""
 
 import re
-from dataclasses import replace
 
-from formnlu_core.reading.tables.cells import names_class
-from formnlu_core.reading.tables.headers import TableColumn, columns_of
-from formnlu_core.reading.tables.labels import COUNTS, Role, squash
-from formnlu_core.reading.tables.lines import MONTH, Line, PageLines
-from formnlu_core.reading.tables.natures import is_nature
+from formnlu_core.domain.vocabulary import MONTH
+from formnlu_core.domain.wording import squash
+from formnlu_core.reading.tables.grid.headers import columns_of
+from formnlu_core.reading.tables.grid.lines import Line, PageLines
+from formnlu_core.reading.tables.grid.table import TableColumn
+from formnlu_core.reading.tables.text.cells import names_class
+from formnlu_core.reading.tables.text.labels import COUNTS, Role
+from formnlu_core.reading.tables.text.natures import is_nature
 
 _FAR = 4  # line heights of clear paper that end a table without rules
 _SAME_WALL = 3  # points
@@ -71,7 +73,7 @@ def label_columns(sheet: PageLines, above: list[Line], columns: list[TableColumn
 
     def labelled(column: TableColumn) -> TableColumn:
         over = [label for label in labels if label.left < column.right and label.right > column.left]
-        return replace(column, label=over[0].label, role=over[0].role) if len(over) == 1 else column
+        return column._replace(label=over[0].label, role=over[0].role) if len(over) == 1 else column
 
     return list(map(labelled, columns))
 

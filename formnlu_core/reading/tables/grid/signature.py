@@ -4,9 +4,11 @@ import datetime as dt
 import re
 from dataclasses import dataclass
 
-from formnlu_core.reading.tables.cells import read_span, read_text
-from formnlu_core.reading.tables.lines import Line, PageLines, Phrase
-from formnlu_core.reading.tables.misreadings import mend_signature_labels
+from formnlu_core.reading.documents.page import Inks
+from formnlu_core.reading.tables.grid.lines import Line, PageLines, Phrase
+from formnlu_core.reading.tables.text.cells import read_span, read_text
+from formnlu_core.reading.tables.text.misreadings import mend_signature_labels
+from formnlu_core.reading.tables.text.readings import look_again, readings_of
 
 _LABELS = re.compile(
     r"\b(?:(?P<name>print ?name|name(?: of signatory)?(?=:|$))|(?P<capacity>capacity|(?:title|position)(?=:|$))"
@@ -26,10 +28,18 @@ class Signature:
     capacity: str | None = None
     date: str | None = None  # as written, since the order of day and month is settled later
     scanned: bool = False
+    inks: Inks = ()
 
-    def day(self, month_first: bool) -> dt.date | None:
-        span = read_span(self.date, month_first) if self.date else None
-        return span[0] if span and span[0] == span[1] else None
+    def days(self, month_first: bool) -> list[dt.date]:
+        """What its date may be, the likeliest first."""
+        inks = tuple(ink for ink in self.inks if ink.text in (self.date or "").split())
+        look_again(inks)
+        days: list[dt.date] = []
+        for order in (month_first, not month_first):
+            readings = readings_of(self.date or "", inks, lambda text, order=order: (text, read_span(text, order)))  # type: ignore[misc]
+            spans = sorted(readings.probabilities.items(), key=lambda pair: -pair[1])
+            days += [first for (first, last), probability in spans if first == last and probability > 0.05]
+        return list(dict.fromkeys(days))
 
 
 @dataclass(slots=True)
@@ -48,7 +58,7 @@ def read_signature(sheet: PageLines, lines: list[Line], first: int, known: Signa
         for line in lines[max(first - 2, 0) : first + 30]
         if line.top > top and line.end - line.start < 9 * line.phrases + 3  # no sentence
         for phrase in sheet.phrases(line)
-        for piece in _pieces(phrase, line, misread=sheet.confidences is not None)
+        for piece in _pieces(phrase, line, misread=sheet.inks is not None)
     ]
     labels = [piece for piece in pieces if piece.label]
     values: dict[str, str] = {}
@@ -62,7 +72,8 @@ def read_signature(sheet: PageLines, lines: list[Line], first: int, known: Signa
         known.name or values.get("name"),
         known.capacity or values.get("capacity"),
         known.date or (date if date and (read_span(date) or read_span(date, True)) else None),
-        known.scanned if known.date else sheet.confidences is not None,
+        known.scanned if known.date else sheet.inks is not None,
+        known.inks + sheet.inks_in(pieces[0].line.start, pieces[-1].line.end) if pieces else known.inks,
     )
 
 

@@ -1,106 +1,87 @@
 """Walks a notice's pages once, and collects its tables as rows of text."""
 
-import re
-from collections import defaultdict
-from dataclasses import dataclass, field, replace
+from collections import defaultdict, deque
+from dataclasses import replace
 
-from formnlu_core.reading.documents.page import Page
-from formnlu_core.reading.tables.anchors import gather_rows
-from formnlu_core.reading.tables.banding import TableRow
-from formnlu_core.reading.tables.bodies import body_lines, is_data, label_columns, side_by_side
-from formnlu_core.reading.tables.cells import has_date, read_count
-from formnlu_core.reading.tables.columns import Cut, cut_lines, plain_columns
-from formnlu_core.reading.tables.headers import Header, TableColumn, header_at
-from formnlu_core.reading.tables.labels import COUNTS, Role
-from formnlu_core.reading.tables.landmarks import Landmark, Mark, is_furniture, landmark_of
-from formnlu_core.reading.tables.lines import Line, PageLines
-from formnlu_core.reading.tables.roles import Roles, settle_roles
-from formnlu_core.reading.tables.signature import Signature, read_signature
+from formnlu_core.domain.forms import Form, Section
+from formnlu_core.reading.documents.page import Ink, Page
+from formnlu_core.reading.tables.grid.anchors import gather_rows
+from formnlu_core.reading.tables.grid.bodies import body_lines, is_data, label_columns, side_by_side
+from formnlu_core.reading.tables.grid.columns import Cut, cut_as_before, cut_lines, plain_columns
+from formnlu_core.reading.tables.grid.headers import Header, form_header, header_at
+from formnlu_core.reading.tables.grid.landmarks import Landmark, Mark, is_furniture, landmark_of
+from formnlu_core.reading.tables.grid.lines import Line, PageLines
+from formnlu_core.reading.tables.grid.roles import settle_roles
+from formnlu_core.reading.tables.grid.signature import Signature, read_signature
+from formnlu_core.reading.tables.grid.table import Note, Roles, Table, TableColumn, TableRow
+from formnlu_core.reading.tables.text.cells import has_date, read_count
+from formnlu_core.reading.tables.text.labels import COUNTS, Role, label_share
+from formnlu_core.reading.tables.text.readings import CERTAIN, look_again
 
 _MOST_NOTES = 600  # lines kept of a section or an annexure: enough for a group's list of entities
-_CLASS_IN_LABEL = re.compile(r"\b(?:fully paid )?ord(?:inary)?\b(?: shares)?|\bstapled securities", re.I)
 _SETTLED = 20  # lines after which a table's roles stand
-
-
-@dataclass(frozen=True, slots=True)
-class Note:
-    """A line outside any table."""
-
-    page: int
-    line: Line
-
-
-@dataclass(slots=True)
-class Table:
-    name: str  # the notice's list that its rows join
-    columns: list[TableColumn]
-    section: str | None  # the table that the heading above it promises
-    annexure: str | None  # its label, or "" if it has none; None on the form itself
-    in_agreement: bool
-    headed: bool = True
-    gridded: bool = False
-    last_page: int = 0
-    lines: int = 0
-    roles: Roles = field(default_factory=dict)
-    rows: list[TableRow] = field(default_factory=list)
-    remark: str = ""  # a sentence across it, in place of rows
-    captions: list[Note] = field(default_factory=list)  # lines among its rows that are no part of them
-
-    def columns_of(self, *roles: Role) -> list[int]:
-        return [column for role in roles for column in self.roles.get(role, [])]
-
-    def headed_class(self) -> str | None:
-        """As in "Number of securities (Ordinary shares)"."""
-        found = _CLASS_IN_LABEL.search(" ".join(self.columns[index].label for index in self.columns_of(Role.QUANTITY)))
-        return found[0] if found else None
-
-    def column(self, *roles: Role) -> int | None:
-        return next((self.roles[role][0] for role in roles if role in self.roles), None)
+_MOST_INKS = 1500  # words in doubt whose pixels are kept, at about 25 kB each
 
 
 class TableCollector:
-    def __init__(self) -> None:
+    def __init__(self, form: Form) -> None:
         self.tables: list[Table] = []
         self.section_notes: dict[str, list[Note]] = {}
         self.annexure_notes: dict[str, list[Note]] = defaultdict(list)
         self.signature = Signature()
         self.unseen_pages: list[int] = []  # those that needed OCR and did not get it
-        self._section: str | None = None
+        self._form = form
+        self._section: Section | None = None
         self._section_page = 0
         self._annexure: str | None = None
         self._in_agreement = False
         self._signed = False
         self._open: Table | None = None  # it may run on into what comes next
         self._trades: Table | None = None  # the last, which may resume after a running title
+        self._inks: deque[tuple[Ink, bool]] = deque()  # of the tables' cells, and whether each is a figure's
 
-    def add(self, page: Page) -> None:
-        if page.needs_ocr and page.confidences is None:
+    def add(self, page: Page) -> str:
+        """Returns the page's text."""
+        if page.needs_ocr and page.inks is None:
             self.unseen_pages.append(page.number)
         sheet = PageLines(page)
         lines = [line for line in sheet.lines if not is_furniture(sheet, line)]
-        if not lines:
-            return
-        margin = min(line.left for line in lines)
-        marks = [
-            (index, mark)
-            for index, line in enumerate(lines)
-            if not is_data(line) and (mark := landmark_of(line, lines[index - 1] if index else None, margin))
-        ]
-        start = 0
-        for end, mark in [*marks, (len(lines), None)]:
-            self._read_stretch(sheet, lines, start, end)
-            if mark:
-                self._pass(mark, sheet, lines, end)
-            start = end + 1
+        margin = min((line.left for line in lines), default=0)
+        start, heads = 0, False
+        for index, line in enumerate(lines):
+            misread = sheet.inks is not None and self._annexure is None
+            above = lines[index - 1] if index else None
+            if not is_data(line) and (mark := landmark_of(line, above, margin, self._form, misread)):
+                self._read_stretch(sheet, lines, start, index, heads)
+                self._pass(mark, sheet, lines, index)
+                start, heads = index + 1, mark.mark is Mark.SECTION
+        self._read_stretch(sheet, lines, start, len(lines), heads)
+        self._spare_memory()
+        return " ".join(line.text for line in lines if line.phrases < 6)
+
+    def finish(self) -> None:
+        """Settles the roles of the tables that ran over several pages, from rows of all of them."""
+        for table in self.tables:
+            if table.name == "transactions" and len(table.layouts) > 1:
+                rows = [row.cells for row in table.rows]
+                table.roles = settle_roles(table.name, side_by_side(table.columns)[0], rows, table.expected)
+
+    def _spare_memory(self) -> None:
+        """In a long scan, the earliest words in doubt cannot wait for the arithmetic."""
+        earliest = [self._inks.popleft() for _ in range(len(self._inks) - _MOST_INKS)]
+        look_again(ink for ink, figure in earliest if figure and all(p < CERTAIN for _, p in ink.spellings()))
+        for ink, _ in earliest:
+            ink.release()
 
     def _pass(self, landmark: Landmark, sheet: PageLines, lines: list[Line], index: int) -> None:
         self._open = None
         if landmark.mark is Mark.SECTION:
-            if landmark.name != self._section:  # and not its heading again, on the next page
+            if landmark.section is not self._section:  # and not its heading again, on the next page
                 self._trades = None
-            self._section, self._in_agreement = landmark.name, False
+            self._section, self._in_agreement = landmark.section, False
             self._section_page = sheet.number
-            self.section_notes.setdefault(landmark.name, [])
+            if landmark.section:
+                self.section_notes.setdefault(landmark.section.table, [])
             if lines[index].end - lines[index].start > 6:
                 self._note(sheet, lines[index : index + 1])
         elif landmark.mark is Mark.DIRECTIONS:
@@ -113,17 +94,27 @@ class TableCollector:
             self._section, self._signed, self._annexure = None, True, self._annexure or ""
         elif self._section and self._section_page == sheet.number and not self._signed:
             self._note(sheet, lines[index : index + 1])  # a section's whole answer: "Annexure A"
-        elif landmark.name != self._annexure and (landmark.name or not self._annexure or index < 2):
-            if self._annexure is None or (landmark.name and self._annexure):
+        elif landmark.label != self._annexure and (landmark.label or not self._annexure or index < 2):
+            if self._annexure is None or (landmark.label and self._annexure):
                 self._trades = None
-            self._section, self._annexure, self._in_agreement = None, landmark.name, False
+            self._section, self._annexure, self._in_agreement = None, landmark.label, False
 
-    def _read_stretch(self, sheet: PageLines, lines: list[Line], start: int, end: int) -> None:
+    def _read_stretch(self, sheet: PageLines, lines: list[Line], start: int, end: int, heads_section: bool) -> None:
         """Read the lines between two landmarks."""
-        header: Header | None = None
+        header = form_header(sheet, lines, start, end, self._section) if heads_section and self._section else None
+        if header:
+            self._note(sheet, lines[start : header.start])
+            start = header.end
         index = start
         while index < end:
-            found = None if lines[index].dates else header_at(sheet, lines, index, start, end)
+            line = lines[index]
+            # Within the form's own table, only a line of nothing but header words starts another.
+            passed = (
+                line.dates
+                or line.phrases < 2
+                or (header and header.expected and line.gridded and label_share(line.text) < 1)
+            )
+            found = None if passed else header_at(sheet, lines, index, start, end)
             if found:
                 self._read_body(sheet, lines[start : found.start], header)
                 header, start = found, found.end
@@ -132,8 +123,9 @@ class TableCollector:
 
     def _read_body(self, sheet: PageLines, lines: list[Line], header: Header | None) -> None:
         if header:
-            name = "transactions" if self._section != "interests" and _hides_trades(header, lines) else header.table
+            name = "transactions" if not self._in("interests") and _hides_trades(header, lines) else header.table
             table = self._table_for(name, header.columns, sheet.number)
+            table.expected = table.expected or header.expected
             if header.title:
                 table.captions.append(Note(sheet.number, header.title))
             rest = self._extend(table, sheet, lines, header.columns)
@@ -145,12 +137,20 @@ class TableCollector:
             rest = self._read_unheaded_trades(sheet, lines)
         self._note(sheet, rest)
 
+    def _in(self, table: str) -> bool:
+        return self._section is not None and self._section.table == table
+
     def _table_for(self, name: str, columns: list[TableColumn], page: int) -> Table:
         """A header that is repeated on each page, or for each fund, heads one table."""
         last = self._trades if name == "transactions" else self._open
         roles = [column.role for column in columns]
         same = last and last.name == name != "holdings" and [column.role for column in last.columns] == roles
-        if last and same and last.annexure == self._annexure and last.last_page >= page - 1:
+        if (
+            last
+            and same
+            and (last.annexure, last.section) == (self._annexure, self._section)
+            and last.last_page >= page - 1
+        ):
             return last
         self.tables.append(Table(name, columns, self._section, self._annexure, self._in_agreement))
         return self.tables[-1]
@@ -163,7 +163,7 @@ class TableCollector:
             rest = self._extend(table, sheet, lines, table.columns, continued=True)
             if len(table.rows) > count or not data:
                 return rest
-        if not data or self._in_agreement or (self._section != "transactions" and self._annexure is None):
+        if not data or self._in_agreement or (not self._in("transactions") and self._annexure is None):
             return lines
         first = lines.index(data[0])
         columns = label_columns(sheet, lines[:first], plain_columns(sheet, data))
@@ -180,17 +180,25 @@ class TableCollector:
         trades = table.name == "transactions"
         body, rest = body_lines(sheet, lines, guide, trades, table.gridded if continued and table.lines else None)
         if body:
-            cut = cut_lines(sheet, body, guide, moved=continued)
+            proved = table.lines >= _SETTLED and len(guide) == len(table.columns)
+            cut = cut_as_before(sheet, body, table.columns) if proved else None
+            cut = cut or cut_lines(sheet, body, guide, moved=continued)
             parts = _blocks(cut, len(side_by_side(guide)))
             roles = table.roles
             if table.lines < _SETTLED:
-                roles = settle_roles(table.name, parts[0].columns, [row.cells for row in table.rows] + parts[0].texts)
+                texts = [row.cells for row in table.rows] + parts[0].texts
+                roles = settle_roles(table.name, parts[0].columns, texts, table.expected)
             rows = [row for part in parts for row in gather_rows(sheet, body, part, roles) if any(row.cells)]
             if continued and trades and not _are_trades(rows, roles, bool(table.rows) and self._open is table):
                 return lines
             table.columns, table.roles, table.gridded = cut.columns, roles, body[0].gridded
             table.lines += len(body)
             table.rows += rows
+            table.layouts.append((sheet.number, body[0].top, cut.columns))
+            if sheet.inks:
+                figures = table.columns_of(Role.DATE, Role.CONSIDERATION, Role.PRICE, *COUNTS)
+                cells = ((own, place in figures) for row in rows for place, own in enumerate(row.inks or ()))
+                self._inks.extend((ink, figure) for own, figure in cells for ink in own)
             if trades:
                 table.captions += [Note(sheet.number, line) for line in rest if line.top < body[-1].top]
         elif continued:
@@ -204,11 +212,16 @@ class TableCollector:
         return rest
 
     def _note(self, sheet: PageLines, lines: list[Line]) -> None:
-        lists = [self.section_notes[self._section]] if self._section else []
+        lists = [self.section_notes[self._section.table]] if self._section else []
         if self._annexure is not None and not self._in_agreement:
             lists.append(self.annexure_notes[self._annexure])
         for notes in lists:
-            notes += [Note(sheet.number, line) for line in lines[: _MOST_NOTES - len(notes)]]
+            kept = [
+                Note(sheet.number, line, sheet.inks_in(line.start, line.end))
+                for line in lines[: _MOST_NOTES - len(notes)]
+            ]
+            notes += kept
+            self._inks.extend((ink, False) for note in kept for ink in note.inks)
 
 
 def _hides_trades(header: Header, lines: list[Line]) -> bool:
@@ -228,7 +241,7 @@ def _blocks(cut: Cut, count: int) -> list[Cut]:
             cut,
             columns=cut.columns[start : start + width],
             texts=[texts[start : start + width] for texts in cut.texts],
-            confidences=cut.confidences and [own[start : start + width] for own in cut.confidences],
+            inks=cut.inks and [own[start : start + width] for own in cut.inks],
         )
         for start in range(0, width * count, width)
     ]

@@ -3,23 +3,26 @@
 import re
 from itertools import pairwise, product
 
-from formnlu_core.reading.tables.banding import Anchor, Banding, TableRow
-from formnlu_core.reading.tables.cells import breaks_off, has_date, names_class, opens_with_count, read_count
-from formnlu_core.reading.tables.columns import Cut
-from formnlu_core.reading.tables.labels import COUNTS, DATES, PARTIES, Role
-from formnlu_core.reading.tables.lines import Line, PageLines
-from formnlu_core.reading.tables.misreadings import mend_count, mend_date, mend_money
-from formnlu_core.reading.tables.roles import Roles
-
-ENTITY_ENDING = re.compile(
-    r"(?:\b(?:limited|ltd|inc|incorporated|llc|llp|plc|l\.?p|n\.?l|a\.?g|s\.?a|n\.?[av]|b\.?v|gmbh|corporation|corp"
-    r"|company|co|trust|fund|association|branch|bhd)\W*|\d{3} ?\d{3}\W*)$",
-    re.I,
+from formnlu_core.reading.tables.grid.banding import Anchor, Banding
+from formnlu_core.reading.tables.grid.columns import Cut
+from formnlu_core.reading.tables.grid.lines import Line, PageLines
+from formnlu_core.reading.tables.grid.table import Roles, TableRow
+from formnlu_core.reading.tables.text.cells import (
+    breaks_off,
+    closes_range,
+    ends_entity,
+    has_date,
+    names_class,
+    opens_range,
+    opens_with_count,
+    read_count,
 )
+from formnlu_core.reading.tables.text.labels import COUNTS, DATES, PARTIES, Role
+from formnlu_core.reading.tables.text.misreadings import mend_count, mend_date, mend_money
+
 _RUNS_ON = re.compile(r"[a-z(&]|(?:A\.?[CB]\.?N|ARSN|ARBN|ATF|AS |AND |OF |PTY|Pty|LTD|Ltd|LIMITED|Limited|Inc|LLC)|\d")
-_OPEN_RANGE = re.compile(r"(?:\b(?:to|and|until|through|between|from)|[-&,])$", re.I)
 _OPEN_ENDING = re.compile(r"(?:\b(?:and|of|for|the|as|its|pty|atf)|[-&,(])$", re.I)
-_BREAKDOWN = re.compile(r"\b(?:being|comprising|including|of|into|over|to|from)\W*$", re.I)
+_BREAKDOWN = re.compile(r"\b(?:being|comprising|includ\w+|incl|of|which|into|over|to|from)\W*$", re.I)
 _YEAR_OR_DAY = re.compile(r"(?:(?:19|20)?\d\d|\d)(?![\d,]|\.\d)")
 
 
@@ -27,7 +30,7 @@ def gather_rows(sheet: PageLines, lines: list[Line], cut: Cut, roles: Roles) -> 
     def columns(*wanted: Role) -> list[int]:
         return [column for role in wanted for column in roles.get(role, [])]
 
-    if cut.confidences:
+    if cut.inks:
         for mend, own in ((mend_count, COUNTS), (mend_date, DATES), (mend_money, (Role.CONSIDERATION, Role.PRICE))):
             for texts, column in product(cut.texts, columns(*own)):
                 texts[column] = mend(texts[column])
@@ -41,16 +44,14 @@ def gather_rows(sheet: PageLines, lines: list[Line], cut: Cut, roles: Roles) -> 
         return banding.rows(anchors.among, name, columns(Role.ADDRESS, Role.ASSOCIATION))
     shared = columns(*PARTIES, Role.NATURE, Role.DATE, Role.CLASS, Role.ASSOCIATION, Role.ADDRESS)
     figures = columns(*COUNTS, Role.CONSIDERATION, Role.PRICE)
-    return banding.rows(_CountAnchors(lines, cut.texts, counts, dates, figures).among, counts[0], shared)
+    return banding.rows(_CountAnchors(lines, cut, counts, dates, figures).among, counts[0], shared)
 
 
 class _CountAnchors:
     """A row has one count. One without, such as a dilution, is known by its date."""
 
-    def __init__(
-        self, lines: list[Line], texts: list[list[str]], counts: list[int], dates: list[int], figures: list[int]
-    ) -> None:
-        self._lines, self._texts, self._counts, self._figures = lines, texts, counts, figures
+    def __init__(self, lines: list[Line], cut: Cut, counts: list[int], dates: list[int], figures: list[int]) -> None:
+        self._lines, self._cut, self._texts, self._counts, self._figures = lines, cut, cut.texts, counts, figures
         self._date = dates[0] if dates else None
 
     def among(self, band: range) -> list[Anchor]:
@@ -85,18 +86,23 @@ class _CountAnchors:
         if self._date is None or not self._dated(index) or sum(map(bool, self._texts[index])) < 3:
             return False
         above = self._texts[index - 1][self._date] if index else ""
-        return not _OPEN_RANGE.search(above) and not self._texts[index][self._date].lower().startswith(("to ", "-"))
+        return not opens_range(above) and not closes_range(self._texts[index][self._date])
 
     def _is_another(self, index: int) -> bool:
         """A figure that happens to start a wrapped line, such as an option's year of expiry, is not a new count."""
         line, texts = self._lines[index], self._texts[index]
-        if _BREAKDOWN.search(self._texts[index - 1][self._counts[0]]) and not self._dated(index):
+        if _BREAKDOWN.search(self._above(index)) and not self._dated(index):
             return False
         if line.dates or sum(bool(texts[column]) for column in self._figures) > 1:
             return True
         count = " ".join(texts[column] for column in self._counts).strip()
         above = self._texts[index - 1][self._counts[0]]
         return not (_YEAR_OR_DAY.match(count) and above and not names_class(count)) or above[-1].isdigit()
+
+    def _above(self, index: int) -> str:
+        """The count's cell on the last line that has text in it."""
+        texts = (self._texts[line][self._counts[0]] for line in range(index - 1, max(index - 4, -1), -1))
+        return next(filter(None, texts), "")
 
     def _mend_broken_figures(self, band: range) -> None:
         """A narrow cell wraps a number below its sign, or in its middle."""
@@ -107,16 +113,15 @@ class _CountAnchors:
                 if start and rest[0].isdigit() and breaks_off(start):
                     near = self._lines[lower].top - self._lines[upper].bottom < 0.5 * self._lines[upper].height
                     if near and not (self._dated(lower) and any(map(self._dated, range(upper, lower)))):
-                        self._texts[upper][column], self._texts[lower][column] = start + rest, ""
+                        self._cut.move(column, lower, upper)
 
     def _restack(self, dated: list[int], found: list[int]) -> None:
         """Dates and counts stacked in one ruled row belong together in order, however their lines fall."""
         assert self._date is not None
-        dates = [self._texts[index][self._date] for index in dated]
-        for index in dated:
-            self._texts[index][self._date] = ""
-        for index, date in zip(found, dates, strict=True):
-            self._texts[index][self._date] = date
+        moves = [(source, target) for source, target in zip(dated, found, strict=True) if source != target]
+        # In such an order that each line is empty by the time that a date comes to it.
+        for source, target in [move for move in moves if move[1] < move[0]] + [m for m in moves[::-1] if m[1] > m[0]]:
+            self._cut.move(self._date, source, target)
 
 
 class _NameAnchors:
@@ -138,9 +143,9 @@ class _NameAnchors:
         if _RUNS_ON.match(below) or _OPEN_ENDING.search(above):
             return False
         if strict:
-            return bool(ENTITY_ENDING.search(above) and ENTITY_ENDING.search(below) and below.count(" ") > 1)
+            return ends_entity(above) and ends_entity(below) and below.count(" ") > 1
         height = self._lines[lower].height
         if self._lines[lower].top - self._lines[upper].bottom > 0.45 * height:
             return True
         room = (len(above) + 1 + len(below.split(" ")[0])) * 0.5 * height < 0.85 * self._width
-        return room or (bool(ENTITY_ENDING.search(above)) and " " in below)
+        return room or (ends_entity(above) and " " in below)

@@ -1,0 +1,1 @@
+"""Finds the tables on a notice's pages, and cuts them into rows of cells."""

@@ -1,0 +1,95 @@
+"""A table as rows of text."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from formnlu_core.domain.forms import Section
+from formnlu_core.domain.geometry import Box
+from formnlu_core.reading.documents.page import Inks
+from formnlu_core.reading.tables.grid.lines import Line
+from formnlu_core.reading.tables.text.labels import Role
+
+Roles = dict[Role, list[int]]  # the columns that play each part, the likeliest first
+
+_CLASS_IN_LABEL = re.compile(r"\b(?:fully paid )?ord(?:inary)?\b(?: shares)?|\bstapled securities", re.I)
+
+
+class TableColumn(NamedTuple):
+    left: float
+    right: float
+    label: str
+    role: Role  # by its header alone
+
+
+class Note(NamedTuple):
+    """A line outside any table."""
+
+    page: int
+    line: Line
+    inks: Inks = ()
+
+
+@dataclass(slots=True)
+class TableRow:
+    cells: list[str]  # with "\n" between their lines
+    page: int
+    box: Box
+    anchored: bool  # it has what each of the table's rows has one of: a count, or else a name
+    inks: list[Inks] | None = None  # of each cell, where OCR read them
+    stacked: bool = False  # some of its text was written once, for it and the rows above it
+
+    def cell(self, column: int | None) -> str:
+        return "" if column is None else self.cells[column]
+
+    def inks_of(self, *columns: int | None) -> Inks:
+        return tuple(ink for column in columns if self.inks and column is not None for ink in self.inks[column])
+
+    def absorb(self, other: "TableRow") -> None:
+        for column in range(len(self.cells)):
+            self.take(column, (self, other))
+        self.anchored |= other.anchored
+        if other.page == self.page:
+            left, right = min(self.box.left, other.box.left), max(self.box.right, other.box.right)
+            self.box = Box(left, self.box.top, right, other.box.bottom)
+
+    def take(self, column: int, rows: Sequence["TableRow"]) -> None:
+        """Makes one cell what these rows have in its column."""
+        self.cells[column] = "\n".join(row.cells[column] for row in rows if row.cells[column])
+        if self.inks is not None:
+            self.inks[column] = tuple(ink for row in rows for ink in row.inks_of(column))
+
+
+@dataclass(slots=True)
+class Table:
+    name: str  # the notice's list that its rows join
+    columns: list[TableColumn]
+    section: Section | None  # that it stands in
+    annexure: str | None  # its label, or "" if it has none; None on the form itself
+    in_agreement: bool
+    headed: bool = True
+    expected: tuple[Role, ...] = ()  # the roles of the columns, where it is the form's own table
+    gridded: bool = False
+    last_page: int = 0
+    lines: int = 0
+    roles: Roles = field(default_factory=dict)
+    rows: list[TableRow] = field(default_factory=list)
+    remark: str = ""  # a sentence across it, in place of rows
+    captions: list[Note] = field(default_factory=list)  # lines among its rows that are no part of them
+    layouts: list[tuple[int, float, list[TableColumn]]] = field(default_factory=list)  # each page, its top, its columns
+
+    @property
+    def scanned(self) -> bool:
+        return any(row.inks is not None for row in self.rows)
+
+    def columns_of(self, *roles: Role) -> list[int]:
+        return [column for role in roles for column in self.roles.get(role, ())]
+
+    def column(self, *roles: Role) -> int | None:
+        return next((self.roles[role][0] for role in roles if role in self.roles), None)
+
+    def headed_class(self) -> str | None:
+        """As in "Number of securities (Ordinary shares)"."""
+        found = _CLASS_IN_LABEL.search(" ".join(self.columns[index].label for index in self.columns_of(Role.QUANTITY)))
+        return found[0] if found else None

@@ -1,0 +1,127 @@
+"""Fills in a notice's relevant interests."""
+
+from formnlu_core.domain.geometry import Box
+from formnlu_core.domain.holds import hold
+from formnlu_core.domain.records import Notice
+from formnlu_core.domain.rows import Interest, InterestKind
+from formnlu_core.domain.wording import squash
+from formnlu_core.reading.tables.entries import Entry
+from formnlu_core.reading.tables.grid.table import Note, Table, TableRow
+from formnlu_core.reading.tables.parties import says_nothing
+from formnlu_core.reading.tables.proofreading import TWIN, proofread_counts
+from formnlu_core.reading.tables.row_kinds import RowKind, Sums, kind_of, whole_rows
+from formnlu_core.reading.tables.text.cells import points_elsewhere, read_class, read_count, read_text, read_votes
+from formnlu_core.reading.tables.text.labels import PARTIES, Role
+from formnlu_core.reading.tables.text.natures import read_interest_kind
+from formnlu_core.reading.tables.text.readings import CERTAIN, SURE, UNSURE, look_again
+from formnlu_core.reading.tables.text.totals import is_summary
+
+
+def read_interests(notice: Notice, tables: list[Table]) -> None:
+    for table in tables:
+        entries = _entries(table)
+        if table.scanned:
+            _proofread(table, entries, notice)
+        section, above = _section(table, notice), None
+        for entry in entries:
+            above = _interest(table, entry, section, above)
+            for name, choice in entry.choices.items():
+                if choice.probability < SURE and (getattr(above, name) is not None or name == "number"):
+                    rivals = [abs(rival) for rival, probability in choice.rivals.items() if probability > 0.005]
+                    hold(notice, above, f"interests.{len(notice.interests)}.{name}", UNSURE, rivals[:4])
+            notice.interests.append(above)
+
+
+def interest_in_notes(notice: Notice, notes: list[Note]) -> list[Interest]:
+    """An annexure may give the whole holding on a line of its own, which the notice's votes then bear out."""
+    for page, line, _ in notes if notice.present_votes else ():
+        if line.phrases == 2 and read_count(line.text.rpartition(" ")[2]) == notice.present_votes:
+            box = Box(line.left, line.top, line.right, line.bottom)
+            return [Interest(page=page, box=box, holder=notice.holder_name, number=notice.present_votes)]
+    return []
+
+
+def _section(table: Table, notice: Notice) -> int:
+    if table.section and table.section.table == "interests" and table.section.item:
+        return table.section.item
+    registers = Role.REGISTERED in table.roles or Role.ENTITLED in table.roles
+    return 3 if notice.form == "603" and not registers else 4
+
+
+def _entries(table: Table) -> list[Entry]:
+    entries: list[Entry] = []
+    sums, number, votes = Sums(), table.column(Role.QUANTITY), table.column(Role.VOTES)
+    naming = [column for role in (*PARTIES, Role.NATURE) if (column := table.column(role)) is not None]
+    for row in whole_rows(table):
+        column = number if read_count(row.cell(number)) is not None or _is_spoilt(row, number) else votes
+        count = read_count(row.cell(column)) if column == number else read_votes(row.cell(column))
+        described, labelled = sum(not says_nothing(row.cells[index]) for index in naming), is_summary(row.cells)
+        if count is None and not _is_spoilt(row, column):
+            if described > 1 and row.cells[naming[0]] and not labelled and not any(map(points_elsewhere, row.cells)):
+                entries.append(Entry(row, row.cells, None, None))
+            continue
+        adds_up = sums.rows_in(count or 0)
+        # A parcel's own line may have nothing but its number, under a name that was written once.
+        lacking = not entries or (bool(adds_up) and not row.stacked)
+        described = 0 if labelled else described * (1 if row.stacked else 2)
+        if kind_of(labelled=labelled, adds_up=adds_up, described=described, lacking=lacking) is RowKind.TOTAL:
+            for entry in entries[-adds_up:] if adds_up else ():
+                entry.in_total = True
+            sums.restart()
+        else:
+            sums.add(abs(count or 0))
+            entries.append(Entry(row, row.cells, column, count))
+    return entries
+
+
+def _is_spoilt(row: TableRow, column: int | None) -> bool:
+    """Whether OCR made no number of what is mostly digits."""
+    text = row.cell(column).split("\n")[0]
+    return row.inks is not None and "%" not in text and sum(map(str.isdigit, text)) > max(3, len(text) / 2)
+
+
+def _proofread(table: Table, entries: list[Entry], notice: Notice) -> None:
+    """By each row's votes, and by the notice's, which the rows should add up to."""
+    scanned = [entry for entry in entries if entry.row.inks is not None and entry.column is not None]
+    votes = table.column(Role.VOTES)
+    for enough in (CERTAIN, None):
+        for _ in range(2):  # the second time, the other rows are as the evidence would have them
+            total = sum(abs(entry.count or 0) for entry in entries)
+            for entry in scanned:
+                gap = (notice.present_votes or 0) - total + abs(entry.count or 0)
+                stated = {notice.present_votes, gap, abs(entry.count or 0) if entry.in_total else None}
+                entry.cells, entry.choices = entry.row.cells.copy(), {}
+                names = ("votes" if entry.column == votes else "number", "votes")
+                proofread_counts(entry, votes, lambda count, stated=stated: TWIN if count in stated else 1, names)  # type: ignore[misc]
+        weak = [one for entry in scanned for one in entry.choices.values() if enough and one.probability < enough]
+        if not weak:
+            return
+        look_again(ink for choice in weak for ink in choice.inks)
+
+
+def _interest(table: Table, entry: Entry, section: int, above: Interest | None) -> Interest:
+    def cell(role: Role) -> str:
+        column = table.column(role)
+        return "" if column is None else entry.cells[column]
+
+    holder, registered, entitled, nature = (read_text(cell(role)) for role in (*PARTIES, Role.NATURE))
+    number = read_count(cell(Role.QUANTITY))
+    votes = read_votes(cell(Role.VOTES), number)
+    if above and not holder:  # a cell that is merged with the one above, or left blank for it
+        holder, nature = above.holder, nature or above.nature
+    kind = read_interest_kind(nature) if nature else None
+    if not kind and holder and registered and squash(holder) == squash(registered):
+        kind = InterestKind.OWN
+    return Interest(
+        page=entry.row.page,
+        box=entry.row.box,
+        section=section,
+        holder=holder,
+        registered_holder=registered,
+        person_entitled=entitled,
+        nature=nature,
+        kind=kind,
+        security_class=read_class(cell(Role.CLASS) or cell(Role.QUANTITY)) or table.headed_class(),
+        number=number and abs(number),  # brackets round a holding are no minus
+        votes=votes and abs(votes),
+    )

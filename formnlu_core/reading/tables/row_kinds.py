@@ -1,0 +1,143 @@
+"""What each of a table's rows is: an entry, a total, a caption, or the rest of its neighbour."""
+
+from collections.abc import Iterator
+from enum import Enum, auto
+
+from formnlu_core.reading.tables.grid.table import Table, TableRow
+from formnlu_core.reading.tables.text.cells import (
+    closes_range,
+    has_date,
+    is_ditto,
+    opens_range,
+    points_elsewhere,
+    read_count,
+)
+from formnlu_core.reading.tables.text.labels import PARTIES, Role
+from formnlu_core.reading.tables.text.totals import is_summary
+
+_NEAR = 12  # points of paper, at most, between a row and its overflow
+
+
+class RowKind(Enum):
+    ENTRY = auto()
+    TOTAL = auto()  # or a balance
+    CAPTION = auto()
+
+
+def kind_of(*, labelled: bool, adds_up: int, described: int, lacking: int) -> RowKind:
+    """Scores a row with a count as an entry and as a total.
+
+    `adds_up` is how many rows its count is the sum of. `described` is how many it has of the things that the table's
+    entries have, such as a date, a nature and a name, and `lacking` how many it has not.
+    """
+    as_total = 4.0 * labelled + (0, 0.75, 2.5)[min(adds_up, 2)] + (1.0 if lacking and not described else 0)
+    as_entry = 0.5 + 1.1 * min(described, 3)
+    return RowKind.TOTAL if as_total > as_entry else RowKind.ENTRY
+
+
+class Sums:
+    """Running sums of a table's counts, to know a total that has no label, and the rows that a total bears out."""
+
+    def __init__(self) -> None:
+        self._counts: list[tuple[float, float]] = []  # the sums before each row, as written and as signed
+        self._written = self._signed = 0.0
+        self._restarted = 0
+
+    def add(self, count: float, sign: int | None = None) -> None:
+        self._counts.append((self._written, self._signed))
+        self._written += count
+        self._signed += sign * abs(count) if sign else count
+
+    def restart(self) -> None:
+        self._restarted = len(self._counts)
+
+    def rows_in(self, total: float) -> int:
+        """How many of the last rows add up to it: those since the last subtotal, or all."""
+        for start in (self._restarted, 0):
+            if start < len(self._counts):
+                written, signed = self._counts[start]
+                if any(abs(abs(total) - abs(own)) < 1 for own in (self._written - written, self._signed - signed)):
+                    return len(self._counts) - start
+        return 0
+
+
+def whole_rows(table: Table) -> list[TableRow]:
+    """With text that spilled into the next ruled row or page put back, and ditto marks filled in."""
+    rows: list[TableRow] = []
+    joining, paid = _Joining(table), table.columns_of(Role.CONSIDERATION)
+    for row in table.rows:
+        if rows and joining.continues(rows[-1], row):
+            rows[-1].absorb(row)
+        else:
+            rows.append(row)
+    for column, texts in enumerate(zip(*(row.cells for row in rows), strict=True)):
+        if dittos := {text for text in set(texts) if len(text) < 16 and not text[-1:].isdigit() and is_ditto(text)}:
+            for above, row in _pairs(rows):
+                # Words in place of a sum refer to the payment above. They do not make another.
+                if row.cells[column] in dittos and not (column in paid and " " in row.cells[column]):
+                    row.take(column, [above])
+                    row.stacked = True
+    if (date := table.column(Role.DATE)) is not None:
+        _share_ranges(rows, date)
+    return rows
+
+
+def _pairs(rows: list[TableRow]) -> Iterator[tuple[TableRow, TableRow]]:
+    return zip(rows, rows[1:], strict=False)
+
+
+def _share_ranges(rows: list[TableRow], column: int) -> None:
+    """A range that wraps may have one end beside each of two counts."""
+    texts = {row.cells[column] for row in rows}
+    opening, closing = set(filter(opens_range, texts)), set(filter(closes_range, texts))
+    for above, row in _pairs(rows) if opening or closing else ():
+        first, second = above.cells[column], row.cells[column]
+        if (
+            (first in opening or second in closing)
+            and has_date(first.rstrip("to-& "))
+            and has_date(f"{first}\n{second}")
+        ):
+            above.take(column, [above, row])
+            row.take(column, [above])
+            row.stacked = True
+
+
+class _Joining:
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        self._date, self._count = table.column(Role.DATE), table.column(Role.QUANTITY)
+        self._naming = table.columns_of(Role.DATE, *PARTIES, *[Role.NATURE] * (table.name == "transactions"))
+
+    def continues(self, last: TableRow, row: TableRow) -> bool:
+        if row.anchored and last.anchored and self._naming and row.cells[self._naming[0]]:
+            return False
+        if is_summary(row.cells) or is_summary(last.cells):
+            return False
+        return self._completes(last, row) if row.anchored else self._overflows(last, row)
+
+    def _completes(self, last: TableRow, row: TableRow) -> bool:
+        """Whether the row above is only the start of this one, which has the count."""
+        if self._count is None or read_count(last.cell(self._count)) is not None:
+            return False
+        filled = sum(map(bool, last.cells))
+        if not last.anchored and row.page > last.page and self._table.gridded:  # the foot of the page cut it
+            return not (last.cell(self._date) and row.cell(self._date)) and not any(map(points_elsewhere, last.cells))
+        return filled > 1 and bool(self._naming) and not any(row.cells[column] for column in self._naming)
+
+    def _overflows(self, last: TableRow, row: TableRow) -> bool:
+        if not last.anchored:
+            return False
+        if date := row.cell(self._date):
+            before = last.cell(self._date)
+            return opens_range(before) or closes_range(date) or (not has_date(before) and has_date(f"{before}\n{date}"))
+        within = all(above or not cell for above, cell in zip(last.cells, row.cells, strict=True))
+        filled, above = sum(map(bool, row.cells)), sum(map(bool, last.cells))
+        if row.page > last.page:
+            return within or self._table.name != "transactions"
+        gap = row.box.top - last.box.bottom
+        if self._table.name == "transactions":
+            return (
+                within and self._table.annexure is None and gap <= _NEAR and not points_elsewhere(" ".join(row.cells))
+            )
+        near = self._table.gridded and gap <= 2 * last.box.height
+        return near and (self._table.name != "interests" or filled < above - 1)

@@ -1,0 +1,112 @@
+"""Which way each trade moves the holding: what its row says, and then what the notice's arithmetic allows."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import product
+
+from formnlu_core.domain.rows import TradeKind, Transaction
+from formnlu_core.reading.tables.entries import Entry
+
+# Each is the log odds that one piece of evidence gives.
+_COLUMN = 9.0  # "Bought" or "Sold"
+_WRITTEN = 8.0  # a minus, a plus, or brackets
+_UNSIGNED = 3.0  # no minus, in a table that writes them
+_ASIDE = 0.5  # "Ordinary (1,000)" or "Ord -1,000", in a table that has no other way of writing a count
+_HEADER = 2.0  # "Date of acquisition"
+_ENOUGH = 1.4
+_MOST_UNKNOWNS = 12
+
+_AS_ASIDE = re.compile(r"[A-Za-z][A-Za-z\s.]*[(-]")
+DEALS = {TradeKind.BUY: 1, TradeKind.SELL: -1}
+_LOANS = {(TradeKind.BORROW, -1): TradeKind.RETURN}
+
+
+@dataclass(slots=True)
+class Trade:
+    """A transaction, with the evidence on it."""
+
+    row: Transaction  # its counts are unsigned until `turn` is called
+    entry: Entry
+    said: float = 0.0  # the log odds of an increase, by its words
+    written: float = 0.0  # and by its figures and their column
+    refers_on: bool = False  # a cell says only that the details are elsewhere
+    period_assumed: bool = False
+    doubts: tuple[tuple[str, str], ...] = ()  # each field, and the reason
+
+    def doubt(self, name: str, reason: str) -> None:
+        self.doubts += ((name, reason),)
+
+
+def written_odds(count: float | None, text: str) -> float:
+    if count and count < 0:
+        return -_ASIDE if _AS_ASIDE.match(text) else -_WRITTEN
+    return _WRITTEN if text[:1] == "+" else 0.0
+
+
+def column_odds(sign: int) -> float:
+    return sign * _COLUMN
+
+
+def read_signs(trades: list[Trade], acquisitions: bool) -> None:
+    """For one table, by what the page says. `acquisitions` is whether its header calls its rows so."""
+    marked = [trade for trade in trades if -_COLUMN < trade.written < 0]
+    bare = any(not trade.written and trade.row.quantity for trade in trades)
+    signed = any(trade.written <= -_WRITTEN or (bare and trade.said < _ENOUGH) for trade in marked)
+    for trade in trades:
+        row, odds = trade.row, trade.said + trade.written
+        if trade.written == -_ASIDE and signed and bare:
+            odds -= _UNSIGNED
+        elif not trade.written and signed and row.quantity and row.kind not in (TradeKind.SELL, TradeKind.DILUTION):
+            odds = _UNSIGNED  # a sale is one by its word, whether or not its minus was left out or lost
+        if acquisitions and row.quantity:
+            odds += _HEADER
+        if trade.entry.step and abs(odds) < _ENOUGH:
+            odds, row.sign_inferred = trade.entry.step, True
+        if row.kind is TradeKind.DILUTION and not trade.written:
+            continue  # its number is the holding that was diluted
+        if abs(odds) >= _ENOUGH or (row.kind in DEALS and odds):
+            row.sign = 1 if odds > 0 else -1
+        if row.sign and (abs(odds) < _ENOUGH or DEALS.get(row.kind, row.sign) != row.sign):  # type: ignore[arg-type]
+            trade.doubt("sign", "its nature and its figure disagree")
+        if acquisitions and row.kind is None and row.sign:
+            row.kind = (TradeKind.SELL, TradeKind.BUY)[row.sign > 0] if row.amount or not signed else TradeKind.OTHER
+
+
+def infer_signs(trades: list[Trade], gaps: list[float]) -> bool:
+    """Signs these trades if just one choice adds up to the gap, in securities or in votes. Says whether it did."""
+    groups: dict[object, list[Trade]] = defaultdict(list)
+    for trade in trades:  # too many to try one by one, and rows of one nature go one way
+        groups[id(trade) if len(trades) <= _MOST_UNKNOWNS else trade.row.nature].append(trade)
+    if len(groups) > _MOST_UNKNOWNS:
+        return False
+    fitting = set()
+    for gap, size in zip(gaps, (securities_in, votes_in), strict=True):
+        sizes = [sum(size(trade.row) for trade in group) for group in groups.values()]
+        for signs in product(*((1, -1) if own else (0,) for own in sizes)):
+            if abs(sum(map(float.__mul__, map(float, sizes), map(float, signs))) - gap) < 1:
+                fitting.add(signs)
+    if len(fitting) != 1:
+        return False
+    for sign, group in zip(fitting.pop(), groups.values(), strict=True):
+        for trade in group if sign else ():
+            trade.row.sign_inferred, trade.row.sign = sign != trade.row.sign, sign
+            trade.doubts = tuple(doubt for doubt in trade.doubts if doubt[0] != "sign")
+    return True
+
+
+def securities_in(row: Transaction) -> float:
+    return abs(row.quantity or 0)
+
+
+def votes_in(row: Transaction) -> float:
+    return abs(row.quantity or 0) if row.votes_affected is None else abs(row.votes_affected)
+
+
+def turn(row: Transaction, sign: int | None) -> None:
+    """Gives the row this sign throughout, and a kind that does not contradict it."""
+    row.sign = sign
+    row.quantity = row.quantity and abs(row.quantity) * (sign or 1)
+    row.votes_affected = row.votes_affected and abs(row.votes_affected) * (sign or 1)
+    if sign and row.kind:
+        row.kind = TradeKind.OTHER if DEALS.get(row.kind, sign) != sign else _LOANS.get((row.kind, sign), row.kind)

@@ -1,0 +1,82 @@
+"""Settles the words of names, natures and addresses that OCR is not sure of, and holds those that stay in doubt."""
+
+from collections.abc import Iterable
+
+from formnlu_core.domain.holds import hold
+from formnlu_core.domain.records import Notice
+from formnlu_core.reading.documents.page import Ink, Inks, Page
+from formnlu_core.reading.tables.grid.table import Table
+from formnlu_core.reading.tables.text.labels import PARTIES, Role
+from formnlu_core.reading.tables.text.readings import look_again, respelt
+
+# Lower than for a figure: a slip in one letter of a long text seldom misleads.
+_SURE, _LIKELY = 0.8, 0.5
+_KNOWN = 30.0  # how many times likelier a spelling is for having been read surely elsewhere
+_MOST_WORDS = 20_000
+_WORDED = (*PARTIES, Role.NATURE, Role.CLASS, Role.ASSOCIATION, Role.ADDRESS)
+_FIELDS = {
+    "transactions": ("person", "nature"),
+    "interests": ("holder", "registered_holder", "person_entitled", "nature"),
+    "associates": ("name", "nature"),
+    "addresses": ("name", "address"),
+}
+
+
+class Speller:
+    """A notice uses its words many times, so each is settled once, and by its clearest print."""
+
+    def __init__(self) -> None:
+        self._known: set[str] = set()
+        self._spelt: dict[str, str] = {}
+        self._unsure: set[str] = set()
+
+    def note(self, page: Page) -> None:
+        if page.inks is not None and len(self._known) < _MOST_WORDS:
+            self._known.update(word.lower() for place, word in enumerate(page.words) if place not in page.inks)
+
+    def correct_table(self, table: Table) -> None:
+        columns = table.columns_of(*_WORDED)
+        self._settle(ink for row in table.rows for ink in row.inks_of(*columns))
+        for row in table.rows:
+            for column in columns if row.inks else ():
+                row.cells[column] = self._corrected(row.cells[column], row.inks_of(column))
+
+    def correct(self, text: str, inks: Inks) -> str:
+        inks = tuple(ink for ink in inks if ink.text in text)
+        self._settle(inks)
+        return self._corrected(text, inks)
+
+    def hold_unsure(self, notice: Notice) -> None:
+        if not self._unsure:
+            return
+        owners = [
+            (f"{table}.{place}.", row, names)
+            for table, names in _FIELDS.items()
+            for place, row in enumerate(getattr(notice, table))
+        ]
+        for prefix, owner, names in (*owners, ("", notice, ("signatory_name", "signatory_capacity"))):
+            for name in names:
+                if unsure := self._unsure.intersection((getattr(owner, name) or "").split()):
+                    hold(notice, owner, prefix + name, f"OCR is unsure of the word {min(unsure)}")
+
+    def _corrected(self, text: str, inks: Inks) -> str:
+        for ink in inks:
+            text = respelt(text, ink.text, self._spelt.get(ink.text, ink.text))
+        return text
+
+    def _settle(self, inks: Iterable[Ink]) -> None:
+        new = {ink.text: ink for ink in inks if ink.text.lower() not in self._known and ink.text not in self._spelt}
+        look_again(ink for ink in new.values() if self._likeliest(ink)[1] < _SURE)
+        for text, ink in new.items():
+            self._spelt[text], probability = self._likeliest(ink)
+            if probability < _LIKELY:
+                self._unsure.add(self._spelt[text])
+
+    def _likeliest(self, ink: Ink) -> tuple[str, float]:
+        spellings = ink.spellings()
+        weights = {
+            text: probability * (_KNOWN if text.lower() in self._known else 1) for text, probability in spellings
+        }
+        best = max(weights, key=weights.__getitem__, default=ink.text)
+        none = max(1 - sum(probability for _, probability in spellings), 0)
+        return best, weights.get(best, 0) / (sum(weights.values()) + none)

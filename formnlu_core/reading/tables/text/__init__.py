@@ -1,0 +1,1 @@
+"""What the text of one header or one cell means."""

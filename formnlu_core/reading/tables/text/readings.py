@@ -1,0 +1,82 @@
+"""What a cell that OCR read may say, and the choice among those readings."""
+
+import re
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from formnlu_core.reading.documents.page import Ink, Inks
+from formnlu_core.reading.scheduling import together
+
+Meaning = TypeVar("Meaning", bound=Hashable)
+
+# A reading is published from the first of these probabilities, and read again below the second.
+SURE, CERTAIN = 0.9, 0.99
+UNSURE = "OCR is unsure of it"
+
+_BEAM = 24
+_FLOOR = 1e-4  # the probability that a sure reading is wrong
+_SENSELESS = 0.02  # the weight of a reading that is no value of the column's kind
+_UNSEARCHED = 0.3  # and of those that OCR did not list, most of which are senseless too
+_DIGIT = re.compile(r"\d")
+
+
+class Choice(NamedTuple):
+    text: str
+    probability: float
+    rivals: dict[Any, float]  # the other values, the likeliest first
+    inks: Inks
+
+
+@dataclass(slots=True)
+class Readings(Generic[Meaning]):
+    probabilities: dict[Meaning, float]  # by the pixels alone
+    none: float  # the probability of none of them
+    texts: dict[Meaning, str]
+    text: str
+    inks: Inks
+
+    @property
+    def likeliest(self) -> Meaning | None:
+        return max(self.probabilities, key=self.probabilities.__getitem__, default=None)
+
+    def choose(self, evidence: Callable[[Meaning], float] = lambda _: 1.0) -> Choice:
+        """`evidence` is how many times likelier a value is for all that the notice says elsewhere."""
+        weights = {value: probability * evidence(value) for value, probability in self.probabilities.items()}
+        if not weights:
+            return Choice(self.text, 0.0, {}, self.inks)
+        total = sum(weights.values()) + self.none
+        best, *rivals = sorted(weights, key=weights.__getitem__, reverse=True)
+        return Choice(self.texts[best], weights[best] / total, {one: weights[one] / total for one in rivals}, self.inks)
+
+
+def readings_of(text: str, inks: Inks, parse: Callable[[str], tuple[str, Meaning | None]]) -> Readings[Meaning]:
+    """`parse` mends a text and gives its value. Spellings that mean the same count together."""
+    inks = tuple(ink for ink in inks if _DIGIT.search(ink.text) or len(text) < 24)
+    variants = [(text, 1.0)]
+    for ink in inks:
+        grown = [(respelt(old, ink.text, new), p * q) for old, p in variants for new, q in ink.spellings()]
+        variants = sorted(grown, key=lambda variant: -variant[1])[:_BEAM] or variants
+    probabilities: dict[Meaning, float] = {}
+    texts: dict[Meaning, str] = {}
+    none = _FLOOR + _UNSEARCHED * max(1 - sum(probability for _, probability in variants), 0)
+    for variant, probability in variants:
+        mended, value = parse(variant)
+        if value is None:
+            none += _SENSELESS * probability
+        else:
+            probabilities[value] = probabilities.get(value, 0) + probability
+            texts.setdefault(value, mended)
+    total = sum(probabilities.values()) + none
+    shares = {value: probability / total for value, probability in probabilities.items()}
+    return Readings(shares, none / total, texts, text, inks)
+
+
+def respelt(text: str, word: str, spelling: str) -> str:
+    """With one of its words spelt another way."""
+    start = f" {text} ".replace("\n", " ").find(f" {word} ")
+    return text.replace(word, spelling, 1) if start < 0 else text[:start] + spelling + text[start + len(word) :]
+
+
+def look_again(inks: Iterable[Ink]) -> None:
+    together(lambda ink: ink.look_again(), {id(ink): ink for ink in inks}.values())

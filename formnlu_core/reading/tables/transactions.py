@@ -1,0 +1,137 @@
+"""Fills in a notice's transactions from all its tables of trades, and holds what stays in doubt."""
+
+import datetime as dt
+from collections.abc import Iterator
+
+from formnlu_core.domain.holds import hold
+from formnlu_core.domain.records import Check, Notice, Value
+from formnlu_core.domain.rows import TradeKind
+from formnlu_core.reading.tables.balancing import balance, change_in_votes, must_add_up
+from formnlu_core.reading.tables.entries import trade_entries
+from formnlu_core.reading.tables.grid.landmarks import annexures_named
+from formnlu_core.reading.tables.grid.table import Table
+from formnlu_core.reading.tables.proofreading import proofread_trades
+from formnlu_core.reading.tables.signs import Trade, turn
+from formnlu_core.reading.tables.text.labels import Role
+from formnlu_core.reading.tables.text.readings import CERTAIN, SURE, UNSURE, Choice, look_again
+from formnlu_core.reading.tables.trades import TradeReader
+
+_DESCRIBED = (Role.NATURE, Role.CONSIDERATION, Role.PRICE, Role.BOUGHT, Role.SOLD, Role.VOTES)
+_COUNTS = ("quantity", "votes_affected")
+_MOST_ALTERNATIVES = 4
+
+
+def read_transactions(notice: Notice, tables: list[Table], pointed: bool, month_first: bool) -> bool:
+    """`pointed` is whether the form's section refers to an annexure. Says whether an annexure gave trades."""
+    entries = {id(table): trade_entries(table) for table in tables}
+    scanned = [table for table in tables if table.scanned]
+
+    def read() -> tuple[list[Trade], bool, bool | None]:
+        for table in scanned:
+            proofread_trades(table, entries[id(table)], notice, change_in_votes(notice))
+        read = [(table, TradeReader(table, notice, month_first).read(entries[id(table)])) for table in tables]
+        trades, annexed = _chosen(read, pointed)
+        return trades, annexed, balance(trades, notice)
+
+    trades, annexed, proven = read()
+    # Only what the arithmetic leaves in doubt is worth the close reader's time.
+    weak = [choice for trade in trades for _, choice in _unproven(trade, proven, CERTAIN)] if scanned else []
+    if weak:
+        look_again(ink for choice in weak for ink in choice.inks)
+        trades, annexed, proven = read()
+    notice.transactions = [trade.row for trade in trades]
+    # Trades that should add up and do not have a fault in them, and it is likeliest in their weakest counts.
+    faulty = proven is False and must_add_up(notice)
+    for place, trade in enumerate(trades):
+        kind = trade.row.kind
+        turn(trade.row, trade.row.sign)
+        if trade.doubts or trade.period_assumed or trade.entry.choices or kind is not trade.row.kind:
+            _report(notice, f"transactions.{place}", trade, kind, proven, faulty)
+    return annexed
+
+
+def _chosen(read: list[tuple[Table, list[Trade]]], pointed: bool) -> tuple[list[Trade], bool]:
+    """The trades of those tables that are of trades, less the form's own rows where they only sum up an annexure."""
+    on_form: list[Trade] = []
+    annexed: list[Trade] = []
+    labels: set[str | None] = set()  # of the annexures that hold trades
+    for table, trades in sorted(read, key=lambda pair: not pair[0].headed):
+        # Loans, options and agreements have tables of dates and numbers too. Trades say what happened, or its price.
+        described = sum(role in table.roles for role in _DESCRIBED)
+        dated = any(not trade.refers_on and not trade.period_assumed for trade in on_form)
+        expected = not (dated or annexed or table.in_agreement)
+        if described < (0 if expected and table.headed else 2 if table.in_agreement else 1):
+            continue
+        complete = not pointed and any(trade.row.date for trade in on_form)
+        if complete and table.annexure is not None and (described < 2 or Role.NATURE not in table.roles):
+            continue
+        if table.headed or expected or all(trade.row.kind not in (None, TradeKind.OTHER) for trade in trades):
+            (on_form if table.annexure is None else annexed).extend(trades)
+            labels.add(table.annexure if trades else None)
+    if annexed and on_form:
+        on_form = [trade for trade in on_form if not _stands_for(trade, labels, pointed)]
+        summed = _total(on_form) == _total(annexed) and len(on_form) <= len(annexed)
+        if summed or (on_form and _keys(on_form) <= _keys(annexed)):
+            on_form = []
+    return sorted(on_form + annexed, key=lambda trade: trade.row.page or 0), bool(annexed)
+
+
+def _stands_for(trade: Trade, labels: set[str | None], pointed: bool) -> bool:
+    """Whether a row on the form stands for the trades in these annexures."""
+    named = annexures_named(f"{trade.row.nature} {trade.row.consideration}")
+    return trade.refers_on or (trade.row.date is None and pointed) or not labels.isdisjoint(named)
+
+
+def _total(trades: list[Trade]) -> float:
+    return abs(sum((trade.row.quantity or 0) * (trade.row.sign or 1) for trade in trades))
+
+
+def _keys(trades: list[Trade]) -> set[tuple[dt.date | None, float | None]]:
+    return {(trade.row.date, trade.row.quantity) for trade in trades}
+
+
+def _unproven(trade: Trade, proven: bool | None, enough: float) -> Iterator[tuple[str, Choice]]:
+    """Its readings that are less likely than `enough`, and that no sum bears out."""
+    counted = proven or trade.entry.in_total
+    for name, choice in trade.entry.choices.items():
+        agrees = name == "quantity" or trade.row.votes_affected == trade.row.quantity
+        if choice.probability < enough and not (counted and name in _COUNTS and agrees):
+            yield name, choice
+
+
+def _report(notice: Notice, path: str, trade: Trade, kind: TradeKind | None, proven: bool | None, faulty: bool) -> None:
+    row, doubts = trade.row, {name: (reason, list[Value]()) for name, reason in trade.doubts}
+    for name, choice in _unproven(trade, proven, CERTAIN if faulty and row.sign else SURE):
+        if choice.probability < SURE or name in _COUNTS:
+            reason = UNSURE if choice.probability < SURE else "the trades do not add up, and OCR is least sure of it"
+            for field, rivals in _fields(trade, name, choice):
+                doubts.setdefault(field, (reason, rivals))
+    if "sign" in doubts:
+        guess = row.sign
+        turn(row, None)
+        row.kind, row.sign, doubts["sign"] = kind, guess, (doubts["sign"][0], [-(guess or 1)])
+    elif kind in (TradeKind.BUY, TradeKind.SELL) and row.kind is not kind:
+        detail = f"the row says {kind}, but its figure and the change in votes both have the other sign"
+        notice.checks.append(Check(field=f"{path}.kind", check="nature_contradicts_sign", detail=detail))
+    for name, (reason, rivals) in doubts.items():
+        hold(notice, row, f"{path}.{name}", reason, rivals[:_MOST_ALTERNATIVES])
+        if name == "amount" and row.amount_basis:
+            setattr(row, row.amount_basis.value, None)
+    if trade.period_assumed:
+        detail = "the row gives no dates, so its range is the period that the form asks about"
+        notice.checks.append(Check(field=f"{path}.date_from", check="period_assumed", detail=detail))
+
+
+def _fields(trade: Trade, name: str, choice: Choice) -> Iterator[tuple[str, list[Value]]]:
+    """The fields that a doubtful cell fills, each with its other readings."""
+    row, rivals = trade.row, [rival for rival, probability in choice.rivals.items() if probability > 0.005]
+    if name == "date":
+        ends = {"date_from": 0, "date_to": 1} if row.date_from and not trade.period_assumed else {"date": 0}
+        for field, end in ends.items():
+            yield field, list(dict.fromkeys(span[end] for span in rivals if span[end] != getattr(row, field)))
+    elif name in _COUNTS:
+        sizes = dict.fromkeys(abs(rival) * (row.sign or 1) for rival in rivals)
+        if getattr(row, name) is not None or name == "quantity":
+            yield name, [size for size in sizes if size != getattr(row, name)]
+    else:
+        yield "amount" if name == "amount" or row.total is None else "price", rivals
