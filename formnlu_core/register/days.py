@@ -25,7 +25,8 @@ class Days(NamedTuple):
 
 def days_of(events: Events) -> Days:
     released = np.floor((events["released_at"] + SYDNEY) / DAY)
-    stated, signed, previous = events["event_date"], events["signature_date"], events["previous_notice_date"]
+    read = events["event_date"], events.likeliest["event_date"], events["signature_date"], events["previous_notice_date"]
+    stated, guess, signed, previous = (np.where(day > 0, day, np.nan) for day in read)  # none is from before 1970
     # A slip in the year would stay current for ever.
     latest = np.fmin(released, events["read_day"]) + EARLY
     signed = np.where(signed > latest, np.nan, signed)
@@ -35,7 +36,7 @@ def days_of(events: Events) -> Days:
     stated = np.where(stated > latest, np.nan, stated)
 
     # By the day of signing or release the event had happened. After the previous notice, it only may have.
-    filed, guess = np.fmin(signed, released), events.likeliest["event_date"]
+    filed = np.fmin(signed, released)
     fits = ~((guess > latest) | (guess > filed) | (guess < filed - 31) | (guess < previous))
     day = first_known(stated, np.where(fits, guess, np.nan), filed, np.where(previous < latest, previous + 1, np.nan))
     return Days(stated, day, ~np.isnan(first_known(stated, filed)), signed, released)

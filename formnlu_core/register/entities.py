@@ -43,7 +43,7 @@ def resolve(sightings: Sequence[Sighting], role: Role, aliases: Iterable[Alias] 
             for seen in claim.sightings:
                 seen.entity_key, seen.entity, seen.basis = acn, titles[acn], "acn"
     for same_name in by_name.values():
-        _resolve_by_name(same_name, titles)
+        _resolve_by_name(same_name, titles, role)
     if role is Role.COMPANY:
         _join_by_totals(seen for same_name in by_name.values() for seen in same_name)
 
@@ -68,7 +68,7 @@ def _company_name(key: str) -> str:
     return key if key.endswith(("pty", "ptylimited")) else stem(key)
 
 
-def _resolve_by_name(same_name: list[Sighting], titles: dict[str, str]) -> None:
+def _resolve_by_name(same_name: list[Sighting], titles: dict[str, str], role: Role) -> None:
     """Those whose own number did not stand go to the name's, if it has just one."""
     if not (rest := [seen for seen in same_name if not seen.entity_key]):
         return
@@ -80,7 +80,9 @@ def _resolve_by_name(same_name: list[Sighting], titles: dict[str, str]) -> None:
         entity = commonest_spelling(same_name)
         entity_key = "name:" + next(seen.name_key for seen in same_name if seen.name == entity)
     for seen in rest:
-        seen.entity_key, seen.entity = entity_key, entity
+        # A name that several companies bear says nothing of one that gives yet another number.
+        own_number = f"-{seen.acn}" if acns and seen.acn and role is Role.COMPANY else ""
+        seen.entity_key, seen.entity = entity_key + own_number, entity
 
 
 def _join_by_totals(sightings: Iterable[Sighting]) -> None:

@@ -120,7 +120,8 @@ def _inferred(events: Events, links: Links, stated: Columns) -> tuple[Ints, Colu
     # A gap that leaves no room for a notice is a slip in one of the two.
     has_room = ~follows(links.chain) | (stated["gap"] & (since > before(filed) + EARLY))
     has_figures = (links.previous_votes > 0) | (links.previous_pct > 0)
-    rows = np.flatnonzero((links.form == 604) & links.bounded & has_room & has_figures & (since < links.day))
+    has_period = links.bounded & (since > 0) & (since < links.day)
+    rows = np.flatnonzero((links.form == 604) & has_room & has_figures & has_period)
     cut = rows[follows(links.chain)[rows]]
     stated["valid_to"][cut - 1] = np.fmin(stated["valid_to"][cut - 1], since[cut])
     votes, pct, holding = links.previous_votes[rows], links.previous_pct[rows], stated["previous_holding_pct"][rows]

@@ -4,7 +4,7 @@ import datetime as dt
 from dataclasses import asdict
 
 from formnlu_core.domain.records import Holding, Notice, Position
-from formnlu_core.domain.rows import Address, Interest, TradeKind, Transaction
+from formnlu_core.domain.rows import Address, AmountBasis, Interest, TradeKind, Transaction
 
 WATTLE, BANKSIA = "Wattlebird Resources Limited", "Banksia Freight Limited"
 KESTREL, PLOVER = "Kestrel Ridge Capital Pty Ltd", "Plover Bay Super Pty Ltd"
@@ -86,4 +86,6 @@ def _trade(notice: Notice, quantity: int, price: float) -> Transaction:
         votes_affected=quantity,
         consideration=f"${amount:,.2f}",
         amount=amount,
+        amount_basis=AmountBasis.TOTAL,
+        currency="AUD",
     )

@@ -77,7 +77,7 @@ def test_the_table_for_people(lake, formnlu):
     lines = formnlu("holders", "WTL", "--lake", lake, "--as-of", "2021-03-02").stdout.splitlines()
     assert lines[0] == f"Holders of {WATTLE} (ACN {ACNS[0]}), as of 2021-03-02"
     assert re.fullmatch(
-        rf"{KESTREL}  2020-03-02  1.0 y  5,500,000  5.50  -500,000   -0.50  disposed  \w+.pdf p.1", lines[4]
+        rf"{KESTREL}  2020-03-02  1.0y  5,500,000  5.50  -500,000   -0.50  disposed  \w+.pdf p.1", lines[4]
     )
     assert lines[6] == "Together 5.50%."
 

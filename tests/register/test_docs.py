@@ -1,8 +1,10 @@
 import re
+import shlex
 from pathlib import Path
 
 import pytest
 
+from flows.cli import build_command
 from formnlu_core.domain.records import Record, Status
 from formnlu_core.lake.journal import Journal
 from formnlu_core.lake.lake import Lake
@@ -15,7 +17,7 @@ from tests.support.lakes import land_records
 
 DOCS = Path(__file__).parents[2] / "docs"
 COOKBOOK = (DOCS / "cookbook.md").read_text()
-RECIPES = re.findall(r"### (.*?)\n.*?```(sql|python)\n(.*?)```\n```text\n(.*?)```", COOKBOOK, re.S)
+RECIPES = re.findall(r"### (.*?)\n.*?```(sh|sql|python)\n(.*?)```\n```text\n(.*?)```", COOKBOOK, re.S)
 LAKE = "formnlu-demo/lake"
 
 
@@ -23,7 +25,7 @@ LAKE = "formnlu-demo/lake"
 def demo_folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("cookbook")
     journal = Journal(Lake.create(folder / LAKE))
-    land_records(journal, (Record(file=f"/{n}.pdf", status=Status.OK, notices=[s]) for n, s in enumerate(story())))
+    land_records(journal, (Record(file=f"/{n:02}.pdf", status=Status.OK, notices=[s]) for n, s in enumerate(story())))
     publish_register(journal)
     return folder
 
@@ -34,6 +36,8 @@ def test_a_recipe_gives_the_answer_shown(demo_folder, monkeypatch, capsys, langu
     if language == "sql":
         with open_database(LAKE) as database:
             print_answer(database.query(code), Format.TABLE)
+    elif language == "sh":
+        build_command()(shlex.split(code)[1:], standalone_mode=False)
     else:
         exec(code, {})
     assert capsys.readouterr().out.split() == answer.split() != []

@@ -166,9 +166,9 @@ class _Party:
                 return [Proposal(event, Outcome.SETTLED, spellings.get(s.key, spelt[s.key]), s) for s in near]
         if numbered:
             return []
-        return [
-            Proposal(event, Outcome.SETTLED, name, seen) for key, name in spellings.items() for seen in self.by_key[key]
-        ]
+        acn = self._seen(event).acn if self.role is Role.COMPANY else ""  # a group gives now one number, now another
+        stating = (seen for key in spellings for seen in self.by_key[key] if not acn or seen.acn in {acn, ""})
+        return [Proposal(event, Outcome.SETTLED, spellings[seen.key], seen) for seen in stating]
 
     def _against_name(self, event: int, numbered: list[Seen], linked: list[Seen]) -> Iterator[Proposal]:
         key = self._seen(event).key

@@ -6,14 +6,14 @@ import json
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from PIL import Image
+from PIL import Image, ImageOps
 
 from formnlu_core.errors import FormnluError
 from formnlu_core.register.database import Database
 from formnlu_core.register.display.listings import Source
 from formnlu_core.storage.opening import read_uri
 
-ABOVE, BELOW = 42, 12  # points: enough to take in the table's headings
+ABOVE, BELOW = 50, 10  # points: enough to take in the table's headings
 WIDEST = 1100  # pixels
 
 
@@ -40,6 +40,8 @@ def _band(data: bytes, page: int, top: float, bottom: float) -> bytes:
     raster = upright_page(data, page)
     rows = slice(max(round((top - ABOVE) * raster.scale), 0), round((bottom + BELOW) * raster.scale))
     picture, file = Image.fromarray(raster.pixels[rows]), io.BytesIO()
+    ink = ImageOps.invert(picture.convert("L")).point(lambda level: level > 127).getbbox()  # paler is a watermark
+    picture = ImageOps.expand(picture.crop(ink), 8, "white")
     picture.thumbnail((WIDEST, WIDEST))
     picture.save(file, "PNG")
     return file.getvalue()

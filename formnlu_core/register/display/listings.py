@@ -83,7 +83,7 @@ _MOVE = """CASE WHEN driver = 'lending' THEN move || ' (lending)'
     WHEN driver = 'buying' AND move = 'acquired' THEN 'bought' WHEN driver = 'selling' AND move = 'disposed' THEN 'sold'
     ELSE move END"""
 _AGE = """if(doubt = 'no_date', 'about ', '')
-    || if(age_days < 365, age_days || ' d', printf('%.1f y', age_days / 365.25))"""
+    || if(age_days < 365, age_days || 'd', printf('%.1fy', age_days / 365.25))"""
 
 _DAY = "if(inferred, valid_from, event_date)"
 _VOTES = Column("votes", "votes", Kind.COUNT, True)

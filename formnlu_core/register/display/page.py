@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from formnlu_core.register.display.links import link_to
-from formnlu_core.register.display.listings import Kind, Listing, Source
+from formnlu_core.register.display.listings import Listing, Source
 
 
 def as_page(
@@ -15,7 +15,7 @@ def as_page(
     templates = Environment(
         loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
-    templates.globals |= {"zip": zip, "link_to": link_to, "Kind": Kind}
+    templates.globals |= {"zip": zip, "link_to": link_to}
     templates.filters["base64"] = lambda data: base64.b64encode(data).decode()
     template = templates.get_template("report.html")
     return template.render(title=title, subtitle=subtitle, listings=listings, chart=chart, crops=crops).encode()

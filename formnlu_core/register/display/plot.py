@@ -29,7 +29,7 @@ def plot_history(history: DuckDBPyRelation, company: str, file: Path) -> None:
         raise FormnluError(f"Cannot write {file}: {error.strerror}") from None
 
 
-def draw_history(history: DuckDBPyRelation, title: str, kind: str) -> bytes:
+def draw_history(history: DuckDBPyRelation, title: str, kind: str, inches: tuple[float, float] = (10, 5)) -> bytes:
     """A stepped line for each holder. It breaks where the holding ceased, or its figure is in doubt."""
     steps: dict[tuple[str, str], list[tuple[float, float, str]]] = defaultdict(list)
     rows = history.select(f"holder_key, coalesce(holder, holder_key), valid_from, {_SURE_PCT}, move").fetchall()
@@ -42,7 +42,7 @@ def draw_history(history: DuckDBPyRelation, title: str, kind: str) -> bytes:
     largest = sorted(steps, key=lambda holder: -peaks[holder])[:MOST_HOLDERS]
 
     with rc_context({"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}):
-        figure = Figure(figsize=(10, 5), dpi=120, layout="constrained")
+        figure = Figure(figsize=inches, dpi=120, layout="constrained")
         axes = figure.subplots()
         lines = []
         for holder in largest:

@@ -71,4 +71,4 @@ def _of_company(database: Database, company: Entity, since: Day | None, most: in
 def _chart(history: DuckDBPyRelation, kind: str) -> bytes:
     from formnlu_core.register.display.plot import draw_history
 
-    return draw_history(history, "Voting power", kind)
+    return draw_history(history, "Voting power", kind, inches=(13, 3.6))
