@@ -25,7 +25,12 @@ class Days(NamedTuple):
 
 def days_of(events: Events) -> Days:
     released = np.floor((events["released_at"] + SYDNEY) / DAY)
-    read = events["event_date"], events.likeliest["event_date"], events["signature_date"], events["previous_notice_date"]
+    read = (
+        events["event_date"],
+        events.likeliest["event_date"],
+        events["signature_date"],
+        events["previous_notice_date"],
+    )
     stated, guess, signed, previous = (np.where(day > 0, day, np.nan) for day in read)  # none is from before 1970
     # A slip in the year would stay current for ever.
     latest = np.fmin(released, events["read_day"]) + EARLY
