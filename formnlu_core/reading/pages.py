@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from formnlu_core.reading.ocr.scan import Scan
 
 _HEADLINE_LINES = 8
+_FIRST_PAGES = 3  # which may hold a letter that stands for a form, and so are always read in part
 _WORD_BYTES = 80
 WINDOW = 64  # pages that go round the stages together, as far as their pixels fit
 
@@ -123,17 +124,26 @@ class Pages:
 
     def form_start(self, number: int) -> FormStart | None:
         if number not in self._starts:
-            is_scan = self.is_scan(number)
-            if is_scan and (self.scan(number).looks_like_form() or may_start_form(self.text(number))):
-                self.scan(number).read_form()
-            text = self.text(number)
-            has_prompts = is_scan and self.scan(number).has_filled_prompts()
-            start = find_form_start(number, text, has_prompts) if may_start_form(text) else None
-            if is_scan and not (start and start.firm) and may_start_form(text):
-                self.scan(number).read_top(60)  # the detector may have taken prompts for prose
-                start = find_form_start(number, self.text(number), has_prompts)
-            self._starts[number] = start
+            if self.is_scan(number):
+                self._starts[number] = self._scanned_start(number)
+            else:
+                text = self.text(number)
+                self._starts[number] = find_form_start(number, text) if may_start_form(text) else None
         return self._starts[number]
+
+    def _scanned_start(self, number: int) -> FormStart | None:
+        scan = self.scan(number)
+        if number > _FIRST_PAGES and not scan.may_have_form():
+            return None
+        if scan.looks_like_form() or may_start_form(self.text(number)):
+            scan.read_form()
+        if not may_start_form(text := self.text(number)):
+            return None
+        start = find_form_start(number, text, scan.has_filled_prompts())
+        if not (start and start.firm):
+            scan.read_top(60)  # the detector may have taken prompts for prose
+            start = find_form_start(number, self.text(number), scan.has_filled_prompts())
+        return start
 
     def _entities(self, number: int) -> Entities:
         if not self.is_scan(number):
