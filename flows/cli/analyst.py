@@ -258,7 +258,7 @@ def _print(*found: "Listing") -> None:
             print("None.")
         if listing.note:
             print(f"\n{listing.note}")
-        if listing.count > len(listing.rows):
+        if listing.total > len(listing.rows):
             print(CUT_SHORT, file=sys.stderr)
 
 

@@ -100,8 +100,8 @@ def links_of(events: Events, days: Days, chain: Ints) -> Links:
 def in_order(links: Links, events: Events) -> Links:
     """One link for each event, by chain and day. The result does not depend on the order of the notices."""
 
-    def ids_of(links: Links, rows: Ints) -> pa.ChunkedArray:
-        return events.table["notice_id"].take(links.event[rows])
+    def ids_of(links: Links, rows: Ints) -> pa.Array:
+        return events.column("notice_id").take(links.event[rows])
 
     _place_undated(links, events)
     slot = links.chain * 2**17 + np.nan_to_num(links.day).astype(np.int64)
@@ -177,7 +177,7 @@ def _repeats(links: Links) -> Flags:
     return flags
 
 
-def _merge(links: Links, rows: Ints, group: Ints, confirmed: Flags, ids: pa.ChunkedArray) -> Ints:
+def _merge(links: Links, rows: Ints, group: Ints, confirmed: Flags, ids: pa.Array) -> Ints:
     """Of each group of rows that report one event, the row that stands: the amendment, or the later filed."""
     if not len(rows):
         return rows

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from dateutil.easter import easter
 
-from formnlu_core.register.events import Events, Flags, Reals
+from formnlu_core.register.events import Events, Flags, Ints, Reals
 
 DAY = 86_400
 SYDNEY = 10 * 3600  # standard time: the end of its day is never earlier than in summer
@@ -58,7 +58,7 @@ def end_of(day: Reals) -> Reals:
     return (day + 1) * DAY - SYDNEY
 
 
-def year_end(years: Reals) -> Reals:
+def year_end(years: Ints) -> Reals:
     ends = np.array([np.datetime64(f"{year}-12-31") for year in YEARS]).astype(np.int64)
     return np.where((years >= YEARS[0]) & (years <= YEARS[-1]), ends.take(years - YEARS[0], mode="clip"), np.nan)
 

@@ -85,6 +85,7 @@ class Events:
     def __init__(self, table: pa.Table) -> None:
         self.table = table
         self._arrays: dict[str, NDArray[Any]] = {}
+        self._columns: dict[str, pa.Array] = {}
         self._texts: dict[str, tuple[Ints, pa.Array]] = {}
 
     def __len__(self) -> int:
@@ -94,6 +95,12 @@ class Events:
         if name not in self._arrays:
             self._arrays[name] = np.require(self.table[name].to_numpy(), requirements="W")
         return self._arrays[name]
+
+    def column(self, name: str) -> pa.Array:
+        """In one piece, since each `take` from a column in chunks would first join them."""
+        if name not in self._columns:
+            self._columns[name] = self.table[name].combine_chunks()
+        return self._columns[name]
 
     def has(self, mark: str, name: str) -> Flags:
         """Whether each event's value is `held`, or `scanned`."""
@@ -117,11 +124,11 @@ class Events:
 
     def texts(self, name: str, rows: Ints) -> list[list[str]]:
         """The readings of a name, an ID or a class."""
-        return [readings or [] for readings in self.table[f"{name}_readings"].take(rows).to_pylist()]
+        return [readings or [] for readings in self.column(f"{name}_readings").take(rows).to_pylist()]
 
     def readings(self, name: str, rows: Ints) -> Reals:
         """The readings of a figure or a day: a row for each event, the value or the guess first, padded with NaN."""
-        lists = self.table[f"{name}_readings"].combine_chunks().take(rows)
+        lists = self.column(f"{name}_readings").take(rows)
         owners = pc.list_parent_indices(lists).to_numpy()
         found = np.full((len(rows), MOST_READINGS), np.nan)
         found[:, 0] = self[name][rows]

@@ -9,4 +9,4 @@ def morning_list(lake: str, run_id: str, most: int) -> tuple[tuple[str, ...], li
     """The headings, the `most` largest of the run's moves as text, and how many there are in all."""
     with open_database(lake) as database:
         listing = listings.changes(queries.changes(database, run_id), "", most)
-    return tuple(listing.headings), list(zip(*listing.texts(), strict=True)), listing.count
+    return tuple(listing.headings), list(zip(*listing.texts(), strict=True)), listing.total

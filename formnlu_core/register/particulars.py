@@ -104,7 +104,8 @@ def _shares(rows: pa.Table, owners: Ints, present_votes: Reals) -> dict[str, Any
     kind = pc.index_in(rows["kind"], pa.array(list(InterestKind), pa.string())).fill_null(kinds - 1).to_numpy()
     cells, sections = owners * kinds + kind, rows["section"].fill_null(4).to_numpy()
     is_first = np.zeros(len(rows), bool)
-    is_first[np.unique(mixed(cells, sections, bits(votes)), return_index=True)[1]] = True
+    order = np.argsort(kind, kind="stable")  # a parcel's own kind comes before an associate's, or an unknown one
+    is_first[order[np.unique(mixed(owners, sections, bits(votes))[order], return_index=True)[1]]] = True
 
     best = np.zeros((count, kinds))
     for section in _OF_VOTES:  # a Form 603 lists the same securities twice, and one list says more

@@ -72,7 +72,8 @@ def find_parties(events: Events, days: Ints, role: Role, aliases: list[Alias]) -
 
 
 def implied_totals(votes: Reals, pct: Reals) -> Reals:
-    return np.where(votes > 0, votes, np.nan) * 100 / np.where(pct > 0, pct, np.nan)
+    totals: Reals = np.where(votes > 0, votes, np.nan) * 100 / np.where(pct > 0, pct, np.nan)
+    return totals
 
 
 def _groups(sightings: list[Sighting], keys: pa.Array, role: Role, aliases: list[Alias]) -> pa.Array:

@@ -53,7 +53,7 @@ def positions_table(events: Events, links: Links, companies: Parties, holders: P
         "holder_group": holders.groups.take(holder),
         "name_from_acn": (companies.name_from_acn | holders.name_from_acn)[event],
         **{name: texts(name) for name in ("joint_holders", "custodian")},
-        **{name: events.table[name].take(event) for name in ("notice_id", "source_uri")},
+        **{name: events.column(name).take(event) for name in ("notice_id", "source_uri")},
         **{name: events[name][event] for name in ("page", "lodged_year")},
     }
     columns |= {name: _chosen(pa.array(words), columns[name]) for name, words in _WORDS.items()}

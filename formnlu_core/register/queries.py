@@ -138,7 +138,7 @@ def prices(found: DuckDBPyRelation, by: Period) -> DuckDBPyRelation:
     day = "coalesce(date, date_to)"
     period = "NULL::DATE" if by is Period.ALL else f"date_trunc('{by}', {day})::DATE"
     group = "holder_key, period, side, security_class"
-    return found.query(
+    answer = found.query(
         "_trades",
         f"""SELECT any_value(company) AS company, any_value(holder) AS holder, period, side, security_class,
             min(coalesce(date, date_from)) AS first_date, max({day}) AS last_date, count(*) AS trades,
@@ -157,6 +157,8 @@ def prices(found: DuckDBPyRelation, by: Period) -> DuckDBPyRelation:
                 FROM _trades))
         GROUP BY {group}, priced_in ORDER BY holder, holder_key, period, side, security_class NULLS FIRST, currency""",
     )
+    assert answer is not None  # as it is for a statement that gives no rows
+    return answer
 
 
 def unplaced_notices(database: Database, role: Role, entity: Entity) -> int:

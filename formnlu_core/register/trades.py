@@ -78,7 +78,7 @@ class Trades:
             "price": pa.array(price.round(8), mask=~(price > 0)),
             "value": pa.array(value.round(2), mask=~(price > 0)),
             "main_class": particulars.is_main_class(rows["security_class"]),
-            "source_uri": self._events.table["source_uri"].take(event),
+            "source_uri": self._events.column("source_uri").take(event),
             "page": pc.coalesce(rows["page"], pa.array(self._events["page"][event], pa.int64())),
         }
         for role, parties in self._parties.items():
@@ -91,7 +91,7 @@ class Trades:
         part, places = self._parts[code], np.flatnonzero(self._part == code)
         assert part is not None
         rows = part.read("transactions", columns)
-        ids = self._events.table["notice_id"].take(self._event[places]).combine_chunks()
+        ids = self._events.column("notice_id").take(self._event[places])
         owners = pc.index_in(rows["notice_id"], ids).fill_null(-1).to_numpy()
         wanted = particulars.is_trade(rows) & (owners >= 0)
         return rows.filter(wanted), places[owners[wanted]]

@@ -99,7 +99,7 @@ def _columns(cells: list[str]) -> list[int]:
 def _pieces(line: str) -> list[str]:
     """The items of a line that lists several. Amounts beside them are passed over."""
     cells = [cell.strip(" \"'") for cell in _SEPARATOR.split(line)]
-    pieces = []
+    pieces: list[str] = []
     for cell in filter(lambda cell: acn_in(cell) or any(map(str.isalpha, cell)), cells):
         words = cell.split()
         pieces += words if all(map(_is_code, words)) else [cell]

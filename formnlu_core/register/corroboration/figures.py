@@ -94,8 +94,8 @@ def _pairs(events: Events, day: Reals, chain: Ints) -> tuple[Ints, Ints, Flags]:
     rows = rows[np.argsort(events["serial"][rows])]
     rows = rows[np.argsort(chain[rows] * 2**18 + np.nan_to_num(day[rows], nan=2**17).astype(np.int64), kind="stable")]
     # A notice and its copies have one turn.
-    turn = np.cumsum(independent(events, rows, np.roll(rows, 1)))
-    found = []
+    turn: Ints = np.cumsum(independent(events, rows, np.roll(rows, 1)))
+    found: list[tuple[Ints, Ints, Flags]] = []
     for step in range(1, REACH + 1):
         first, second, turns = rows[:-step], rows[step:], turn[step:] - turn[:-step]
         wanted = np.flatnonzero((chain[first] == chain[second]) & (in_doubt[first] | in_doubt[second]))

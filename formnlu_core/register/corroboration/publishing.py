@@ -19,7 +19,7 @@ from formnlu_core.storage.base import Store
 
 def publish_findings(store: Store, ledger: Ledger, events: Events, findings: list[Finding]) -> None:
     rows, witnesses = (pa.array([finding[place] for finding in findings], pa.int64()) for place in (0, 4))
-    ids, by = (events.table["notice_id"].take(chosen).to_pylist() for chosen in (rows, witnesses))
+    ids, by = (events.column("notice_id").take(chosen).to_pylist() for chosen in (rows, witnesses))
     codes, names = events.coded("part")
     parts, overall_rows = names.take(codes[rows]).to_pylist(), events["overall_row"][rows].tolist()
     verdicts: dict[str, list[Verdict]] = {part: [] for part in ledger if part.startswith(PART)}

@@ -57,7 +57,7 @@ class Listing(NamedTuple):
     columns: list[Column]
     rows: list[tuple[Any, ...]]
     sources: list[Source]  # one for each row
-    count: int  # of the rows, those left out included
+    total: int  # of the rows, those left out included
     note: str = ""
 
     def texts(self) -> list[list[str]]:
@@ -120,7 +120,7 @@ def holdings(answer: DuckDBPyRelation, role: Role, title: str, most: int) -> lis
         (stale, "stale", "The holder may still be there, or the company or its closing notice may be gone."),
     )
     first, *others = (_listing(answer.filter(rows), heading, columns, most, note) for heading, rows, note in sections)
-    return [first, *(listing for listing in others if listing.count)]
+    return [first, *(listing for listing in others if listing.total)]
 
 
 def moves(answer: DuckDBPyRelation, role: Role, title: str, most: int) -> Listing:

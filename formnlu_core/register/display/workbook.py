@@ -29,13 +29,17 @@ def as_workbook(title: str, subtitle: str, listings: Sequence[Listing], chart: b
 
 def _add_sheet(book: Any, listing: Listing, title: str, subtitle: str) -> None:
     sheet = book.add_worksheet(re.split(r"[:,]", listing.title)[0][:31])
-    cut = f"The first {len(listing.rows):,} of {listing.count:,}." * (listing.count > len(listing.rows))
+    cut = f"The first {len(listing.rows):,} of {listing.total:,}." * (listing.total > len(listing.rows))
     sheet.write_string(0, 0, f"{title}. {listing.title}", book.add_format({"bold": True, "font_size": 14}))
     sheet.write_string(1, 0, " ".join(filter(None, (subtitle, listing.note, cut))))
 
     kinds = [*(column.kind for column in listing.columns), Kind.TEXT, Kind.COUNT]
     rows = [(*row, source.uri, source.page) for row, source in zip(listing.rows, listing.sources, strict=True)]
-    writers = {Kind.TEXT: sheet.write_string, Kind.DATE: sheet.write_datetime}
+
+    def write_text(row: int, column: int, text: str, style: object) -> None:
+        sheet.write_string(row, column, " " * text.startswith("<r>") + text, style)  # else it is taken for markup
+
+    writers = {Kind.TEXT: write_text, Kind.DATE: sheet.write_datetime}
     for place, (heading, kind) in enumerate(zip([*listing.headings, "page"], kinds, strict=True)):
         align = {"align": "right" if kind.is_number else "left"}
         sheet.write_string(FIRST_ROW - 1, place, heading, book.add_format({"bold": True, "bottom": 1}))
