@@ -3,18 +3,18 @@
 import random
 from dataclasses import replace
 
-from formnlu_core.domain.forms import DATE_KEYS, FIGURE_KEYS, FORMS, Section
-from formnlu_core.domain.layout_classes import LayoutClass
-from formnlu_core.domain.records import Holding, Notice
-from formnlu_core.domain.rows import Row, Transaction
-from formnlu_core.samples import facts, spelling
-from formnlu_core.samples.grid import HEADER, Cell, Grid
+from formnlu_core.domain.forms import DATE_KEYS, FIGURE_KEYS, form_of
+from formnlu_core.domain.records import Holding, Notice, Regime
+from formnlu_core.samples import facts, rare_layouts, spelling
 from formnlu_core.samples.house_style import HouseStyle
+from formnlu_core.samples.new_notice import compose_new_notice, set_derivative_annexure
+from formnlu_core.samples.new_zealand import compose_disclosure
 from formnlu_core.samples.particulars import set_heading, set_particulars, set_title
-from formnlu_core.samples.sheet import Label, Sheet, Typesetter
+from formnlu_core.samples.sections import set_rows, set_signature
+from formnlu_core.samples.sheet import Sheet
 from formnlu_core.samples.voting import set_voting_tables
 
-TRADES_ON_FORM = 8  # more than this go in an annexure
+_COMPOSERS = {Regime.NEW_NOTICE: compose_new_notice, Regime.NEW_ZEALAND: compose_disclosure}
 
 
 def _total_of(holdings: list[Holding], table: int) -> Holding:
@@ -65,58 +65,17 @@ def vary_facts(rng: random.Random, notice: Notice) -> None:
         main.previous_votes = main.previous_pct = notice.previous_votes = notice.previous_pct = nothing
 
 
-def _cell_text(style: HouseStyle, row: Row, field: str) -> str:
-    value = getattr(row, field)
-    if value is None:
-        return ""
-    if field == "date":
-        return spelling.spell_date(value, style.date_pattern)
-    if isinstance(value, str):
-        return value
-    count = spelling.spell_votes(abs(round(value)))
-    return f"{count} {getattr(row, 'security_class', '')}" if field in ("quantity", "number") else count
-
-
-def _set_rows(setter: Typesetter, style: HouseStyle, section: Section, rows: list[Row]) -> None:
-    grid = Grid(setter, style, [1] * len(section.columns), inset=25)
-    grid.row([Cell(column.headers[0], HEADER, heads=True) for column in section.columns])
-    if len(rows) > TRADES_ON_FORM and isinstance(rows[0], Transaction):
-        grid.row([Cell(spelling.REFERENCES[0], span=len(section.columns))])
-        return
-    for row in rows:
-        grid.row([Cell(_cell_text(style, row, column.field)) for column in section.columns])
-    if not rows:
-        grid.row([Cell("N/A"), *[Cell("")] * (len(section.columns) - 1)])
-
-
-def _set_signature(setter: Typesetter, style: HouseStyle, notice: Notice) -> None:
-    set_heading(setter, style, None, "Signature")
-    day = spelling.spell_date(notice.signature_date, style.date_pattern) if notice.signature_date else ""
-    lines = (
-        (("print name", notice.signatory_name), ("capacity", notice.signatory_capacity)),
-        (("sign here", ""), ("date", day)),
-    )
-    for line in lines:
-        for share, (prompt, value) in zip((0.05, 0.6), line, strict=True):
-            left, type = setter.left + share * setter.measure, style.value_type()
-            setter.place([prompt], left, setter.y, style.wording, Label(LayoutClass.FORM_KEY))
-            start = left + style.wording.size * 6.5
-            room = min(setter.measure * 0.38, setter.right - start)
-            setter.place([value] if value else [], start, setter.y, type, Label(LayoutClass.FORM_VALUE), room)
-        setter.y += style.values.pitch * 1.8
-        setter.rule(setter.left, setter.y - 4, setter.right, setter.y - 4)
-
-
 def compose_cover_letter(style: HouseStyle, notice: Notice) -> Sheet:
     """It names the form and another entity's number, as real ones do."""
     setter, rng, type = style.typesetter(), style.rng, replace(style.wording, size=10)
     sender = facts.invent_holder(rng)
+    enclosure = f"Form {notice.form}" if form_of(notice).regime is Regime.ORIGINAL else "notice"
     paragraphs = (
         f"{sender}\n{spelling.spell_id(rng, facts.invent_id(rng), labelled=True)}\n{facts.invent_address(rng)}",
         "The Manager\nCompany Announcements Office",
         "Dear Sir or Madam",
-        f"{FORMS[notice.form].titles[0]} - {notice.company_name}",
-        f"We act for {notice.holder_name}, and enclose a Form {notice.form} under the Corporations Act.",
+        f"{form_of(notice).titles[0]} - {notice.company_name}",
+        f"We act for {notice.holder_name}, and enclose a {enclosure} under the Corporations Act.",
         f"Yours faithfully\n{facts.invent_person(rng)}",
     )
     for text in paragraphs:
@@ -126,9 +85,14 @@ def compose_cover_letter(style: HouseStyle, notice: Notice) -> Sheet:
 
 def compose_form(style: HouseStyle, notice: Notice, sections: int | None = None) -> list[Sheet]:
     """`sections` limits how many follow the voting power, for a caller who needs only the top of the form."""
-    setter, form = style.typesetter(), FORMS[notice.form]
-    set_title(setter, style, notice)
-    set_particulars(setter, style, notice)
+    if notice.regime in _COMPOSERS:
+        return _COMPOSERS[notice.regime](style, notice, sections)
+    setter, form = style.typesetter(), form_of(notice)
+    if style.rare(0.06):
+        rare_layouts.set_letter(setter, style, notice)
+    else:
+        set_title(setter, style, notice)
+        set_particulars(setter, style, notice)
     first_number = style.rng.choice((1, 3, 4)) if style.odd(0.08) else 2
     listed = [*([form.voting] if form.voting else []), *form.sections[:sections]]
     for number, section in enumerate(listed, first_number):
@@ -140,7 +104,9 @@ def compose_form(style: HouseStyle, notice: Notice, sections: int | None = None)
         if section is form.voting:
             set_voting_tables(setter, style, notice)
         else:
-            _set_rows(setter, style, section, getattr(notice, section.table))
+            set_rows(setter, style, section, getattr(notice, section.table))
     if sections is None:
-        _set_signature(setter, style, notice)
+        set_signature(setter, style, notice)
+        if notice.measures:
+            set_derivative_annexure(setter, style, notice)
     return setter.sheets

@@ -81,7 +81,7 @@ def invent_holding(rng: random.Random, form: str, security_class: str) -> Holdin
     return holding
 
 
-def _invent_trades(rng: random.Random, notice: Notice, day: dt.date, count: int) -> list[Transaction]:
+def invent_trades(rng: random.Random, notice: Notice, day: dt.date, count: int) -> list[Transaction]:
     """Trades in the month up to the day, which add up to the change in votes."""
     change = (notice.present_votes or 0) - (notice.previous_votes or 0) or -rng.randint(10_000, 9_000_000)
     size = max(2, abs(change) // max(count, 1))
@@ -138,7 +138,7 @@ def invent_notice(rng: random.Random, form: str | None = None, trades: int = 3) 
                 votes=main.present_votes,
             )
         ]
-    notice.transactions = _invent_trades(rng, notice, day, trades)
+    notice.transactions = invent_trades(rng, notice, day, trades)
     notice.addresses = [Address(name=notice.holder_name, address=invent_address(rng))]
     notice.signatory_name = invent_person(rng)
     notice.signatory_capacity = rng.choice(("Director", "Company Secretary", "Authorised signatory"))

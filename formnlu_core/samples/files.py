@@ -9,15 +9,18 @@ from enum import StrEnum
 
 import numpy as np
 from PIL import Image
+from reportlab.lib.colors import white
 from reportlab.pdfgen.canvas import Canvas
 
-from formnlu_core.domain.records import Notice
+from formnlu_core.domain.records import Notice, Regime
 from formnlu_core.samples import damage, painting
 from formnlu_core.samples.annexures import draw_annexure
-from formnlu_core.samples.compose import TRADES_ON_FORM, compose_cover_letter, compose_form, vary_facts
+from formnlu_core.samples.compose import compose_cover_letter, compose_form, vary_facts
 from formnlu_core.samples.facts import invent_notice
 from formnlu_core.samples.house_style import invent_style
 from formnlu_core.samples.ink import Hand
+from formnlu_core.samples.new_facts import invent_under
+from formnlu_core.samples.sections import TRADES_ON_FORM
 from formnlu_core.samples.sheet import Sheet
 from formnlu_core.samples.typecase import bundled_typecase
 
@@ -58,6 +61,9 @@ def draw_sheet(canvas: Canvas, sheet: Sheet, watermark: bool = False) -> None:
         text.setTextOrigin(run.left, sheet.height - run.baseline)
         text.textOut(run.text)
     canvas.drawText(text)
+    for place, (box, is_on) in enumerate(sheet.check_boxes):
+        corner = {"x": box.left, "y": sheet.height - box.bottom}
+        canvas.acroForm.checkbox(is_on, name=f"box{place}", size=box.width, fillColor=white, **corner)
     canvas.showPage()
 
 
@@ -99,10 +105,17 @@ def make_sample(
     trades: int = 3,
     notice: Notice | None = None,
     plain: bool = False,
+    regime: Regime = Regime.ORIGINAL,
+    unusual: bool = False,
 ) -> Sample:
-    """Prints `notice`, or else invents one. A plain sample has ASIC's own layout and one voting row."""
+    """Prints `notice`, or else invents one. A plain sample has ASIC's own layout and one voting row.
+
+    An unusual one may have a layout that few filers use.
+    """
     rng = random.Random(seed)
-    if notice is None:
+    if notice is None and regime is not Regime.ORIGINAL:
+        notice = invent_under(regime, rng, form, trades)
+    elif notice is None:
         notice = invent_notice(rng, form, trades)
         if not plain:
             vary_facts(rng, notice)
@@ -111,6 +124,7 @@ def make_sample(
     if medium is not Medium.DIGITAL and len(notice.transactions) > TRADES_ON_FORM:
         raise ValueError(f"only a digital sample has an annexure, so this one holds at most {TRADES_ON_FORM} trades")
     style = invent_style(rng, medium is Medium.HANDWRITTEN, plain)
+    style.unusual, style.digital = unusual, medium is Medium.DIGITAL
     sheets = compose_form(style, notice)
     if style.odd(0.2):
         sheets.insert(0, compose_cover_letter(style, notice))

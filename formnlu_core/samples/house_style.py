@@ -3,9 +3,12 @@
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from formnlu_core.samples.sheet import Type, Typesetter
 from formnlu_core.samples.spelling import DATES, NUMERIC_DATES
+
+T = TypeVar("T")
 
 
 @dataclass(slots=True)
@@ -19,9 +22,18 @@ class HouseStyle:
     spacing: float  # between blocks, in points
     date_pattern: str
     capitals: bool
+    unusual: bool = False  # whether it may make the rare choices, which leave ASIC's layout far behind
+    digital: bool = True  # whether it will be a PDF, which can have symbols and form fields
 
     def odd(self, probability: float) -> bool:
         return not self.plain and self.rng.random() < probability * (0.4 if self.values.by_hand else 1)
+
+    def rare(self, probability: float) -> bool:
+        return self.unusual and self.odd(probability)
+
+    def any_of(self, choices: Sequence[T]) -> T:
+        """For a form that has no usual wording."""
+        return choices[0] if self.plain else self.rng.choice(choices)
 
     def between(self, usual: float, low: float, high: float) -> float:
         return usual if self.plain else self.rng.uniform(low, high)

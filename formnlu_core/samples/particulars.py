@@ -4,15 +4,16 @@ import datetime as dt
 from dataclasses import replace
 from itertools import islice
 
-from formnlu_core.domain.forms import DATE_KEYS, FORMS, HOLDER_HEADINGS, LAWS, Key
+from formnlu_core.domain.forms import DATE_KEYS, HOLDER_HEADINGS, LAWS, Key, form_of
 from formnlu_core.domain.geometry import Box
 from formnlu_core.domain.layout_classes import LayoutClass
 from formnlu_core.domain.records import Notice, Regime
-from formnlu_core.samples import facts, spelling
+from formnlu_core.samples import facts, rare_layouts, spelling
 from formnlu_core.samples.house_style import HouseStyle
+from formnlu_core.samples.pairs import Pairs
 from formnlu_core.samples.sheet import Label, Typesetter
 
-_TITLE, _PROMPT = Label(LayoutClass.TITLE), Label(LayoutClass.FORM_KEY)
+TITLE = Label(LayoutClass.TITLE)
 _REMARKS = (
     "The holder became aware of the change on {date}",
     "(amends the notice lodged on {date})",
@@ -41,7 +42,7 @@ def set_heading(setter: Typesetter, style: HouseStyle, number: int | None, text:
     setter.y += type.pitch + style.spacing * 0.6
 
 
-def _set_letterhead(setter: Typesetter, style: HouseStyle, notice: Notice) -> None:
+def set_letterhead(setter: Typesetter, style: HouseStyle, notice: Notice) -> None:
     rng, small = style.rng, replace(style.wording, size=min(style.wording.size, 8))
     day = spelling.spell_date(notice.event_date or dt.date(2010, 1, 1), rng.choice(spelling.DATES))
     if style.odd(0.2) or style.values.by_hand:
@@ -62,7 +63,7 @@ def _set_letterhead(setter: Typesetter, style: HouseStyle, notice: Notice) -> No
 
 
 def set_title(setter: Typesetter, style: HouseStyle, notice: Notice) -> None:
-    _set_letterhead(setter, style, notice)
+    set_letterhead(setter, style, notice)
     top, weight, ruled = setter.y, style.between(1.5, 0.5, 2.5), not style.odd(0.5)
     align = 0 if style.odd(0.07) else 0.5
     transitional = notice.regime is Regime.TRANSITIONAL
@@ -70,16 +71,16 @@ def set_title(setter: Typesetter, style: HouseStyle, notice: Notice) -> None:
     large = style.wording.bolder(style.between(1.5, 1.05, 1.8))
     small = replace(style.wording, bold=not style.odd(0.5), size=style.wording.size * style.between(1, 0.9, 1.2))
     setter.y += 6
-    setter.paragraph(name.upper() if style.odd(0.1) else name, large, _TITLE, align, style.between(3, 0, 8))
+    setter.paragraph(name.upper() if style.odd(0.1) else name, large, TITLE, align, style.between(3, 0, 8))
     first = len(setter.sheet.runs) - 1
     law = f"{style.word(LAWS)}{' ' if style.odd(0.06) else chr(10)}Section 671B{'B' * transitional}"
-    setter.paragraph(law, small, _TITLE, align, style.spacing * style.between(1, 0.4, 1.3))
+    setter.paragraph(law, small, TITLE, align, style.spacing * style.between(1, 0.4, 1.3))
     runs = setter.sheet.runs
     runs[first:] = [replace(run, entity=runs[first].entity) for run in runs[first:]]
-    title = style.word(FORMS[notice.form].titles)
+    title = style.word(form_of(notice).titles)
     title = style.rng.choice((title.upper(), title.title())) if style.odd(0.15) else title
     setter.paragraph(
-        title, replace(large, size=large.size * style.between(1, 0.8, 1)), _TITLE, align, style.spacing * 0.7
+        title, replace(large, size=large.size * style.between(1, 0.8, 1)), TITLE, align, style.spacing * 0.7
     )
     if ruled:
         for y in (top, setter.y):
@@ -89,88 +90,17 @@ def set_title(setter: Typesetter, style: HouseStyle, notice: Notice) -> None:
     setter.y += style.spacing * 0.8
 
 
-class _Pairs:
-    """Sets prompts with their values, all in one manner."""
-
-    def __init__(self, setter: Typesetter, style: HouseStyle, column: float, rule_length: float) -> None:
-        self.setter, self.style = setter, style
-        self.column, self.rule_length = setter.left + column, rule_length
-        manners = ("run_on", "run_on", "below", "below", "above", "boxed", "boxed")
-        self.manner = style.rng.choice(manners) if style.odd(0.2) else "beside"
-        self.underlined = not style.odd(0.4)
-        self.colon = ":" * style.odd(0.12)
-        self.gap = style.between(6, 0.5, 10)
-        self.type = style.wording.bolder() if style.odd(0.1) else style.wording
-        self.drop = style.rng.choice((0, 0.5)) if style.odd(0.45) else 1  # of the shorter beside the taller
-        self.align = style.rng.choice((0.5, 0.5, 1)) if style.odd(0.12) else 0
-        self.prompt_width = column * style.between(0.95, 0.7, 1) - 5
-        self.shift = style.between(0, -0.55, 0.4) * style.wording.size * style.odd(0.4)
-
-    def add(self, prompt: str, value: str, key: Key | None, aside: str = "") -> None:
-        setter, style = self.setter, self.style
-        if prompt.startswith("To ") and style.odd(0.3):
-            prompt = "To" + " " * style.rng.randint(1, 12) + prompt[2:]
-        prompt += self.colon * (bool(prompt) and not prompt.endswith(":"))
-        type, label = style.value_type(), Label(LayoutClass.FORM_VALUE, key)
-        manner = "below" if self.manner == "run_on" and self.type.width(prompt) > setter.measure * 0.7 else self.manner
-        stacked = manner in ("below", "above")
-        prompts = self.type.wrap(prompt, setter.measure if stacked or manner == "run_on" else self.prompt_width)
-        left = self.column + style.between(0, 0, 3) + abs(style.waver(12))
-        if stacked:
-            left = setter.left + self.gap
-        elif manner == "run_on":
-            left = setter.left + self.type.width(prompt + " " * style.rng.choice((1, 1, 2, 5)))
-        room = setter.right - left - 2
-        values = type.wrap(value, room * (1.25 if type.by_hand else 1))
-        prompt_height, value_height = len(prompts) * self.type.pitch, max(len(values), 1) * type.pitch
-        cramped = type.by_hand and not style.plain
-        height = prompt_height + value_height if stacked else max(prompt_height, value_height)
-        setter.make_room(height + self.gap)
-        prompt_top, value_top = setter.y, setter.y
-        if manner == "below":
-            value_top += prompt_height
-        elif manner == "above":
-            prompt_top += value_height + 2
-        else:
-            prompt_top += (height - prompt_height) * (self.drop if len(values) < 2 or self.gap > 8 else 0)
-            value_top += (height - value_height) * self.drop + self.shift * (manner == "beside") + style.waver(0.8)
-        setter.place(prompts, setter.left, prompt_top, self.type, _PROMPT)
-        width = max(min(self.rule_length, room), min(max(map(type.width, values), default=0), room))
-        setter.place(values, left, value_top, type, label, width, self.align * (manner != "run_on"))
-        if aside and len(values) == 1 and setter.sheet.runs[-1].box.right + 30 < setter.right - self.type.width(aside):
-            setter.place([aside], setter.left, value_top, self.type, Label(), setter.measure, 1)
-        if manner == "boxed":
-            for sides in ((setter.left - 3, self.column - 3), (self.column - 3, setter.right)):
-                setter.frame(Box(sides[0], setter.y - self.gap / 2, sides[1], setter.y + height + self.gap / 2))
-        elif self.underlined:
-            y = value_top + value_height + (style.waver(1.2) - 1.5 if cramped else 0.5)
-            start = min(left, self.column) - 2 if manner == "beside" else left
-            setter.rule(start, y, min(start + self.rule_length, setter.right), y)
-        setter.y += height + (self.gap * 0.35 if cramped else self.gap)
-
-    def add_alongside(self, prompt: str, value: str, key: Key) -> bool:
-        """On the last value's own line, if there is room."""
-        last, type = self.setter.sheet.runs[-1], self.style.value_type()
-        left = self.setter.right - type.width(value) - 10
-        start = left - self.type.width(prompt) - self.style.between(8, 4, 25)
-        if "\n" in value or start < last.box.right + 15 or self.manner != "beside":
-            return False
-        self.setter.place([prompt], start, last.top, self.type, _PROMPT)
-        self.setter.place([value], left, last.top, type, Label(LayoutClass.FORM_VALUE, key))
-        return True
-
-
-def _spell_id(style: HouseStyle, digits: str | None) -> str:
+def id_box(style: HouseStyle, digits: str | None) -> str:
     if digits:
         return spelling.spell_id(style.rng, digits, labelled=style.odd(0.2))
     return style.rng.choice(spelling.BLANKS) if style.odd(0.5) else ""
 
 
-def _set_party(pairs: _Pairs, notice: Notice, name_key: Key, id_key: Key) -> None:
-    style, rng, prompts = pairs.style, pairs.style.rng, FORMS[notice.form].prompts
+def _set_party(pairs: Pairs, notice: Notice, name_key: Key, id_key: Key) -> None:
+    style, rng, prompts = pairs.style, pairs.style.rng, form_of(notice).prompts
     name, digits = style.cased(getattr(notice, name_key) or ""), getattr(notice, id_key)
     is_holder = name_key is Key.HOLDER_NAME
-    id_text: str | None = _spell_id(style, digits)
+    id_text: str | None = id_box(style, digits)
     if digits and style.odd(0.18 if is_holder else 0.1):
         name += rng.choice((" {}", " ({})", ", {}")).format(spelling.spell_id(rng, digits, labelled=True))
         name += " and its related bodies corporate" * (is_holder and style.odd(0.5))
@@ -185,6 +115,10 @@ def _set_party(pairs: _Pairs, notice: Notice, name_key: Key, id_key: Key) -> Non
     elif not digits and style.odd(0.2):
         id_text = None
     prompt = style.word(prompts[name_key])
+    if name and not is_holder and style.rare(0.15):
+        name = spelling.addressee_block(rng, name)
+    if digits and id_text and style.rare(0.08):
+        id_text = spelling.ids_with_names(rng, getattr(notice, name_key) or "", digits)
     if is_holder and name and style.odd(0.04):
         pairs.setter.paragraph(f"This notice is given by {name}", style.wording, Label(key=name_key), after=pairs.gap)
     else:
@@ -195,7 +129,9 @@ def _set_party(pairs: _Pairs, notice: Notice, name_key: Key, id_key: Key) -> Non
         id_text = rng.choice(("\n", ", ", "; ", " and ")).join([id_text, *others])
     if id_text and style.odd(0.04) and pairs.add_alongside(style.word(prompts[id_key]), id_text, id_key):
         return
-    if id_text is not None:
+    if digits and id_text and style.rare(0.08):
+        pairs.add("", spelling.spell_id(rng, digits, labelled=True), id_key)
+    elif id_text is not None:
         pairs.add(style.word(prompts[id_key]), id_text, id_key, _REMARKS[-1] * style.odd(0.03))
     if style.odd(0.14):
         extras = (
@@ -211,8 +147,11 @@ def _set_party(pairs: _Pairs, notice: Notice, name_key: Key, id_key: Key) -> Non
 
 
 def _set_dates(setter: Typesetter, style: HouseStyle, notice: Notice, column: float) -> None:
-    prompts, rng = FORMS[notice.form].prompts, style.rng
-    pairs = _Pairs(setter, style, column, style.between(80, 55, 140))
+    if style.rare(0.15):
+        rare_layouts.set_dates_in_sentences(setter, style, notice)
+        return
+    prompts, rng = form_of(notice).prompts, style.rng
+    pairs = Pairs(setter, style, column, style.between(80, 55, 140))
     keys = [key for key in DATE_KEYS if key in prompts]
     if style.odd(0.04):
         keys[1:] = keys[:0:-1]
@@ -221,6 +160,8 @@ def _set_dates(setter: Typesetter, style: HouseStyle, notice: Notice, column: fl
         text = spelling.spell_date(date, style.date_pattern) if date else rng.choice(("", "", "N/A", "/    /"))
         if date and style.odd(0.08):
             text = text.replace("/", rng.choice(("   /   ", "     /     ", "  /")))
+        if date and style.rare(0.05):
+            text += spelling.date_remark(rng, date, style.date_pattern)
         pairs.add(style.word(prompts[key]), text, key)
     other_day = spelling.spell_date((notice.event_date or dt.date(2010, 1, 1)) + dt.timedelta(2), style.date_pattern)
     if style.odd(0.06):
@@ -236,11 +177,14 @@ def set_particulars(setter: Typesetter, style: HouseStyle, notice: Notice) -> No
         setter.paragraph(style.rng.choice(_OPENINGS).format(notice.company_name), style.wording, after=style.spacing)
     scale = style.wording.size * style.wording.squeeze
     column = min(scale * style.between(16, 13, 24), setter.measure * 0.5)
-    pairs = _Pairs(setter, style, column, style.between(600, 200, 800))
+    pairs = Pairs(setter, style, column, style.between(600, 200, 800))
     _set_party(pairs, notice, Key.COMPANY_NAME, Key.COMPANY_ID)
-    if not style.odd(0.04):
-        set_heading(setter, style, None if style.odd(0.06) else 1, style.word(HOLDER_HEADINGS))
-    _set_party(pairs, notice, Key.HOLDER_NAME, Key.HOLDER_ID)
+    if notice.holder_name and style.rare(0.16):
+        rare_layouts.set_holder_beside_heading(setter, style, notice, column)
+    else:
+        if not style.odd(0.04):
+            set_heading(setter, style, None if style.odd(0.06) else 1, style.word(HOLDER_HEADINGS))
+        _set_party(pairs, notice, Key.HOLDER_NAME, Key.HOLDER_ID)
     setter.y += style.spacing * style.between(0.6, 0, 1.2)
     date_column = column if style.odd(0.2) else min(scale * style.between(26, 20, 38), setter.measure * 0.75)
     _set_dates(setter, style, notice, date_column)

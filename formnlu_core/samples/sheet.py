@@ -1,5 +1,6 @@
 """A page of an invented notice, as labelled runs of text. It can become a PDF, a picture or just word boxes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
@@ -102,6 +103,7 @@ class Sheet:
     runs: list[Run] = field(default_factory=list)
     rules: list[Box] = field(default_factory=list)
     shades: list[Box] = field(default_factory=list)
+    check_boxes: list[tuple[Box, bool]] = field(default_factory=list)  # a PDF's form fields, and whether each is on
 
     def as_page(self, number: int) -> tuple[Page, list[Run]]:
         """What a perfect reader would find, and the run that each word belongs to."""
@@ -152,6 +154,22 @@ class Typesetter:
         self.make_room(len(lines) * type.pitch)
         self.place(lines, self.left, self.y, type, label or Label(), self.measure, align)
         self.y += len(lines) * type.pitch + after
+
+    def prose(self, parts: Sequence[tuple[str, Key | None]], type: Type, after: float = 0) -> None:
+        """A paragraph, some of whose parts are values."""
+        self.make_room(3 * type.pitch)
+        left = self.left
+        for text, key in parts:
+            words = text.split()
+            while words:
+                fitting = [n for n in range(1, len(words) + 1) if left + type.width(" ".join(words[:n])) <= self.right]
+                if count := max(fitting, default=int(left == self.left)):
+                    line, words = " ".join(words[:count]), words[count:]
+                    self.place([line], left, self.y, type, Label(LayoutClass.FORM_VALUE, key) if key else Label())
+                    left += type.width(f"{line} ")
+                if words:
+                    left, self.y = self.left, self.y + type.pitch
+        self.y += type.pitch + after
 
     def rule(self, left: float, top: float, right: float, bottom: float, weight: float = 0.5) -> None:
         self.sheet.rules.append(Box(left - weight / 2, top - weight / 2, right + weight / 2, bottom + weight / 2))

@@ -79,3 +79,29 @@ def embellish_holder(rng: random.Random, name: str) -> str:
             "\n" + "\n".join(others),
         )
     )
+
+
+def addressee_block(rng: random.Random, name: str) -> str:
+    officer = rng.choice(("The Secretary", "The Company Secretary", "Company Secretary", "The Directors", "", ""))
+    address = invent_address(rng).split(", ") if rng.random() < 0.7 else []
+    fax = f"Fax: 0{rng.randint(2, 8)} {rng.randint(1000, 9999)} {rng.randint(1000, 9999)}" * (rng.random() < 0.3)
+    return "\n".join(filter(None, (officer, name, *address, fax)))
+
+
+def ids_with_names(rng: random.Random, name: str, digits: str) -> str:
+    """An ID box that says whose each number is."""
+    parties = [(name, digits), *((invent_holder(rng), invent_id(rng)) for _ in range(rng.randint(0, 2)))]
+    if rng.random() < 0.5:
+        return "\n".join(f"{party} ({spell_id(rng, number, True)})" for party, number in parties)
+    return "\n".join(f"{party.partition(' ')[0]} - {spell_id(rng, number)}" for party, number in parties)
+
+
+def date_remark(rng: random.Random, date: dt.date, pattern: str) -> str:
+    later = spell_date(date + dt.timedelta(2), pattern)
+    remarks = (
+        f"\n({invent_initials(rng)} became aware of the\nchange on {later})",
+        f"\n(the holder became aware on {later})",
+        " (see Annexure A)",
+        "\n(being the date of allotment)",
+    )
+    return rng.choice(remarks)
