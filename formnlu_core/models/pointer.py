@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from formnlu_core.domain.forms import FORMS, KEYS
+from formnlu_core.domain.forms import ALL_FORMS, KEYS
 from formnlu_core.domain.layout_classes import LayoutClass
 from formnlu_core.models.shapes import SHAPE_BUCKETS, WORD_BUCKETS
 
@@ -92,7 +92,7 @@ class EntityEncoder(nn.Module):
         super().__init__()
         self.heads, self.sees_boxes = config.heads, "P" in config.aspects
         self.keys = nn.Embedding(len(KEYS), config.width)
-        self.forms = nn.Embedding(len(FORMS), config.width)
+        self.forms = nn.Embedding(len(ALL_FORMS), config.width)
         self.embed = nn.Linear(sum(config.aspect_sizes.values()), config.width)
         self.relate = nn.Sequential(nn.Linear(10, 24), nn.ReLU(), nn.Linear(24, config.heads * config.entity_layers))
         self.layers = nn.ModuleList(Layer(config) for _ in range(config.entity_layers))

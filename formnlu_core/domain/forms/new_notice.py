@@ -127,6 +127,23 @@ REASONS: dict[str, tuple[str, Wordings]] = {
     ),
 }
 DERIVATIVES = Section("measures", ("Previous and present derivative-based percentages",), "", (), item=6)
+_HOLDING_HEADING = "Previous and present holding percentage in the Chapter 6C body"
+KNOWN_HEADINGS = {REASON_ITEM: REASON_HEADING, 4: _HOLDING_HEADING, 6: DERIVATIVES.headings[0]}
+# What an item's heading is likely to hold, in lower case without spaces.
+ITEM_CUES = {
+    1: "",
+    2: "disclos|holder|person|from|who|group|giv|notif|filer|you",
+    3: "reason|why|type|event",
+    4: "previous|holding|percentage|votingpower",
+    5: "relevantinterest",
+    6: "derivative.*percent",
+    7: "deemed|economic",
+    8: "short|offset",
+    9: "transaction|dealing|trades|changes",
+    10: "associat",
+    11: "exempt|declar",
+    12: "other|particular|additional|further|address",
+}
 
 _HOLDER = FormColumn("holder", ("Holder", "Holder of interest", "Person"))
 _BASIS = FormColumn("nature", ("Statutory basis", "Basis", "Basis of interest"))
@@ -194,7 +211,7 @@ NEW_NOTICE = Form(
     },
     Section(
         "holdings",
-        ("Previous and present holding percentage in the Chapter 6C body",),
+        (_HOLDING_HEADING,),
         "The votes attached to the voting securities in which the discloser or an associate has a relevant interest or "
         "a deemed economic interest, when last required and when now required to give a notice, are as follows:",
         (

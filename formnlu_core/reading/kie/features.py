@@ -11,36 +11,61 @@ from numpy.typing import NDArray
 from rapidfuzz import process
 from rapidfuzz.distance import Indel
 
-from formnlu_core.domain.forms import FORMS, HOLDER_HEADINGS, LAWS, PRESENT_HEADERS, PREVIOUS_HEADERS, Form, Key
+from formnlu_core.domain.forms import (
+    ALL_FORMS,
+    HEADER_KEYS,
+    HOLDER_HEADINGS,
+    LAWS,
+    PRESENT_HEADERS,
+    PREVIOUS_HEADERS,
+    Form,
+)
+from formnlu_core.domain.forms.new_notice import DISCLOSER_HEADINGS
+from formnlu_core.domain.forms.new_zealand import AFTER_CEASING, GIVER_HEADINGS, LAST_DISCLOSURE
 from formnlu_core.domain.geometry import Floats
+from formnlu_core.domain.records import Regime
 from formnlu_core.domain.wording import squash, squash_all
 from formnlu_core.models.shapes import SHAPE_BUCKETS, WORD_BUCKETS
+from formnlu_core.reading.kie.topics import Topic, topics_of
 from formnlu_core.reading.layout.entities import VISUAL_SIZE, Entities
+from formnlu_core.reading.layout.items import items_of
 
 Integers = NDArray[np.int64]
 
 _FIRST_TOKENS = 3  # of an entity, which with its last are all that the token encoder sees
+_NOTHING = "#"  # a wording that no squashed text is like
 
 
-def _wording_groups() -> list[tuple[str, ...]]:
-    forms = FORMS.values()
+class _Wordings(NamedTuple):
+    texts: list[str]
+    starts: Integers  # of each group of texts that say one thing
+
+
+def _wordings(regime: Regime, holder_headings: Sequence[str], periods: Sequence[Sequence[str]]) -> _Wordings:
+    """Every regime has the same groups, so that what the pointer learns of one form serves it on the others."""
+    forms = [form for form in ALL_FORMS if form.regime is regime]
     voting = [form.voting for form in forms if form.voting]
-    groups = [[text for form in forms for text in form.prompts.get(key, ())] for key in list(Key)[:7]]
+    groups = [[text for form in forms for text in form.prompts.get(key, ())] for key in HEADER_KEYS]
     for ending in ("class", "securities", "votes", "pct"):
         groups.append([h for section in voting for c in section.columns if c.field.endswith(ending) for h in c.headers])
-    groups += [list(PREVIOUS_HEADERS), list(PRESENT_HEADERS), list(HOLDER_HEADINGS)]
+    groups += [*map(list, periods), list(holder_headings)]
     groups.append([*LAWS, "Section 671B", *(text for form in forms for text in (*form.titles, f"Form {form.number}"))])
     groups.append([text for section in voting for text in section.headings])
     groups.append([text for form in forms for section in form.sections for text in section.headings])
     groups.append([section.preamble for section in voting])
     # The last lines of wrapped prompts.
     groups += [["substantial holder on"], ["to the company on", "passport fund on"], ["(if applicable)"]]
-    return [squash_all(group) for group in groups]
+    squashed = [[text or _NOTHING for text in squash_all(group or [""])] for group in groups]
+    return _Wordings([text for group in squashed for text in group], np.cumsum([0, *map(len, squashed[:-1])]))
 
 
-_GROUPS = _wording_groups()
-_WORDINGS = [wording for group in _GROUPS for wording in group]
-_GROUP_STARTS = np.cumsum([0] + [len(group) for group in _GROUPS[:-1]])
+_PERIODS = (PREVIOUS_HEADERS, PRESENT_HEADERS)
+_WORDINGS = {
+    Regime.ORIGINAL: _wordings(Regime.ORIGINAL, HOLDER_HEADINGS, _PERIODS),
+    Regime.NEW_NOTICE: _wordings(Regime.NEW_NOTICE, DISCLOSER_HEADINGS, _PERIODS),
+    Regime.NEW_ZEALAND: _wordings(Regime.NEW_ZEALAND, GIVER_HEADINGS, (LAST_DISCLOSURE, AFTER_CEASING)),
+}
+_PLACES = {(form.regime, form.number): place for place, form in enumerate(ALL_FORMS)}
 _CUES = tuple(
     re.compile(pattern)
     for pattern in (
@@ -62,9 +87,12 @@ _SHAPES = bytes.maketrans(
 )
 _LETTER_RUNS = re.compile(rb"(X)X+|(x)x+")
 _MEASURES = 6
+_ITEMS = np.arange(1, 5)
+_TEXTUAL = len(_WORDINGS[Regime.ORIGINAL].starts) + len(_CUES) + _MEASURES + len(Topic) + len(_ITEMS)
 
 # Where each aspect lies in an entity's vector: visual, textual, position, density and gaps.
-ASPECT_SIZES = {"V": VISUAL_SIZE, "T": len(_GROUPS) + len(_CUES) + _MEASURES, "P": 4, "D": 2, "G": 4}
+# A new feature goes at the end of its aspect, where fine-tuning makes room for it.
+ASPECT_SIZES = {"V": VISUAL_SIZE, "T": _TEXTUAL, "P": 4, "D": 2, "G": 4}
 
 
 class Inputs(NamedTuple):
@@ -85,6 +113,7 @@ def _buckets(word: str) -> tuple[int, int]:
     return 1 + zlib.crc32(stem) % (WORD_BUCKETS - 1), zlib.crc32(shape) % SHAPE_BUCKETS
 
 
+@lru_cache(maxsize=4096)  # most of a page is the form's own wording
 def _describe(text: str | None) -> list[float]:
     if text is None:
         return [0.0] * (len(_CUES) + _MEASURES - 1) + [1.0]
@@ -101,13 +130,23 @@ def _describe(text: str | None) -> list[float]:
     return [cue.search(lowered) is not None for cue in _CUES] + measures
 
 
-def _textual(texts: Sequence[str | None]) -> Floats:
-    squashed = [squash(text or "") for text in texts]
-    likeness = process.cdist(squashed, _WORDINGS, scorer=Indel.normalized_similarity, dtype=np.float32)
-    closest = np.maximum.reduceat(likeness, _GROUP_STARTS, axis=1)
-    return np.hstack(
-        [(closest * 3 - 1).clip(min=0) ** 2 / 2, np.array([_describe(text) for text in texts], np.float32)]
-    )
+def _meanings(entities: Entities, form: Form) -> Floats:
+    """Where a form's wording is not known exactly, its topics and its items' numbers stand in for it."""
+    meanings = np.zeros((len(entities), len(Topic) + len(_ITEMS)), np.float32)
+    if form.regime is not Regime.ORIGINAL:
+        for place in range(len(entities)):
+            meanings[place, list(topics_of(entities.text(place)))] = 1
+    if form.voting and form.voting.item:
+        meanings[:, len(Topic) :] = items_of(entities)[:, None] == _ITEMS
+    return meanings
+
+
+def _textual(entities: Entities, form: Form) -> Floats:
+    squashed, wordings = [squash(text or "") for text in entities.texts], _WORDINGS[form.regime]
+    likeness = process.cdist(squashed, wordings.texts, scorer=Indel.normalized_similarity, dtype=np.float32)
+    closest = np.maximum.reduceat(likeness, wordings.starts, axis=1)
+    described = np.array([_describe(text) for text in entities.texts], np.float32)
+    return np.hstack([(closest * 3 - 1).clip(min=0) ** 2 / 2, described, _meanings(entities, form)])
 
 
 def _gaps(boxes: Floats) -> Floats:
@@ -143,6 +182,6 @@ def inputs_of(entities: Entities, form: Form) -> Inputs:
     lengths = np.array([len(text or "") for text in entities.texts], np.float32)
     density = [lengths / max(lengths.max(), 1), (lengths / (sides.prod(axis=1) * 2e4 + 1e-3)).clip(max=3)]
     position = np.hstack([boxes[:, :2], sides * (2, 30)])
-    aspects = np.column_stack([entities.visual, _textual(entities.texts), position, *density, _gaps(boxes)])
-    number = np.array(list(FORMS).index(form.number), np.int64)
+    aspects = np.column_stack([entities.visual, _textual(entities, form), position, *density, _gaps(boxes)])
+    number = np.array(_PLACES[form.regime, form.number], np.int64)
     return Inputs(number, aspects.astype(np.float32), boxes, *_tokens(entities.texts, boxes))

@@ -7,19 +7,21 @@ import re
 
 import numpy as np
 
-from formnlu_core.domain.forms import FORMS
+from formnlu_core.domain.forms import ALL_FORMS
 from formnlu_core.domain.wording import squash, squash_all
 from formnlu_core.reading.documents.page import Page
 from formnlu_core.reading.layout.entities import Entities
 
 _GAP = 0.85  # line heights
-PROMPTS = frozenset(
-    prompt for form in FORMS.values() for wordings in form.prompts.values() for prompt in squash_all(wordings)
-) - {"to"}
-_PROMPT_STARTS = frozenset(prompt[:end] for prompt in PROMPTS for end in range(len(prompt) + 1))
+_PROMPTS = frozenset(
+    prompt for form in ALL_FORMS for wordings in form.prompts.values() for prompt in squash_all(wordings)
+)
+_PROMPT_STARTS = frozenset(prompt[:end] for prompt in _PROMPTS for end in range(len(prompt) + 1))
 _FIGURE = re.compile(r"\d{1,3}(?:,\d{3})+|[\d.]+%|\d+\.\d+|\d{4,}|nil", re.I)
 _MARK = re.compile(r"\(?(?:\d\d?(?:,\d)?|[*#a-d])\)?")
-_DATE_LEADS = frozenset({"on", "dated"})
+_FIGURE_LEADS = frozenset({"on", "dated", "effective", "made", "class"})
+# No value starts with one of these, so the prompt before it goes on in words of the filer's own.
+_JOINING = frozenset({"of", "on", "and", "or", "the", "in", "to", "for", "be", "was", "giving", "name", "this", "(if"})
 
 
 def _prompt_length(words: list[str]) -> int:
@@ -29,9 +31,9 @@ def _prompt_length(words: list[str]) -> int:
         start += squash(word)
         if start not in _PROMPT_STARTS:
             break
-        if start in PROMPTS and (count > length + 1 or squash(word)):
+        if start in _PROMPTS and (count > length + 1 or squash(word)):
             length = count
-    return length
+    return 0 if length < len(words) and words[length] in _JOINING else length
 
 
 def _inner_breaks(words: list[str]) -> set[int]:
@@ -41,7 +43,7 @@ def _inner_breaks(words: list[str]) -> set[int]:
         before, word = words[place - 1], words[place]
         if before[-1] == ":" or (
             word[0] in "0123456789_"
-            and (before in _DATE_LEADS or (_FIGURE.fullmatch(before) and _FIGURE.fullmatch(word)))
+            and (before in _FIGURE_LEADS or (_FIGURE.fullmatch(before) and _FIGURE.fullmatch(word)))
         ):
             breaks.add(place)
     return breaks - {0, len(words)}

@@ -2,6 +2,8 @@
 
 import random
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from math import ceil
 from pathlib import Path
 
 import numpy as np
@@ -9,8 +11,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from formnlu_core.domain.forms import ALL_FORMS, FORMS
 from formnlu_core.models.backend import batch_of, pad
+from formnlu_core.models.pointer import DualLevelPointer, PointerConfig
 from formnlu_core.models.shapes import WORD_BUCKETS
+from formnlu_core.reading.kie.features import ASPECT_SIZES
 from formnlu_core.research.training.loop import Schedule, fit
 from formnlu_core.research.training.pointer_examples import (
     UNKNOWN,
@@ -23,6 +28,8 @@ from formnlu_core.research.training.pointer_examples import (
 
 _PAGES, _POOL = 8, 12  # pages to a batch, and batches' worth that are sorted by size together
 _WORD_DROPOUT = 0.1
+_FINE_TUNING = Schedule(5_000, 1e-3, cooling=0.7)
+_FINE_FORMS, _FINE_COPIES = 16_000, 5
 
 
 def invented_examples(count: int, seed: int) -> list[Example]:
@@ -74,3 +81,37 @@ def train_pointer(
 
     fit(model, loss_of, schedule, checkpoint)
     return model
+
+
+def widened(saved: Path) -> DualLevelPointer:
+    """A trained pointer with room for today's forms and features. It gives the same answers as before."""
+    stored = torch.load(saved, map_location="cpu", weights_only=True)
+    config = PointerConfig(**stored["config"])
+    model = DualLevelPointer(replace(config, aspect_sizes=ASPECT_SIZES))
+    state = {name: tensor.float() for name, tensor in stored["state"].items()} | {"shown": model.shown}
+    known = torch.cat([torch.arange(size) < config.aspect_sizes[name] for name, size in ASPECT_SIZES.items()])
+    for name in ("entity_encoder.embed.weight", "join.0.weight"):
+        weight = torch.zeros_like(model.get_parameter(name))
+        weight[:, functional.pad(known, (weight.shape[1] - len(known), 0), value=True)] = state[name]
+        state[name] = weight
+    forms = state["entity_encoder.forms.weight"]
+    like = [list(FORMS).index(form.number if form.number == "603" else "604") for form in ALL_FORMS[len(forms) :]]
+    state["entity_encoder.forms.weight"] = torch.cat([forms, forms[like]])  # a new form starts from the likest old one
+    model.load_state_dict(state)
+    return model
+
+
+def fine_tune_pointer(
+    start: Path,
+    real: Sequence[LabelledEntities],
+    checkpoint: Path,
+    effort: float = 1,
+    seed: int = 0,
+    device: str = "cpu",
+) -> nn.Module:
+    """Goes on from the pointer in the file `start`, with every form that the generator now draws."""
+    examples = invented_examples(ceil(_FINE_FORMS * effort), seed) + real_examples(
+        real, ceil(_FINE_COPIES * effort), seed
+    )
+    schedule = replace(_FINE_TUNING, steps=ceil(_FINE_TUNING.steps * effort), seed=seed)
+    return train_pointer(lambda: widened(start), examples, schedule, checkpoint, device)

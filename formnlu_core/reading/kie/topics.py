@@ -1,0 +1,59 @@
+"""What a prompt or a header is about, told from its words. It serves where a form's own wording is not known."""
+
+import re
+from enum import IntEnum
+from functools import lru_cache
+
+
+class Topic(IntEnum):
+    """Each is a feature of the pointer's, so a new one goes last."""
+
+    PREVIOUS = 0
+    PRESENT = 1
+    MOVEMENT = 2
+    GIVEN = 3
+    DATE = 4
+    EVENT = 5
+    LODGEMENT = 6  # of this notice, which has days of its own
+    COMPANY = 7
+    HOLDER = 8
+    NAME = 9
+    ID = 10
+    ASIDE = 11  # someone or something other than the two parties
+    MARKET = 12
+    VOTING_POWER = 13
+    HOLDING = 14
+    TOTAL = 15
+    VOTES = 16
+    PERCENTAGE = 17
+
+
+_PATTERNS = {
+    topic: re.compile(pattern, re.I)
+    for topic, pattern in {
+        Topic.PREVIOUS: r"previous|\bprev\b|\bprior|\blast|\bbefore|\bearlier|\bformer\b|\bopening\b|\bold\b",
+        Topic.PRESENT: r"present\b|present(?=[nvp])|current|\bthis ?(?:notice|disclosure)|\bafter|\bnow\b|\bnew\b|\bclosing\b",
+        Topic.MOVEMENT: r"movement|\bchange|differen|increase|decrease|varia[nt]|\+/-|\bmove\b",
+        Topic.GIVEN: r"given|lodge|served|\bsent\b|filed|provided|submitted",
+        Topic.DATE: r"\bdate",
+        Topic.EVENT: r"event|chang|bec[oa]m|beg[aiu]n|ceas|cessation|effective|arose|occur|movement|trigger|situation"
+        r"|relevant date|commenc",
+        Topic.LODGEMENT: r"aware|\bsign|\bmade\b|of (?:this |the )?(?:notice|disclosure)\b|^notice date|^date lodged",
+        Topic.COMPANY: r"6c\b|entity|company|issuer|scheme|\bbody|target|^to\b",
+        Topic.HOLDER: r"disclos[ei][rn]|holder|person|filer|notifier|^from\b",
+        Topic.NAME: r"\bname",
+        Topic.ID: r"\b(?:a\.?c\.?n|arsn|abn|arbn)|registration|identifier",
+        Topic.ASIDE: r"\bgroup|member|contact|address|phone|e-?mail|\bcode\b|ticker|associate|behalf|summary for",
+        Topic.MARKET: r"\b(?:nzx|asx)|exchange\b",
+        Topic.VOTING_POWER: r"voting ?power|(?-i:\bB\b)",
+        Topic.HOLDING: r"holding|deemed|(?-i:\bA\b)",
+        Topic.TOTAL: r"total (?:votes|voting|number of|(?:number )?in class)|on issue|issued|denominator",
+        Topic.VOTES: r"votes|number|\bno\.",
+        Topic.PERCENTAGE: r"per ?cent|(?<![\d ]) ?%|^%|[a-z] %",
+    }.items()
+}
+
+
+@lru_cache(maxsize=4096)
+def topics_of(text: str) -> frozenset[Topic]:
+    return frozenset(topic for topic, pattern in _PATTERNS.items() if pattern.search(text))
