@@ -8,12 +8,14 @@ import numpy as np
 
 from formnlu_core.domain.forms import DATE_KEYS, FIGURE_KEYS, HEADER_KEYS, KEYS, Form, Key
 from formnlu_core.domain.geometry import Floats
+from formnlu_core.domain.records import Regime
 from formnlu_core.domain.stages import Stage
 from formnlu_core.models.inference import Model
 from formnlu_core.models.plugins import PAPER_POINTER, plugin
 from formnlu_core.models.probabilities import softmax
 from formnlu_core.normalise.text import is_blank, is_reference
 from formnlu_core.reading.documents.page import Raster
+from formnlu_core.reading.kie.anchors import anchor
 from formnlu_core.reading.kie.features import inputs_of
 from formnlu_core.reading.layout.entities import Entities
 from formnlu_core.reading.scheduling import ask, backend, enter
@@ -74,7 +76,10 @@ class Pointing:
 def pointing_of(entities: Entities, form: Form, picks: Floats, roles: Floats, classes: Floats) -> Pointing:
     """From the network's padded scores for one page."""
     count = len(entities)
-    return Pointing(entities, form, *map(softmax, (picks[:, : count + 1], roles[:count], classes[:count])))
+    pointing = Pointing(entities, form, *map(softmax, (picks[:, : count + 1], roles[:count], classes[:count])))
+    if form.regime is not Regime.ORIGINAL:
+        anchor(pointing.picks, entities, form)
+    return pointing
 
 
 def point(forms: Sequence[tuple[Entities, Form]], pictures: Sequence[Pictures] = ()) -> list[Pointing]:

@@ -57,3 +57,9 @@ _PATTERNS = {
 @lru_cache(maxsize=4096)
 def topics_of(text: str) -> frozenset[Topic]:
     return frozenset(topic for topic, pattern in _PATTERNS.items() if pattern.search(text))
+
+
+def last_topic(text: str, topics: tuple[Topic, ...]) -> Topic | None:
+    """Which of these the text names last."""
+    places = {topic: found.end() for topic in topics for found in _PATTERNS[topic].finditer(text)}
+    return max(places, key=places.__getitem__, default=None)

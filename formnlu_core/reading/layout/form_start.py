@@ -9,21 +9,22 @@ from rapidfuzz import fuzz
 from formnlu_core.domain.forms import FORMS, HOLDER_HEADINGS, Form, Key
 from formnlu_core.domain.records import Regime
 from formnlu_core.domain.wording import squash, squash_all
+from formnlu_core.reading.layout.new_starts import NEW_NOTICE_CUE, NEW_ZEALAND_CUE, disclosure_start, new_notice_start
 
 _LIKENESS = 84  # out of 100
 _TOP = 4000  # characters, within which a form has shown itself
 _TRANSITIONAL = re.compile(r"671\s?BB\b|transitional\s+form", re.I)
 # One of these is in the title or the prompts of every form. They spare most pages the fuzzy search.
-_CUES = re.compile("noticeof|form60|previousnotice|holderon|holderson|companyname|ubstantialholdingnotice")
-_NEW_ZEALAND = re.compile(
-    "financialmarketsconductact|securitiesmarketsact|securitiesamendmentact|substantial(?:product|security)holder"
-    "|disclosureof(?:beginning|ceasing)tohave|disclosureofmovementof1"
+_CUES = re.compile(
+    "noticeof|form60|previousnotice|holderon|holderson|companyname|holdingnotice|reasonfornotice|disclosureof|disclosuremade"
 )
 _ANNEXURE = re.compile("thisis(?:the)?annexure|referredtoin(?:the)?(?:accompanying)?form|annexure[a-z]to(?:the)?form")
 _NEW_NOTICE = "substantialholdingnotice"
 
 _LETTER = re.compile("dearsir|yours(?:faithfully|sincerely|truly)|pleasefind|weenclose|weattach|weactfor")
 _DATES = re.compile(r"\d+(?:(?:st|nd|rd|th)?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\d+)?")
+# What a letter has that gives the particulars without the form.
+_PARTICULARS = re.compile(r"\d,\d{3}\b.{0,200}?\d ?%|\d ?%.{0,200}?\d,\d{3}\b", re.S)
 
 _MARKS = {
     "company": ("companynamescheme", "companyscheme", "tocompanyname", "nameofcompany", "tocompanyregisteredscheme"),
@@ -73,9 +74,29 @@ def mentions_substantial_holder(text: str) -> bool:
     return fuzz.partial_ratio("substantialholder", squash(text[:_TOP]).ljust(20)) > 72
 
 
+def _marks(body: str) -> set[str]:
+    """Near matches are slow to seek, so they are sought only where the exact ones are too few to settle anything."""
+    marks = {name for name, wordings in _MARKS.items() if any(wording in body for wording in wordings)}
+    if len(marks) >= 4 and {"holder", "company"} <= marks:
+        return marks
+    return marks | {name for name in _MARKS.keys() - marks if _likenesses({name: _MARKS[name]}, body)[name]}
+
+
 def find_form_start(page: int, text: str, has_prompts: bool = False) -> FormStart | None:
     """`has_prompts` says that the detector sees filled prompts and headings, even if they cannot be read."""
-    squashed = squash(text[:_TOP])
+    text = text[:_TOP]
+    squashed, new = squash(text), None
+    is_letter = bool(_LETTER.search(squashed))
+    if NEW_NOTICE_CUE.search(squashed):
+        new = new_notice_start(text, squashed, page == 1, is_letter)
+    if not new and "671b" not in squashed and NEW_ZEALAND_CUE.search(squashed):
+        new = disclosure_start(squashed)
+    if new:
+        return FormStart(page, new.form, new.form.regime, new.firm, new.firm, new.marks)
+    return _familiar_start(page, text, squashed, has_prompts, is_letter)
+
+
+def _familiar_start(page: int, text: str, squashed: str, has_prompts: bool, is_letter: bool) -> FormStart | None:
     titles, numbers = _likenesses(_TITLES, squashed), {number: f"form{number}" in squashed for number in FORMS}
     # A title is very like the prompt for its event, and a date can stand between the lines of its own prompt.
     body = _DATES.sub("", _ANY_TITLE.sub("", squashed))
@@ -86,27 +107,27 @@ def find_form_start(page: int, text: str, has_prompts: bool = False) -> FormStar
     if not votes[number]:
         return None
     named, has_event = any(titles.values()) or any(numbers.values()), any(events.values())
-    marks = {name for name, wordings in _MARKS.items() if _likenesses({name: wordings}, body)[name]}
-    is_annexure, is_letter = (bool(cue.search(squashed[:end])) for cue, end in ((_ANNEXURE, 400), (_LETTER, _TOP)))
+    marks, is_annexure = _marks(body), bool(_ANNEXURE.search(squashed[:400]))
     if has_prompts and named and not is_annexure and not is_letter:
         firm = has_event = True
     elif has_event:
         firm = len(marks) >= (2 if named and not is_letter else 4)
     else:
         firm = len(marks) >= 4 and "holder" in marks and bool(marks & {"company", "previous"}) and not is_annexure
-    if not firm and not (named and has_event):
+    is_informal = any(titles.values()) and not is_annexure and bool(_PARTICULARS.search(text))
+    if not firm and not (named and has_event) and not is_informal:
         return None
-    regime = Regime.TRANSITIONAL if _TRANSITIONAL.search(text[:_TOP]) else Regime.ORIGINAL
+    regime = Regime.TRANSITIONAL if _TRANSITIONAL.search(text) else Regime.ORIGINAL
     return FormStart(page, FORMS[number], regime, firm, named and has_event and not is_annexure, len(marks))
 
 
 def unsupported_kind(text: str) -> str | None:
-    """Names a notice of a kind that is known but not read."""
+    """Names a notice of a kind that is known, in a shape that is not read. It is for pages that start no new form."""
     squashed = squash(text[:_TOP])
     familiar = any(f"form{number}" in squashed[:500] for number in FORMS)
-    if not familiar and _NEW_ZEALAND.search(squashed[:1200]) and "substantial" in squashed and "671b" not in squashed:
-        return "a New Zealand substantial product holder notice"
+    if not familiar and NEW_ZEALAND_CUE.search(squashed[:1200]) and "substantial" in squashed and "671b" not in squashed:
+        return "a New Zealand notice without the prompts of sections 276 to 279"
     familiar = familiar or any(title in squashed[:500] for titles in _TITLES.values() for title in titles)
     if not familiar and _NEW_NOTICE in squashed[: 400 if "671bb" in squashed else 80]:
-        return "a Substantial Holding Notice in the 12-item form of section 671BB"
+        return "a Substantial Holding Notice without the numbered items of section 671BB's form"
     return None

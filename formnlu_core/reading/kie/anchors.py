@@ -1,0 +1,156 @@
+"""Weighs the pointer's picks on a form whose wording it may never have met, by what surely marks each value.
+
+A party stands in its own item, and a date after words that say which date it is. A pick that they bear out gains
+weight, and one that they do not can never be sure enough to publish.
+"""
+
+import re
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+
+from formnlu_core.domain.forms import DATE_KEYS, KEYS, Form, Key
+from formnlu_core.domain.forms.new_notice import COMPANY_ITEM, HOLDER_ITEM
+from formnlu_core.domain.geometry import Floats
+from formnlu_core.normalise.dates import parse_date
+from formnlu_core.reading.kie.topics import Topic, topics_of
+from formnlu_core.reading.layout.entities import Entities
+from formnlu_core.reading.layout.items import items_of
+
+_BORNE_OUT, _DOUBTED = 30, 0.6
+_WORDS = re.compile(r"[A-Za-z]{2}")
+_FROM_DIGIT = re.compile(r"\d(?!\)|C\b).*")
+_ID = re.compile(r"\d{3} ?\d{3} ?\d{3}")
+_OTHER_PARTY = re.compile(r"contact|member|behalf|address|associate|agent|summary for|group\W*$", re.I)
+_PROMPT_WORDS = re.compile(r"\b(?:name|acn|abn|arsn|discloser|entity|identifier)\b|:$", re.I)
+_MARKET = re.compile(r"\W*(?:to\W+)?(?:nzx|asx|(?:new zealand|nz|australian) ?(?:\w+ )?exchange)\b", re.I)
+
+
+class Surroundings:
+    """What stands before each entity."""
+
+    def __init__(self, entities: Entities) -> None:
+        self.entities = entities
+        left, top, right, bottom = entities.boxes.T
+        height = (bottom - top)[:, None]
+        worded = np.array([bool(_WORDS.search(text or "")) and not parse_date(text or "") for text in entities.texts])
+        shared = np.minimum(bottom, bottom[:, None]) - np.maximum(top, top[:, None])
+        in_line = np.minimum(right, right[:, None]) - np.maximum(left, left[:, None]) > 0
+        gaps = top[:, None] - bottom
+        # For each entity, the distance to each worded one on its left, and to each one above it.
+        self._left = np.where(worded & (shared > 0.15 * height) & (right < left[:, None] + 2), left[:, None] - right, np.inf)
+        self._above = np.where(worded & (gaps > -0.3 * height) & (gaps < 2.5 * height), gaps + 50 * ~in_line, np.inf)
+        self._stacked = in_line & (gaps > -0.3 * height) & (gaps < 0.6 * height)
+
+    @cached_property
+    def items(self) -> list[int]:
+        return list(items_of(self.entities).tolist())
+
+    def _goes_on(self, place: int) -> bool:
+        return self.entities.text(place).lstrip("(")[:1].islower() or self.entities.text(place).startswith("6C")
+
+    def _whole(self, place: int) -> str:
+        """With the other lines of a prompt that wraps."""
+        lines = [place]
+        while self._goes_on(lines[0]) and len(above := np.flatnonzero(self._stacked[lines[0], : lines[0]])):
+            lines.insert(0, int(above[0]))
+        while below := [n for n in np.flatnonzero(self._stacked[:, lines[-1]]) if n > lines[-1] and self._goes_on(n)]:
+            lines.append(int(below[0]))
+        return " ".join(map(self.entities.text, lines))
+
+    def prompt(self, place: int) -> str:
+        """The nearest words on its left, with what runs on into them, or else the nearest above."""
+        if np.isfinite(self._left[place].min()):
+            nearest = int(self._left[place].argmin())
+            height = self.entities.boxes[nearest, 3] - self.entities.boxes[nearest, 1]
+            text = self._whole(nearest)
+            while self._left[nearest].min() < 0.8 * height and not self.entities.text(nearest)[:1].isdigit():
+                nearest = int(self._left[nearest].argmin())
+                text = f"{self._whole(nearest)} {text}"
+            return text
+        return self._whole(int(self._above[place].argmin())) if np.isfinite(self._above[place].min()) else ""
+
+    def date_topics(self, place: int) -> frozenset[Topic]:
+        """On a scan, a date and its prompt can be one entity."""
+        own = _FROM_DIGIT.sub("", self.entities.text(place))
+        prompt = (own if topics_of(own) else self.prompt(place)).strip(" :")
+        return frozenset({Topic.LODGEMENT}) if "aware" in prompt else topics_of(prompt)
+
+
+def _date_key(topics: frozenset[Topic]) -> Key | None:
+    if Topic.PREVIOUS in topics:
+        return Key.PREVIOUS_GIVEN_DATE if Topic.GIVEN in topics else Key.PREVIOUS_NOTICE_DATE
+    is_bare = Topic.DATE in topics and not topics & {Topic.LODGEMENT, Topic.GIVEN}
+    return Key.EVENT_DATE if Topic.EVENT in topics or is_bare else None
+
+
+def _weigh(picks: Floats, fits: Callable[[int], bool | None], expected: list[int]) -> None:
+    """`fits` says whether an entity is marked as the key's value, or None if nothing tells. `expected` surely are."""
+    places = {*np.flatnonzero(picks[1:] > 1e-3).tolist(), *expected}
+    verdicts = {place: fits(place) for place in places}
+    for place, verdict in verdicts.items():
+        if verdict:
+            picks[1 + place] = _BORNE_OUT * max(picks[1 + place], 0.05 * (place in expected))
+    picks /= picks.sum()
+    picks[[1 + place for place, verdict in verdicts.items() if verdict is False]] *= _DOUBTED
+    if expected:
+        picks[0] *= _DOUBTED
+
+
+def _weigh_dates(picks: Floats, around: Surroundings, form: Form) -> None:
+    dates = [place for place, text in enumerate(around.entities.texts) if text and parse_date(text)]
+    keys = {place: _date_key(around.date_topics(place)) for place in dates}
+    for key in set(DATE_KEYS) & set(form.keys):
+        expected = [place for place in dates if keys[place] is key]
+        agreed = len({parse_date(around.entities.text(place)) for place in expected}) < 2
+
+        def fits(place: int, key: Key = key, agreed: bool = agreed) -> bool | None:
+            if not any(map(str.isdigit, around.entities.text(place))):
+                return None  # a blank, or a placeholder
+            return agreed and _date_key(around.date_topics(place)) is key
+
+        _weigh(picks[KEYS.index(key)], fits, expected)
+
+
+def _weigh_party(picks: Floats, around: Surroundings, name_key: Key, id_key: Key, item: int, topic: Topic) -> None:
+    text, numbered = around.entities.text, {COMPANY_ITEM, HOLDER_ITEM} <= set(around.items)
+
+    def is_placed(place: int) -> bool:
+        return around.items[place] == item if numbered else topic in topics_of(f"{around.prompt(place)} {text(place)}")
+
+    def is_other(prompt: str) -> bool:
+        return bool(_OTHER_PARTY.search(prompt)) and not re.search(r"\band\b|^\W*(?:item )?\d", prompt, re.I)
+
+    def names(place: int) -> bool | None:
+        prompt = around.prompt(place)
+        if not is_placed(place) or is_other(prompt):
+            return False
+        is_prompt = not around.entities.scanned and _PROMPT_WORDS.search(text(place)) and not _ID.search(text(place))
+        return True if topics_of(prompt) & {Topic.NAME, topic} and not is_prompt else None
+
+    _weigh(picks[KEYS.index(name_key)], names, [])
+    name = int(picks[KEYS.index(name_key), 1:].argmax())
+    # The group's other members have numbers too.
+    end = next((place for place in range(name + 1, len(around.items)) if "group" in text(place).lower()[:30]), None)
+
+    def identifies(place: int) -> bool | None:
+        prompt = around.prompt(place)
+        if numbered and around.items[place] != item:
+            return False
+        is_prompted = Topic.ID in topics_of(prompt) and not _ID.search(prompt) and (end is None or place < end)
+        return True if is_prompted and _ID.search(text(place)) and numbered else None
+
+    ids = [place for place in range(len(around.items)) if _ID.search(text(place)) and identifies(place)]
+    _weigh(picks[KEYS.index(id_key)], identifies, ids[:1] * (not _ID.search(text(name))))
+
+
+def anchor(picks: Floats, entities: Entities, form: Form) -> None:
+    """Changes `picks`, which has each key's probability of "none" and then of each entity."""
+    around = Surroundings(entities)
+    _weigh_dates(picks, around, form)
+    if form.voting and form.voting.item:
+        _weigh_party(picks, around, Key.COMPANY_NAME, Key.COMPANY_ID, COMPANY_ITEM, Topic.COMPANY)
+        _weigh_party(picks, around, Key.HOLDER_NAME, Key.HOLDER_ID, HOLDER_ITEM, Topic.HOLDER)
+    else:  # the market is addressed as well as the company
+        _weigh(picks[KEYS.index(Key.COMPANY_NAME)], lambda n: False if _MARKET.match(entities.text(n)) else None, [])

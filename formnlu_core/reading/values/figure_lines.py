@@ -1,0 +1,137 @@
+"""Cuts a page into lines of words and figures, for the reader of labelled figures."""
+
+import re
+from dataclasses import dataclass
+from enum import StrEnum
+from itertools import groupby, pairwise
+
+import numpy as np
+
+from formnlu_core.domain.geometry import Box, enclosing
+from formnlu_core.normalise.numbers import parse_percentage, parse_votes
+from formnlu_core.normalise.text import plain
+from formnlu_core.reading.documents.page import Page
+
+_GAP = 0.8  # line heights, that part two phrases
+_FIGURE = re.compile(r"[(\[]?(?P<sign>[-+]?)(?P<digits>\d(?:[\d,. ]*\d)?) ?(?P<unit>%|pp|ppts?)?[*#)\],;.]*")
+_SURELY_FIGURE = re.compile(r"\d[,.]\d|%|\d{5}|^\W*0\W*$")
+_SPACED = re.compile(r"[-+(]?\d{1,3}(?: \d{3})+\)?")
+_NIL = re.compile(r"\(?(?:nil|zero|none)[).,;]*", re.I)
+_BLANK = re.compile(r"-+|n/?a|not applicable|unknown", re.I)
+_GARBLED = re.compile(r"(?=(?:\D{0,2}\d){3})(?=.*[,.%]).{4,16}|[Oo]|[Oo0][.,][Oo0]+%?")
+_NO_FIGURE = re.compile(r"\$|\d[/.-]\w+[/.-]\d\d|^\d{3}[A-Z(]")  # money, a date, or a section of the Act
+
+
+class Unit(StrEnum):
+    VOTES = "votes"
+    PCT = "pct"
+    TOTAL = "total"  # all the votes in the company
+
+
+@dataclass(slots=True)
+class Piece:
+    """A run of words, or one figure."""
+
+    text: str
+    box: Box
+    confidence: float = 1.0
+    is_figure: bool = False
+    is_blank: bool = False  # a figure's place, marked as empty
+
+    @property
+    def centre(self) -> float:
+        return (self.box.left + self.box.right) / 2
+
+    @property
+    def digits(self) -> str:
+        found = _FIGURE.fullmatch(self.text)
+        return found["digits"] if found else ""
+
+    @property
+    def unit(self) -> Unit | None:
+        """As far as its own spelling tells."""
+        if "%" in self.text or re.fullmatch(r"\d{1,3}\.\d+|\d\d?,\d\d", self.digits):
+            return Unit.PCT
+        return Unit.VOTES if len(self.digits) > 3 else None
+
+    @property
+    def sign(self) -> int:
+        """0 where it has none."""
+        return -1 if "-" in self.text[:2] else int("+" in self.text[:2])
+
+    @property
+    def precision(self) -> float:
+        """One unit of its last digit."""
+        return float(10.0 ** -len(re.split(r"[.,]", f"{self.digits}.")[1])) if self.digits.strip("0") else 0.01
+
+    def value(self, unit: Unit) -> float | None:
+        """Without its sign."""
+        if _NIL.fullmatch(self.text) or not self.text.strip("Oo0.,%"):
+            return 0.0
+        return (parse_percentage if unit is Unit.PCT else parse_votes)(self.digits)
+
+
+def _joined(words: list[Piece]) -> Piece:
+    box, confidence = enclosing(word.box for word in words), min(word.confidence for word in words)
+    return Piece(" ".join(word.text for word in words), box, confidence)
+
+
+def _mended(words: list[Piece]) -> list[Piece]:
+    """Joins the parts of one figure: its sign, its groups of digits and its percent sign."""
+    if _SPACED.fullmatch((whole := _joined(words)).text) or _BLANK.fullmatch(whole.text):
+        return [whole]
+    mended = words[:1]
+    for word in words[1:]:
+        before = mended[-1].text
+        is_unit = before[-1].isdigit() and re.match(r"%|pp|[,.]\d", word.text)
+        is_group = re.search(r"\d,$", before) and re.fullmatch(r"\d{3}(?:,\d{3})*,?", word.text)
+        if is_unit or is_group or (len(mended) == 1 and before in "+-" and word.text[0].isdigit()):
+            mended[-1] = _joined([mended[-1], word])
+            mended[-1].text = before + word.text
+        else:
+            mended.append(word)
+    return mended
+
+
+def _pieces(phrases: list[list[Piece]], scanned: bool) -> list[Piece]:
+    """A small bare number may be a footnote's or an item's, so it is a figure only if it stands alone after one."""
+    pieces: list[Piece] = []
+    for words in map(_mended, phrases):
+        for word in words:
+            text, alone = word.text, len(words) == 1
+            follows = bool(pieces) and pieces[-1].is_figure
+            word.is_blank = bool(_BLANK.fullmatch(text)) and (alone or text != "-") and bool(pieces or len(words) > 1)
+            if _FIGURE.fullmatch(text) and not _NO_FIGURE.search(text):
+                word.is_figure = bool(_SURELY_FIGURE.search(text)) or (alone and (follows or len(word.digits) > 2))
+            elif scanned and _GARBLED.fullmatch(text) and not _NO_FIGURE.search(text) and (alone or len(text) > 1):
+                word.is_figure, word.confidence = True, 0.0
+            word.is_figure |= word.is_blank or bool(_NIL.fullmatch(text))
+        for is_figure, run in groupby(words, lambda word: word.is_figure):
+            pieces += run if is_figure else [_joined(list(run))]
+    return pieces
+
+
+def figure_lines(page: Page) -> list[list[Piece]]:
+    """From the top down, and each from the left."""
+    confidences = [1.0] * len(page.words) if page.confidences is None else page.confidences.tolist()
+    words = [Piece(plain(text), Box(*box), p) for text, box, p in zip(page.words, page.boxes.tolist(), confidences, strict=True)]
+    lines: list[list[Piece]] = []
+    for word in sorted((word for word in words if word.text.strip()), key=lambda word: word.box.middle):
+        if lines and word.box.middle - lines[-1][0].box.middle < 0.45 * max(word.box.height, lines[-1][0].box.height):
+            lines[-1].append(word)
+        else:
+            lines.append([word])
+    upright = page.rules[page.rules[:, 3] - page.rules[:, 1] > 4 + page.rules[:, 2] - page.rules[:, 0]]
+    cut = []
+    for line in lines:
+        line.sort(key=lambda word: word.box.left)
+        middle = line[0].box.middle
+        walls = np.sort(upright[(upright[:, 1] < middle) & (upright[:, 3] > middle), ::2].mean(axis=1))
+        cells = np.searchsorted(walls, [word.centre for word in line]).tolist()
+        phrases = [[line[0]]]
+        for (before, word), (cell, next_cell) in zip(pairwise(line), pairwise(cells), strict=True):
+            if cell != next_cell or word.box.left - before.box.right > _GAP * max(word.box.height, before.box.height):
+                phrases.append([])
+            phrases[-1].append(word)
+        cut.append(_pieces(phrases, page.confidences is not None))
+    return cut

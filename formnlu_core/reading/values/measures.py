@@ -1,0 +1,260 @@
+"""Publishes the figures of a new notice, a transitional form's annexure or a New Zealand summary.
+
+A figure is published only if the page's labels say which it is and the notice's arithmetic bears it out.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import groupby, product
+
+from formnlu_core.domain.forms import FIGURE_KEYS, Key
+from formnlu_core.domain.forms.new_notice import DERIVATIVES, PERCENTAGES
+from formnlu_core.domain.geometry import Box
+from formnlu_core.domain.holds import hold
+from formnlu_core.domain.records import FieldEvidence, Holding, Measure, Notice, Position, Regime
+from formnlu_core.normalise.text import ATTACHMENT
+from formnlu_core.reading.documents.page import Page
+from formnlu_core.reading.layout.focus import ends_summary
+from formnlu_core.reading.layout.items import item_opened
+from formnlu_core.reading.values.arithmetic import PERIODS, UNITS, Slot, Stated, judge
+from formnlu_core.reading.values.figure_labels import UNCLEAR, Period
+from formnlu_core.reading.values.figure_lines import Piece, Unit, figure_lines
+from formnlu_core.reading.values.labelled_figures import Figure, FigureFinder
+
+_VOTING_POWER = "B"
+_HOLDING_ITEM = 4
+_SURE = 0.95  # of a scan's figure, where no sum bears out its every digit
+_SUBSTANTIAL = 5  # per cent
+_NEAR = 80  # points, within which an annexure's votes have their percentage
+_ANNEXURE = re.compile(rf"(?:this is )?{ATTACHMENT}\b", re.I)
+_SUMMARY = re.compile(r"summary ?(?:of|for)|class ?of", re.I)
+_MAY_HAVE_MEASURES = re.compile(r"derivative|deemed|offsetting|holding percentage", re.I)
+_NOT_FOUND = "no labelled value was found"
+
+
+class _Search:
+    """Goes through a notice's pages, and gives the finder the lines that may hold its figures."""
+
+    def __init__(self, regime: Regime) -> None:
+        self.regime, self.part, self.scanned = regime, 0, False
+        self.finder = FigureFinder(_VOTING_POWER if regime is Regime.NEW_ZEALAND else None)
+        self._annexed = False
+
+    def _wants(self, page: Page) -> bool:
+        if self.regime is Regime.NEW_ZEALAND:
+            return self.part < 2
+        if self.regime is Regime.NEW_NOTICE and self.part <= (DERIVATIVES.item or 0):
+            return True
+        lacking = self.regime is Regime.TRANSITIONAL or not self.finder.letters_seen >= set("ABC")
+        return lacking and bool(_MAY_HAVE_MEASURES.search(" ".join(page.words)) or self._runs_on(page))
+
+    def _runs_on(self, page: Page) -> bool:
+        return any(figure.page == page.number - 1 for figure in self.finder.figures[-1:])
+
+    def _place(self, line: list[Piece]) -> tuple[int, bool]:
+        """A number for the part of the notice that the line is in, and whether figures are sought there."""
+        text = " ".join(piece.text for piece in line)
+        if self.regime is Regime.NEW_ZEALAND:
+            self.part = max(self.part, 2 if ends_summary(text) else int(bool(_SUMMARY.match(text))))
+            return self.part, self.part == 1
+        if _ANNEXURE.match(text) and (self.regime is Regime.TRANSITIONAL or self.part > (DERIVATIVES.item or 0)):
+            self.part, self._annexed = self.part + 1, True
+        elif self.regime is Regime.NEW_NOTICE and not self._annexed:
+            self.part = item_opened(text, self.part) or self.part
+        is_sought = self.regime is Regime.TRANSITIONAL or self.part in (_HOLDING_ITEM, DERIVATIVES.item)
+        return self.part, is_sought or self._annexed
+
+    def add(self, page: Page) -> None:
+        if not self._wants(page):
+            return
+        self.scanned |= page.needs_ocr
+        before = self.part
+        for (part, is_sought), group in groupby(figure_lines(page), self._place):
+            lines = list(group)
+            if part != before:
+                self.finder.reset()
+                lines = lines[self.regime is not Regime.NEW_ZEALAND :]  # its heading names both periods
+            if is_sought:
+                self.finder.add(lines, page)
+
+    def figures(self) -> list[Figure]:
+        """An annexure's tables of trades and positions name derivatives too, but give no percentages."""
+        figures = self.finder.figures
+        if self.regime is not Regime.TRANSITIONAL:
+            return figures
+        heights = defaultdict(list)
+        for figure in figures:
+            if figure.unit is Unit.PCT:
+                heights[figure.letter, figure.page].append(figure.piece.box.top)
+        return [
+            figure
+            for figure in figures
+            if not figure.letter
+            or any(abs(figure.piece.box.top - top) < _NEAR for top in heights[figure.letter, figure.page])
+        ]
+
+
+class _Publisher:
+    def __init__(self, notice: Notice, search: _Search) -> None:
+        self.notice, self.search = notice, search
+        self.found: dict[Slot, list[Figure]] = defaultdict(list)
+        for figure in search.figures():
+            if not figure.piece.is_blank:
+                self.found[figure.letter, figure.period, figure.unit].append(figure)
+        self.stated = {
+            slot: Stated(first.value, first.piece.precision if first.unit is Unit.PCT else 0, first.piece.sign)
+            for slot, (first, *_) in self.found.items()
+            if first.value is not None and slot[0] != UNCLEAR
+        }
+        if notice.regime is Regime.TRANSITIONAL:
+            self._take_voting_power()
+        self.verdicts = judge(self.stated)
+
+    def _take_voting_power(self) -> None:
+        """On a transitional form, B is the familiar table."""
+        for period, unit in product(PERIODS, UNITS):
+            if (value := getattr(self.notice, f"{period}_{unit}")) is not None:
+                precision = 10.0 ** -len(str(value).partition(".")[2]) if unit is Unit.PCT else 0
+                self.stated[_VOTING_POWER, period, unit] = Stated(value, precision)
+
+    def _doubt(self, slot: Slot) -> str | None:
+        letter, period, unit = slot
+        figures = self.found.get(slot, [])
+        if not figures:
+            return _NOT_FOUND if self._is_expected(slot) else None
+        if figures[0].value is None:
+            return f"the text is no {'percentage' if unit is Unit.PCT else 'count'}"
+        if len({figure.value for figure in figures}) > 1:
+            return "the notice gives it more than one value"
+        is_unclear = figures[0].piece.confidence < _SURE and slot not in self.verdicts.exact
+        doubts = (figures[0].doubt, self.verdicts.doubts.get(slot), "the print is unclear" * is_unclear)
+        return next(filter(None, doubts), None)
+
+    def _is_expected(self, slot: Slot) -> bool:
+        """Whether its absence is more likely a figure that was missed than a blank."""
+        letter, period, unit = slot
+        if any(f.piece.is_blank and (f.letter, f.period, f.unit) == slot for f in self.search.finder.figures):
+            return letter in "ABC" and period is Period.PRESENT and unit is Unit.PCT
+        fellows = {(other, when, what) for other, when, what in self.found if other}
+        if self.notice.regime is not Regime.TRANSITIONAL:
+            is_required = period is Period.PRESENT or self.notice.form == "604"
+            if letter in "ABC" and is_required and (unit is Unit.PCT or letter == _VOTING_POWER):
+                return True
+        # Its row has other figures, and so has its column.
+        return any(one[0] == letter for one in fellows) and any(one[1:] == (period, unit) for one in fellows)
+
+    def publish(self, target: Position, letter: str, prefix: str, pointed: dict[str, tuple[object, bool]]) -> None:
+        """`pointed` has the pointer's value for each key, and whether it was sure."""
+        for period, unit in product(PERIODS, UNITS):
+            slot, name = (letter, period, unit), f"{period}_{unit}"
+            figures, doubt = self.found.get(slot, []), self._doubt(slot)
+            values = list(dict.fromkeys(_typed(f.value, unit) for f in figures if f.value is not None))
+            rival, is_sure = pointed.get(name, (None, False))
+            if isinstance(rival, int | float) and rival not in values and not self._is_elsewhere(rival, slot):
+                doubt = doubt or ("the value may stand in another box" if is_sure else None)
+                values += [rival] * bool(doubt)
+            elif is_sure and rival in values and doubt == "the print is unclear":
+                doubt = None  # the pointer's closer reading agrees
+            if not values and doubt and self.stated.get((letter, period, Unit.PCT), Stated(1)).value == 0:
+                values = [0]  # a lone zero is easily missed
+            setattr(target, name, next(iter(values), None))
+            if figures or doubt:
+                self._add_evidence(prefix + name, figures[:1], doubt)
+            if doubt:
+                hold(self.notice, target, prefix + name, doubt, values[1:])
+
+    def _is_elsewhere(self, value: float, slot: Slot) -> bool:
+        """Whether the pointer has taken another letter's figure for this one, which the labels can tell better."""
+        return slot in self.stated and any(
+            other[0] != slot[0] and other[1:] == slot[1:] and stated.value == value for other, stated in self.stated.items()
+        )
+
+    def _add_evidence(self, path: str, figures: list[Figure], doubt: str | None) -> None:
+        evidence = FieldEvidence(field=path, text=None, page=self.notice.page, box=None, confidence=0.0)
+        for figure in figures:
+            evidence.text, evidence.page = figure.piece.text, figure.page
+            evidence.box = Box(*(round(side, 1) for side in figure.piece.box))
+            evidence.confidence = round(min(figure.piece.confidence, 0.5) if doubt else max(figure.piece.confidence, _SURE), 4)
+        evidence.scanned = self.search.scanned
+        self.notice.fields.append(evidence)
+
+    def voting_power(self) -> None:
+        """Takes the place of what the pointer alone made of it."""
+        notice, prefix = self.notice, "holdings.0."
+        guesses = {item.field: item.guess for item in notice.review}
+        pointed = {
+            str(key): (guesses[key], False) if key in guesses else (getattr(notice, key), True) for key in FIGURE_KEYS
+        }
+        kept = prefix + Key.SECURITY_CLASS
+
+        def stays(path: str) -> bool:
+            return path == kept or not (path in FIGURE_KEYS or path.startswith("holdings"))
+
+        notice.review = [item for item in notice.review if stays(item.field)]
+        notice.fields = [evidence for evidence in notice.fields if stays(evidence.field)]
+        notice.checks = [check for check in notice.checks if stays(check.field)]
+        notice.holdings = [Holding(security_class=holding.security_class) for holding in notice.holdings[:1] or [Holding()]]
+        self.publish(notice.holdings[0], _VOTING_POWER, prefix, pointed)
+        self.publish(notice, _VOTING_POWER, "", pointed)
+
+    def total_votes(self) -> None:
+        slot = (None, Period.PRESENT, Unit.TOTAL)
+        if slot in self.stated and not self._doubt(slot):  # else it is left out, since a filer need not give it
+            self.notice.total_votes = round(self.stated[slot].value)
+
+    def measures(self) -> None:
+        notice, finder = self.notice, self.search.finder
+        given = {letter for letter, period, _ in self.found if period in PERIODS}
+        required = set("AC") if notice.regime is Regime.NEW_NOTICE and finder.letters_seen >= set("AC") else set()
+        for one in PERCENTAGES:
+            if one.measure and one.letter in given | required:
+                notice.measures.append(Measure(measure=one.measure))
+                self.publish(notice.measures[-1], one.letter, f"measures.{len(notice.measures) - 1}.", {})
+        no_derivatives = self.stated.get(("C", Period.PRESENT, Unit.PCT), Stated(1)).value == 0
+        wanted = set("AC" if notice.regime is Regime.NEW_NOTICE else "C")
+        is_whole = given >= wanted and (no_derivatives or finder.letters_seen >= set("DEFG"))
+        if not is_whole or UNCLEAR in given or (finder.strays and not given >= set("ACDEFG")):
+            notice.unread_sections = [*notice.unread_sections, "measures"]
+
+
+def _typed(value: float, unit: Unit) -> float:
+    return value if unit is Unit.PCT else round(value)
+
+
+def _check_reason(notice: Notice) -> None:
+    """A, and not B, decides who is a substantial holder. It must suit the tick, and it is the guess where none is read."""
+    holding = next((row for row in notice.measures if row.measure is PERCENTAGES[0].measure), None)
+    if holding is None or holding.present_pct is None:
+        return
+    was, remains = (holding.previous_pct or 0) >= _SUBSTANTIAL, holding.present_pct >= _SUBSTANTIAL
+    for item in notice.review:
+        if item.field == "form" and item.guess is None:
+            item.guess = "605" if not remains else "604" if was else "603"
+    if (notice.form == "603" and was) or (notice.form == "605" and remains):
+        hold(notice, notice, "form", "the ticked reason does not suit the holding percentage")
+
+
+def with_measures(notice: Notice, pages: Iterable[Page]) -> Iterator[Page]:
+    """Passes the notice's pages on. When the last has gone by, the notice has its figures."""
+    if notice.regime is Regime.ORIGINAL:
+        yield from pages
+        return
+    search = _Search(notice.regime)
+    for page in pages:
+        search.add(page)
+        yield page
+    publisher = _Publisher(notice, search)
+    publisher.total_votes()
+    if notice.regime is not Regime.TRANSITIONAL:
+        publisher.voting_power()
+    if notice.regime is not Regime.NEW_ZEALAND:
+        publisher.measures()
+    if notice.regime is Regime.NEW_NOTICE:
+        _check_reason(notice)
+
+
+def read_summary_measures(notice: Notice, pages: Iterable[Page]) -> None:
+    """A summary reads no annexure, and takes pages only from a form whose voting power needs their arithmetic."""
+    for _ in with_measures(notice, pages if notice.regime in (Regime.NEW_NOTICE, Regime.NEW_ZEALAND) else ()):
+        pass
