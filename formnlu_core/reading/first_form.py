@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
-from formnlu_core.domain.records import Status
+from formnlu_core.domain.records import Regime, Status
 from formnlu_core.domain.stages import Stage
 from formnlu_core.reading.layout.form_start import FormStart, mentions_substantial_holder, unsupported_kind
 from formnlu_core.reading.pages import Pages, windows
@@ -34,7 +34,8 @@ def _examine(pages: Pages, number: int) -> _Finding:
         pages.raster(number)
     enter(Stage.LAYOUT)
     start = pages.form_start(number)
-    kind = unsupported_kind(pages.text(number)) if number <= _PAGES_FOR_KIND else None
+    is_new = start is not None and start.form.regime is not Regime.ORIGINAL
+    kind = unsupported_kind(pages.text(number)) if number <= _PAGES_FOR_KIND and not is_new else None
     illegible = is_scan and pages.scan(number).has_filled_prompts() and mentions_substantial_holder(pages.text(number))
     if not (start and start.firm):
         pages.forget(number)
@@ -52,16 +53,13 @@ def find_first_form(pages: Pages) -> FormStart:
     illegible: int | None = None
     unsupported: str | None = None
     for page, start, kind, is_illegible in _findings(pages):
-        # A New Zealand notice can come in one file with the Australian form for the same event.
-        if start and kind:
-            unsupported = kind
-            break
-        if start and start.firm and (start.titled or not unsupported):
+        # A cover letter can name a kind of notice, and be followed by a form that is read.
+        if start and start.firm and not kind and (start.titled or not unsupported):
             return start
         if start and (not doubtful or start.marks > doubtful.marks):
             doubtful = start
         unsupported, illegible = unsupported or kind, illegible or (page if is_illegible else None)
-    if unsupported:
+    if unsupported and not (doubtful and doubtful.form.regime is not Regime.ORIGINAL):
         raise NoNotice(Status.UNSUPPORTED_FORMAT, f"{unsupported}, which is not read")
     if doubtful:
         return doubtful
@@ -69,4 +67,4 @@ def find_first_form(pages: Pages) -> FormStart:
         raise NoNotice(
             Status.FAILED, f"page {illegible} looks like a substantial holder's form, but its title cannot be read"
         )
-    raise NoNotice(Status.NOT_A_NOTICE, "no page starts a Form 603, 604 or 605")
+    raise NoNotice(Status.NOT_A_NOTICE, "no page starts a Form 603, 604 or 605, or a notice of their kind")

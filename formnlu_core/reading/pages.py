@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from formnlu_core.domain.forms import FORM_604, Form
 from formnlu_core.domain.options import ReadOptions
-from formnlu_core.domain.records import Carrier
+from formnlu_core.domain.records import Carrier, Regime
 from formnlu_core.domain.stages import Stage
 from formnlu_core.reading.documents.document import Document
 from formnlu_core.reading.documents.opening import open_document
@@ -145,20 +146,24 @@ class Pages:
             start = find_form_start(number, self.text(number), scan.has_filled_prompts())
         return start
 
-    def _entities(self, number: int) -> Entities:
+    def _entities(self, number: int, form: Form) -> Entities:
         if not self.is_scan(number):
             return without_footnote_marks(entities_of(self.layer(number)))
-        self.scan(number).read_form()
+        if form.regime is Regime.ORIGINAL:
+            self.scan(number).read_form()
+        else:
+            self.scan(number).read_top()  # labelled lines look like prose to the detector
         return self.scan(number).entities()
 
     def form_entities(self, number: int) -> Entities:
         """The top of the form that starts on this page, with the next page if the form runs on."""
-        entities = self._entities(number)
-        if number < self.count and runs_on(entities):
+        form = start.form if (start := self.form_start(number)) else FORM_604
+        entities = self._entities(number, form)
+        if number < self.count and runs_on(entities, form):
             following = self.form_start(number + 1)
             if not (following and following.firm):
-                entities = entities.followed_by(self._entities(number + 1))
-        return focus(entities)
+                entities = entities.followed_by(self._entities(number + 1, form))
+        return focus(entities, form)
 
     def upright(self, number: int) -> Raster:
         if not self.is_scan(number):

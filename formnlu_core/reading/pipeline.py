@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from functools import cache, partial
 
 from formnlu_core.domain.options import Device, ReadOptions
-from formnlu_core.domain.records import Notice, Record, Status
+from formnlu_core.domain.records import Notice, Record, Regime, Status
 from formnlu_core.domain.stages import Stage
 from formnlu_core.errors import BadDocumentError
 from formnlu_core.models.backend import Backend
@@ -21,9 +21,13 @@ from formnlu_core.reading.pages import WINDOW, Pages, windows
 from formnlu_core.reading.scheduling import Scheduler, enter, together, using
 from formnlu_core.reading.sheets import place_on_sheets, split_if_two_up, upright_sheet
 from formnlu_core.reading.values.form_reading import FormReading, read_form
+from formnlu_core.reading.values.measures import read_summary_measures, with_measures
 from formnlu_core.reading.values.notice import notice_of
+from formnlu_core.reading.values.ticks import read_reason
 
 _FEWEST_VALUES = 3  # that make a doubtful page a notice
+_SUMMARY_PAGES = 3  # after a new notice's first, within which a summary looks for its item 6
+_FAMILIAR = (Regime.ORIGINAL, Regime.TRANSITIONAL)  # forms that a letter may merely name
 
 
 class FileJob:
@@ -67,7 +71,7 @@ def read_notices(pages: Pages) -> list[Notice]:
                 break
     start = _first_form(pages)
     form = read_header(pages, start)
-    if not start.firm and _values_in(form) < _FEWEST_VALUES + (not start.marks):
+    if not start.firm and start.regime in _FAMILIAR and _values_in(form) < _FEWEST_VALUES + (not start.marks):
         raise NoNotice(Status.NOT_A_NOTICE, f"page {start.page} names Form {start.form.number} but is not that form")
     notices: list[Notice] = []
     for notice in _Notices(pages).read(start, form):
@@ -78,7 +82,9 @@ def read_notices(pages: Pages) -> list[Notice]:
     if pages.imposition and isinstance(document := pages.document, TwoUp):
         for notice in notices:
             place_on_sheets(notice, document)
-    return notices
+    # A company listed in both countries can get one event's notice under both laws, in one file.
+    days = {notice.event_date for notice in notices if notice.regime is not Regime.NEW_ZEALAND}
+    return [notice for notice in notices if notice.regime is not Regime.NEW_ZEALAND or notice.event_date not in days]
 
 
 def _first_form(pages: Pages) -> FormStart:
@@ -157,16 +163,20 @@ class _Notices:
             (start, form), self.following = self.following, None
             if self.pages.options.summary_only:
                 enter(Stage.NORMALISE)
-                notice = notice_of(start, form)
+            notice = notice_of(start, form)
+            if start.regime is Regime.NEW_NOTICE:
+                read_reason(notice, form.pointing.entities, self.pages)
+            if self.pages.options.summary_only:
                 notice.unread_sections = start.form.row_tables
+                last = min(start.page + _SUMMARY_PAGES, self.pages.count)
+                read_summary_measures(notice, map(self.pages.words, range(start.page, last + 1)))
                 self._search_ahead(start, everywhere=start.page > first)
                 if not self.following and start.page == first:
                     note_unsearched(notice, self.pages)
             else:
                 from formnlu_core.reading.tables.reading import read_rows  # a summary starts sooner without it
 
-                notice = notice_of(start, form)
-                read_rows(notice, self._pages_of(start))
+                read_rows(notice, with_measures(notice, self._pages_of(start)))
             yield notice
 
 

@@ -13,7 +13,7 @@ from formnlu_core.domain.records import MeasureKind, Notice
 from formnlu_core.samples import facts, spelling
 from formnlu_core.samples.grid import HEADER, Cell, Grid
 from formnlu_core.samples.house_style import HouseStyle
-from formnlu_core.samples.pairs import Pairs
+from formnlu_core.samples.pairs import PROMPT, Pairs
 from formnlu_core.samples.particulars import TITLE, id_box, set_heading, set_letterhead
 from formnlu_core.samples.percentages import PercentageTables
 from formnlu_core.samples.sections import set_rows, set_signature
@@ -22,6 +22,7 @@ from formnlu_core.samples.ticks import set_ticks
 
 Entry = tuple[str, str, Key | None]  # a prompt, its value and the value's key
 
+_COMPANY_KEYS, _HOLDER_KEYS = (Key.COMPANY_NAME, Key.COMPANY_ID), (Key.HOLDER_NAME, Key.HOLDER_ID)
 _NUMBERINGS = (
     "{}. ",
     "{}. ",
@@ -63,6 +64,8 @@ _OWN_EVENTS = {
 class _Composer:
     def __init__(self, style: HouseStyle, notice: Notice) -> None:
         self.style, self.notice, self.rng, self.setter = style, notice, style.rng, style.typesetter()
+        if style.odd(0.08):
+            self.setter = Typesetter(842, 595, style.between(50, 30, 70), 40)
         self.numbering = style.any_of(_NUMBERINGS)
         self.pairs = Pairs(self.setter, style, self.setter.measure * style.between(0.35, 0.22, 0.55), 600)
         if style.odd(0.5):
@@ -70,6 +73,8 @@ class _Composer:
         if self.pairs.manner == "run_on":
             self.pairs.colon = ":"
         self.in_grids = style.odd(0.12)
+        self.headings_prompt = style.odd(0.08)
+        self.date_keys = DATE_KEYS
         self.dates_item = style.any_of((3, 3, 3, 3, 3, 3, 2, 2, 4, 0))
 
     def heading(self, item: int | None, text: str) -> None:
@@ -112,7 +117,7 @@ class _Composer:
             if not (key and is_id and value and self.style.odd(0.1) and self.pairs.add_alongside(prompt, value, key)):
                 self.pairs.add(prompt, value, key)
 
-    def _party(self, name_key: Key, id_key: Key, extras: list[tuple[str, str]]) -> None:
+    def _party(self, item: int, heading: str, name_key: Key, id_key: Key, extras: list[tuple[str, str]]) -> None:
         style, rng, digits = self.style, self.rng, getattr(self.notice, id_key)
         name, id_text = style.cased(getattr(self.notice, name_key) or ""), id_box(style, digits)
         entries: list[Entry] = [(self._prompt(id_key), id_text, id_key)]
@@ -126,9 +131,13 @@ class _Composer:
         entries += [(prompt, value, None) for prompt, value in extras if style.odd(0.25)][:2]
         if style.odd(0.15):
             entries.reverse()
-        if style.odd(0.1):  # the heading serves as its prompt
+        if self.headings_prompt:
+            self.pairs.add(self.numbering.format(item) + heading, name, name_key)
+        elif style.odd(0.1):
+            self.heading(item, heading)
             self.setter.paragraph(name, style.values, Label(LayoutClass.FORM_VALUE, name_key), after=4)
         else:
+            self.heading(item, heading)
             entries.insert(0, (self._prompt(name_key), name, name_key))
         self._entries(entries)
 
@@ -136,7 +145,7 @@ class _Composer:
         rng, style = self.rng, self.style
         members = [(facts.invent_holder(rng), facts.invent_id(rng)) for _ in range(rng.randint(1, 3))]
         prompt = rng.choice(
-            ("Discloser group", "Group members", "Other members of the group", "Also given on behalf of")
+            ("Discloser group", "Group members", "Other members of the group", "Also given on behalf of", "Its group")
         )
         if style.odd(0.3):
             self.setter.paragraph(prompt, style.wording, after=3)
@@ -153,7 +162,7 @@ class _Composer:
         if item != self.dates_item:
             return
         style, entries = self.style, list[Entry]()
-        for key in DATE_KEYS:
+        for key in self.date_keys:
             if date := getattr(self.notice, key):
                 entries.append((self._prompt(key), spelling.spell_date(date, style.date_pattern), key))
             elif self.event == "603" and style.odd(0.4):
@@ -187,13 +196,12 @@ class _Composer:
 
     def parties(self) -> None:
         rng, style = self.rng, self.style
-        self.heading(wording.COMPANY_ITEM, style.any_of(wording.COMPANY_HEADINGS))
         code = (rng.choice(("ASX code", "Market code", "Ticker")), facts.invent_initials(rng))
-        self._party(Key.COMPANY_NAME, Key.COMPANY_ID, [code, ("Market", "ASX"), ("Type", "Listed company")])
-        self.heading(wording.HOLDER_ITEM, style.any_of(wording.DISCLOSER_HEADINGS))
+        extras = [code, ("Market", "ASX"), ("Type", "Listed company"), ("Registered office", facts.invent_address(rng))]
+        self._party(wording.COMPANY_ITEM, style.any_of(wording.COMPANY_HEADINGS), *_COMPANY_KEYS, extras)
         contact = (rng.choice(("Contact name", "Contact person", "Contact")), facts.invent_person(rng))
         extras = [("Address", facts.invent_address(rng)), contact, ("Telephone", f"02 9{rng.randint(100, 999)} 4000")]
-        self._party(Key.HOLDER_NAME, Key.HOLDER_ID, extras)
+        self._party(wording.HOLDER_ITEM, style.any_of(wording.DISCLOSER_HEADINGS), *_HOLDER_KEYS, extras)
         if style.odd(0.55):
             self._group()
         self._dates(wording.HOLDER_ITEM)
@@ -204,8 +212,23 @@ class _Composer:
             self.setter.paragraph(self.rng.choice(("Tick one box.", "Select one:")), self.style.wording, after=4)
         manner = self.style.any_of(range(4))
         labels = [wordings[manner] for _, wordings in wording.REASONS.values()]
-        set_ticks(self.setter, self.style, labels, list(wording.REASONS).index(self.event))
+        tops = set_ticks(self.setter, self.style, labels, list(wording.REASONS).index(self.event))
+        if tops and self.dates_item == wording.REASON_ITEM and self.style.odd(0.3):
+            self._date_beside_ticks(tops)
         self._dates(wording.REASON_ITEM)
+
+    def _date_beside_ticks(self, tops: list[float]) -> None:
+        """Each reason has a place for its own date."""
+        setter, style, left = self.setter, self.style, self.setter.left + self.setter.measure * 0.53
+        blank, prompt = self.rng.choice(("", "", "N/A", "__/__/____")), self.rng.choice(("Date:", "on", ""))
+        self.date_keys = DATE_KEYS[1:]
+        for event, top in zip(wording.REASONS, tops, strict=True):
+            own = prompt or f"{_OWN_EVENTS[event][2]}:"
+            day = self.notice.event_date if event == self.event else None
+            text = spelling.spell_date(day, style.date_pattern) if day else blank
+            setter.place([own], left, top, style.wording, PROMPT)
+            label = Label(LayoutClass.FORM_VALUE, Key.EVENT_DATE if day else None)
+            setter.place([text] if text else [], left + style.wording.width(f"{own}  "), top, style.wording, label)
 
     def holding(self, tables: PercentageTables) -> None:
         section, style = NEW_NOTICE.voting, self.style

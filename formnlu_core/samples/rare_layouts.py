@@ -83,6 +83,9 @@ def set_letter(setter: Typesetter, style: HouseStyle, notice: Notice) -> None:
     from_company = rng.random() < 0.5
     keys = (Key.COMPANY_NAME, Key.COMPANY_ID) if from_company else (None, None)
     sender, number = (notice.company_name, notice.company_id) if from_company else (notice.holder_name, None)
+    # The answers say only what the page does.
+    notice.company_id, notice.holder_id, notice.previous_given_date = number, None, None
+    notice.previous_notice_date = rng.choice((None, notice.previous_notice_date))
     align = rng.choice((0, 0.5, 1))
     setter.paragraph(sender or "", type.bolder(rng.uniform(1, 1.8)), Label(key=keys[0]), align, 2)
     if number:
@@ -103,5 +106,5 @@ def set_letter(setter: Typesetter, style: HouseStyle, notice: Notice) -> None:
         (Key.EVENT_DATE, ("Date of change:", "Date of event:", "Effective date:")),
         (Key.PREVIOUS_NOTICE_DATE, ("Date of previous notice:", "Previous notice dated:")),
     ):
-        if (date := getattr(notice, key)) and (key is Key.EVENT_DATE or rng.random() < 0.5):
+        if date := getattr(notice, key):
             pairs.add(rng.choice(prompts), spelling.spell_date(date, style.date_pattern), key)

@@ -41,7 +41,8 @@ def _set_box(setter: Typesetter, style: HouseStyle, manner: str, box: Box, is_on
                 setter.rule(x, y, x, y, 1.0)
 
 
-def set_ticks(setter: Typesetter, style: HouseStyle, labels: Sequence[str], ticked: int) -> None:
+def set_ticks(setter: Typesetter, style: HouseStyle, labels: Sequence[str], ticked: int) -> list[float]:
+    """Gives the top of each label, if they stand one above another with room on their right."""
     manner = style.any_of((*_STROKES, "letter", "brackets", *("symbols", "bullets", "field", "field") * style.digital))
     type, side = style.wording, max(style.wording.size * style.between(1.1, 0.9, 1.4), 7)
     slot = side * (1.4 if manner == "brackets" else 1) + side * style.between(0.6, 0.4, 1.5)
@@ -50,14 +51,16 @@ def set_ticks(setter: Typesetter, style: HouseStyle, labels: Sequence[str], tick
     aligned = min(max(map(type.width, labels)) + side, setter.measure - 60) if style.odd(0.5) else 0
     pitch = side * style.between(1.7, 1.35, 2.2)
     setter.make_room(pitch * len(labels))
-    left = setter.left + style.between(0, 0, 30)
+    left, tops = setter.left + style.between(0, 0, 30), []
     for place, label in enumerate(labels):
         length = type.width(label) + 0.7 * side if in_a_row or not aligned else aligned
         box_left, label_left = (left, left + slot) if box_first else (left + length, left)
         setter.place([label], label_left, setter.y + (side - type.size) / 2, type, PROMPT)
         _set_box(setter, style, manner, Box(box_left, setter.y, box_left + side, setter.y + side), place == ticked)
+        tops.append(setter.y + (side - type.size) / 2)
         if in_a_row:
             left += widths[place]
         else:
             setter.y += pitch
     setter.y += pitch * in_a_row + style.spacing * 0.3
+    return [] if in_a_row or max(widths) > setter.measure * 0.45 else tops

@@ -129,6 +129,9 @@ def set_voting_tables(setter: Typesetter, style: HouseStyle, notice: Notice) -> 
     section = form_of(notice).voting
     assert section is not None
     tables = _VotingTables(setter, style, section.columns)
+    if section.columns[0] not in tables.columns:  # the answers say only what the page does
+        for holding in notice.holdings:
+            holding.security_class = None
     groups = [list(rows) for _, rows in groupby(notice.holdings, lambda holding: holding.table)] or [[]]
     for place, holdings in enumerate(groups):
         if len(groups) > 1 and style.odd(0.7):

@@ -21,11 +21,14 @@ _PREVIOUS = (FormColumn("previous_votes", _HELD), FormColumn("previous_pct", _PC
 _PRESENT = (FormColumn("present_votes", _HELD), FormColumn("present_pct", _PCT))
 _PARTIES: dict[Key, Wordings] = {
     Key.COMPANY_NAME: ("To",),
+    Key.COMPANY_ID: ("ARBN", "ACN"),
     Key.HOLDER_NAME: ("Full name(s)", "Full name", "Name(s)", "Full names"),
+    Key.HOLDER_ID: ("ACN", "ABN"),
 }
 _LAST_MADE: dict[Key, Wordings] = {
     Key.PREVIOUS_NOTICE_DATE: ("Date last disclosure made", "Date of last disclosure", "Date last disclosure was made")
 }
+_OPTIONAL = frozenset({Key.COMPANY_ID, Key.HOLDER_ID})
 _ADDRESSES = Section("addresses", ("Additional information",), "Address(es) of substantial product holder(s):", ())
 
 
@@ -65,6 +68,7 @@ _BEGINNING = Form(
     _summary(*_PRESENT),
     (_interests("Details of relevant interests"), _transactions("substantial holding"), _ADDRESSES),
     Regime.NEW_ZEALAND,
+    _OPTIONAL,
 )
 _MOVEMENT = Form(
     "604",
@@ -77,6 +81,7 @@ _MOVEMENT = Form(
     _summary(*_PREVIOUS, *_PRESENT),
     (_transactions("relevant event"), _interests("Details after relevant event"), _ADDRESSES),
     Regime.NEW_ZEALAND,
+    _OPTIONAL,
 )
 _CEASING = Form(
     "605",
@@ -89,5 +94,6 @@ _CEASING = Form(
     _summary(*_PREVIOUS, *_PRESENT),
     (_transactions("ceasing of substantial holding"), _ADDRESSES),
     Regime.NEW_ZEALAND,
+    _OPTIONAL,
 )
 DISCLOSURES = {form.number: form for form in (_BEGINNING, _MOVEMENT, _CEASING)}

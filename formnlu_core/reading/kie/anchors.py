@@ -13,6 +13,7 @@ import numpy as np
 from formnlu_core.domain.forms import DATE_KEYS, KEYS, Form, Key
 from formnlu_core.domain.forms.new_notice import COMPANY_ITEM, HOLDER_ITEM
 from formnlu_core.domain.geometry import Floats
+from formnlu_core.domain.vocabulary import LEGAL_FORMS
 from formnlu_core.normalise.dates import parse_date
 from formnlu_core.reading.kie.topics import Topic, topics_of
 from formnlu_core.reading.layout.entities import Entities
@@ -23,6 +24,9 @@ _WORDS = re.compile(r"[A-Za-z]{2}")
 _FROM_DIGIT = re.compile(r"\d(?!\)|C\b).*")
 _ID = re.compile(r"\d{3} ?\d{3} ?\d{3}")
 _OTHER_PARTY = re.compile(r"contact|member|behalf|address|associate|agent|summary for|group\W*$", re.I)
+_GROUP = re.compile(r"(?!.*\b(?:limited|ltd|pty|annexure)\b).*(?:\bgroup|\bmember|behalf|\bassociate)", re.I)
+_LEGAL_FORM = re.compile(rf"\b(?:{'|'.join(LEGAL_FORMS)})\W*(?:A[A-Z]{{2,3}}\W*)?$", re.I)
+_CLASS = re.compile(r"(?!.*(?:votes|total|number|issue\b)).*(?:\bord|share|unit|stapled|cdi|fpo|stock|paid).*", re.I)
 _PROMPT_WORDS = re.compile(r"\b(?:name|acn|abn|arsn|discloser|entity|identifier)\b|:$", re.I)
 _MARKET = re.compile(r"\W*(?:to\W+)?(?:nzx|asx|(?:new zealand|nz|australian) ?(?:\w+ )?exchange)\b", re.I)
 
@@ -131,26 +135,39 @@ def _weigh_party(picks: Floats, around: Surroundings, name_key: Key, id_key: Key
 
     _weigh(picks[KEYS.index(name_key)], names, [])
     name = int(picks[KEYS.index(name_key), 1:].argmax())
-    # The group's other members have numbers too.
-    end = next((place for place in range(name + 1, len(around.items)) if "group" in text(place).lower()[:30]), None)
+    later = range(name + 1, len(around.items))
+    group = next((place for place in later if _GROUP.match(text(place))), len(around.items))  # whose members have IDs too
+
+    def is_prompted(place: int) -> bool:
+        prompt = around.prompt(place)
+        is_own = is_placed(place) and place < group and not _ID.search(prompt)
+        return is_own and Topic.ID in topics_of(prompt) | topics_of(text(place)[:4]) and not _LEGAL_FORM.search(prompt)
+
+    expected = [place for place in range(len(around.items)) if _ID.search(text(place)) and is_prompted(place)][:1]
 
     def identifies(place: int) -> bool | None:
-        prompt = around.prompt(place)
-        if numbered and around.items[place] != item:
-            return False
-        is_prompted = Topic.ID in topics_of(prompt) and not _ID.search(prompt) and (end is None or place < end)
-        return True if is_prompted and _ID.search(text(place)) and numbered else None
+        if expected:
+            return place in expected
+        return False if _ID.search(text(place)) and not (is_placed(place) and place < group) else None
 
-    ids = [place for place in range(len(around.items)) if _ID.search(text(place)) and identifies(place)]
-    _weigh(picks[KEYS.index(id_key)], identifies, ids[:1] * (not _ID.search(text(name))))
+    _weigh(picks[KEYS.index(id_key)], identifies, expected)
 
 
-def anchor(picks: Floats, entities: Entities, form: Form) -> None:
-    """Changes `picks`, which has each key's probability of "none" and then of each entity."""
+def _keep_classes(picks: Floats, roles: Floats, entities: Entities) -> None:
+    """A class need not be given, and the labels around the figures are easily taken for one."""
+    key = KEYS.index(Key.SECURITY_CLASS)
+    others = np.flatnonzero([not _CLASS.fullmatch(text or "") for text in entities.texts])
+    picks[key, 0] += picks[key, others + 1].sum()
+    picks[key, others + 1] = roles[others, key + 1] = 0
+
+
+def anchor(picks: Floats, roles: Floats, entities: Entities, form: Form) -> None:
+    """Changes the probabilities of a `Pointing`."""
     around = Surroundings(entities)
     _weigh_dates(picks, around, form)
     if form.voting and form.voting.item:
         _weigh_party(picks, around, Key.COMPANY_NAME, Key.COMPANY_ID, COMPANY_ITEM, Topic.COMPANY)
         _weigh_party(picks, around, Key.HOLDER_NAME, Key.HOLDER_ID, HOLDER_ITEM, Topic.HOLDER)
+        _keep_classes(picks, roles, entities)
     else:  # the market is addressed as well as the company
         _weigh(picks[KEYS.index(Key.COMPANY_NAME)], lambda n: False if _MARKET.match(entities.text(n)) else None, [])

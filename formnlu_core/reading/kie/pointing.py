@@ -78,7 +78,7 @@ def pointing_of(entities: Entities, form: Form, picks: Floats, roles: Floats, cl
     count = len(entities)
     pointing = Pointing(entities, form, *map(softmax, (picks[:, : count + 1], roles[:count], classes[:count])))
     if form.regime is not Regime.ORIGINAL:
-        anchor(pointing.picks, entities, form)
+        anchor(pointing.picks, pointing.roles, entities, form)
     return pointing
 
 

@@ -7,17 +7,24 @@ import re
 
 import numpy as np
 
-from formnlu_core.domain.forms import ALL_FORMS
+from formnlu_core.domain.forms import ALL_FORMS, NEW_NOTICE
+from formnlu_core.domain.vocabulary import MONTH
 from formnlu_core.domain.wording import squash, squash_all
 from formnlu_core.reading.documents.page import Page
 from formnlu_core.reading.layout.entities import Entities
 
 _GAP = 0.85  # line heights
+_SHORTEST_GUESS = 12  # letters: a shorter prompt that is only a guess is more often the start of a longer one
 _PROMPTS = frozenset(
-    prompt for form in ALL_FORMS for wordings in form.prompts.values() for prompt in squash_all(wordings)
+    prompt
+    for form in ALL_FORMS
+    for wordings in (*form.prompts.values(), form.voting.columns[0].headers if form.optional and form.voting else ())
+    for prompt in squash_all(wordings)
+    if form is not NEW_NOTICE or len(prompt) >= _SHORTEST_GUESS
 )
 _PROMPT_STARTS = frozenset(prompt[:end] for prompt in _PROMPTS for end in range(len(prompt) + 1))
 _FIGURE = re.compile(r"\d{1,3}(?:,\d{3})+|[\d.]+%|\d+\.\d+|\d{4,}|nil", re.I)
+_DATE_END = re.compile(rf"(?:\d[/.-]\w+[/.-]|{MONTH}[a-z]* |\d, )(?:19|20)?\d\d[.,;]?$", re.I)
 _MARK = re.compile(r"\(?(?:\d\d?(?:,\d)?|[*#a-d])\)?")
 _FIGURE_LEADS = frozenset({"on", "dated", "effective", "made", "class"})
 # No value starts with one of these, so the prompt before it goes on in words of the filer's own.
@@ -37,7 +44,7 @@ def _prompt_length(words: list[str]) -> int:
 
 
 def _inner_breaks(words: list[str]) -> set[int]:
-    """Where a value runs on from its prompt, or from the figure in the cell before it."""
+    """Where a value runs on from its prompt, from the figure in the cell before it, or into the next prompt."""
     breaks = {_prompt_length(words)}
     for place in range(1, len(words)):
         before, word = words[place - 1], words[place]
@@ -45,6 +52,8 @@ def _inner_breaks(words: list[str]) -> set[int]:
             word[0] in "0123456789_"
             and (before in _FIGURE_LEADS or (_FIGURE.fullmatch(before) and _FIGURE.fullmatch(word)))
         ):
+            breaks.add(place)
+        elif before[-2:-1].isdigit() and word[0].isupper() and _DATE_END.search(f"{words[place - 2]} {before}"):
             breaks.add(place)
     return breaks - {0, len(words)}
 

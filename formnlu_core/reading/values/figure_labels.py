@@ -14,6 +14,7 @@ from formnlu_core.reading.values.figure_lines import Piece, Unit
 
 UNCLEAR = "?"  # in place of a letter, where a label names two percentages
 _CUES = {one.letter: re.compile(one.cue) for one in PERCENTAGES}
+_TOUCHING = 2  # points by which neighbouring cells may seem to overlap
 _PARTS = "DEFG"  # whose names are particular enough to contradict a letter
 _FORMULA = re.compile(r"=[^)]*|\((?:[^()]*\+|[^()]*\b(?:includ|exclud|sum of|part of))[^()]*\)?|\b[A-G](?: ?\+ ?[A-G])+\b")
 _OTHER_LETTER = re.compile(rf"(?i:{ATTACHMENT}|class|part|table|series|note|in|of|and) [\"'(]?[A-G]\b")
@@ -91,19 +92,19 @@ class Column:
     label: Label
 
     def distance(self, left: float, right: float) -> float:
-        """Between edges, and between centres to settle a tie."""
-        return max(left - self.right, self.left - right, 0) + 0.05 * abs(left + right - self.left - self.right)
+        """Between the nearer edges. It is negative where they overlap."""
+        return max(left, self.left) - min(right, self.right)
 
 
 def _tier(headers: Sequence[Piece], facet: str) -> list[Column]:
     """The headers that give one facet, from the left. Those that stand one above another are one."""
     tier: list[Column] = []
-    for header in sorted(headers, key=lambda header: header.box.left):
+    for header in sorted(headers, key=lambda header: header.span):
         if value := getattr(label_of(header.text), facet):
-            if tier and header.box.left < tier[-1].right and getattr(tier[-1].label, facet) == value:
-                tier[-1].right = max(tier[-1].right, header.box.right)
+            if tier and header.span[0] < tier[-1].right - _TOUCHING and getattr(tier[-1].label, facet) == value:
+                tier[-1].right = max(tier[-1].right, header.span[1])
             else:
-                tier.append(Column(header.box.left, header.box.right, Label(**{facet: value})))
+                tier.append(Column(*header.span, Label(**{facet: value})))
     return tier
 
 
@@ -127,7 +128,7 @@ def columns_of(headers: Sequence[Piece]) -> list[Column]:
         for place, header in enumerate(tier):
             nearest = min(spans, key=lambda span: header.distance(span[0].left, span[-1].right))  # noqa: B023
             span = spans[place] if len(tier) == len(spans) else nearest
-            if len(tier) > len(spans) and (header.left > span[-1].right or header.right < span[0].left):
+            if len(tier) > len(spans) and header.distance(span[0].left, span[-1].right) > -_TOUCHING:
                 columns.append(header)  # it has no lower tier of its own
             else:
                 for column in span:
@@ -138,16 +139,18 @@ def columns_of(headers: Sequence[Piece]) -> list[Column]:
 
 def columns_for(figures: Sequence[Piece], columns: Sequence[Column]) -> list[Label]:
     """A full row fills the columns in order, however it is aligned. Otherwise each figure takes the nearest that fits."""
+    both = len({column.label.unit for column in columns} - {None}) < 2  # as under "Votes (%)", or under no unit
 
     def fits(figure: Piece, column: Column) -> bool:
-        return None in (figure.unit, column.label.unit) or (figure.unit is Unit.PCT) == (column.label.unit is Unit.PCT)
+        return both or None in (figure.unit, column.label.unit) or (figure.unit is Unit.PCT) == (column.label.unit is Unit.PCT)
 
-    if len(figures) == len(columns) and all(map(fits, figures, columns)):
-        return [column.label for column in columns]
+    cells = list(dict.fromkeys(figure.span for figure in figures))
+    # Figures in tight columns can look like one cell, but only columns that name their units would part them.
+    for places in ([cells.index(figure.span) for figure in figures], list(range(len(figures))) * (not both)):
+        if places and places[-1] + 1 == len(columns) and all(map(fits, figures, (columns[n] for n in places))):
+            return [columns[place].label for place in places]
     labels = []
     for figure in figures:
-        nearest = sorted(columns, key=lambda column: column.distance(figure.box.left, figure.box.right))  # noqa: B023
-        # A header such as "Votes (%)" stands over both units.
-        both = len({column.label.unit for column in columns}) < 2
-        labels.append(next((column.label for column in nearest[:2] if both or fits(figure, column)), Label()))
+        nearest = sorted(columns, key=lambda column: column.distance(*figure.span))  # noqa: B023
+        labels.append(next((column.label for column in nearest[:2] if fits(figure, column)), Label()))
     return labels

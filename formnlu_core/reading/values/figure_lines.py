@@ -1,7 +1,7 @@
 """Cuts a page into lines of words and figures, for the reader of labelled figures."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import groupby, pairwise
 
@@ -37,6 +37,7 @@ class Piece:
     confidence: float = 1.0
     is_figure: bool = False
     is_blank: bool = False  # a figure's place, marked as empty
+    span: tuple[float, float] = (0, 0)  # the sides of its ruled cell, or else of its phrase
 
     @property
     def centre(self) -> float:
@@ -93,22 +94,23 @@ def _mended(words: list[Piece]) -> list[Piece]:
     return mended
 
 
-def _pieces(phrases: list[list[Piece]], scanned: bool) -> list[Piece]:
+def _pieces(phrases: list[list[Piece]], spans: list[tuple[float, float]], scanned: bool) -> list[Piece]:
     """A small bare number may be a footnote's or an item's, so it is a figure only if it stands alone after one."""
     pieces: list[Piece] = []
-    for words in map(_mended, phrases):
+    for words, span in zip(map(_mended, phrases), spans, strict=True):
         for word in words:
             text, alone = word.text, len(words) == 1
             follows = bool(pieces) and pieces[-1].is_figure
-            word.is_blank = bool(_BLANK.fullmatch(text)) and (alone or text != "-") and bool(pieces or len(words) > 1)
+            word.is_blank = bool(_BLANK.fullmatch(text)) and (alone or text.strip("-") != "")
             if _FIGURE.fullmatch(text) and not _NO_FIGURE.search(text):
                 word.is_figure = bool(_SURELY_FIGURE.search(text)) or (alone and (follows or len(word.digits) > 2))
             elif scanned and _GARBLED.fullmatch(text) and not _NO_FIGURE.search(text) and (alone or len(text) > 1):
                 word.is_figure, word.confidence = True, 0.0
             word.is_figure |= word.is_blank or bool(_NIL.fullmatch(text))
         for is_figure, run in groupby(words, lambda word: word.is_figure):
-            pieces += run if is_figure else [_joined(list(run))]
-    return pieces
+            pieces += [replace(piece, span=span) for piece in (run if is_figure else [_joined(list(run))])]
+    is_bullet = len(pieces) > 1 and pieces[0].text == "-" and not pieces[1].is_figure
+    return pieces[is_bullet:]
 
 
 def figure_lines(page: Page) -> list[list[Piece]]:
@@ -133,5 +135,12 @@ def figure_lines(page: Page) -> list[list[Piece]]:
             if cell != next_cell or word.box.left - before.box.right > _GAP * max(word.box.height, before.box.height):
                 phrases.append([])
             phrases[-1].append(word)
-        cut.append(_pieces(phrases, page.confidences is not None))
+        homes = np.searchsorted(walls, [phrase[0].centre for phrase in phrases]).tolist()
+        spans = [
+            (float(walls[home - 1]), float(walls[home]))
+            if 0 < home < len(walls) and homes.count(home) == 1 and len(walls) > 2
+            else (phrase[0].box.left, phrase[-1].box.right)
+            for phrase, home in zip(phrases, homes, strict=True)
+        ]
+        cut.append(_pieces(phrases, spans, page.confidences is not None))
     return cut

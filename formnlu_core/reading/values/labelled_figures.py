@@ -75,6 +75,7 @@ def _unwrap(lines: Sequence[Line], rules: _Rules) -> list[Line]:
                 and -0.3 < (piece.box.top - label.box.bottom) / piece.box.height < 0.65
                 and rules.band(label.box) == rules.band(piece.box)
                 and (label.text[-1] in "-/" or _GOES_ON.match(piece.text))
+                and not (has_figures and label_of(label.text).period and label_of(piece.text).unit)
                 and not (_STARTS_ROW.match(piece.text) or label.text[-1] in ":." or len(label.text) < 3)
             ]
             if above:
@@ -175,7 +176,7 @@ class FigureFinder:
         text = " ".join(label.text for label in sorted(labels, key=lambda label: (round(label.box.left / 20), label.box.top)))
         row = _label_of_row(text, labels)
         self.letters_seen.update(row.letter or "")
-        is_stray = bool(text) and not row and not parse_class(text)
+        is_stray = text[:1].isupper() and not row and not parse_class(text)
         caption = Label(period=self._caption.period) if is_stray else self._caption
         for figure in self._label(line, row, caption, page):
             self.figures.append(figure)

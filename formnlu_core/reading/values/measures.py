@@ -42,10 +42,8 @@ class _Search:
         self._annexed = False
 
     def _wants(self, page: Page) -> bool:
-        if self.regime is Regime.NEW_ZEALAND:
-            return self.part < 2
-        if self.regime is Regime.NEW_NOTICE and self.part <= (DERIVATIVES.item or 0):
-            return True
+        if self.regime is Regime.NEW_ZEALAND or (self.regime is Regime.NEW_NOTICE and not self.is_over):
+            return not self.is_over
         lacking = self.regime is Regime.TRANSITIONAL or not self.finder.letters_seen >= set("ABC")
         return lacking and bool(_MAY_HAVE_MEASURES.search(" ".join(page.words)) or self._runs_on(page))
 
@@ -58,12 +56,17 @@ class _Search:
         if self.regime is Regime.NEW_ZEALAND:
             self.part = max(self.part, 2 if ends_summary(text) else int(bool(_SUMMARY.match(text))))
             return self.part, self.part == 1
-        if _ANNEXURE.match(text) and (self.regime is Regime.TRANSITIONAL or self.part > (DERIVATIVES.item or 0)):
+        if _ANNEXURE.match(text) and (self.regime is Regime.TRANSITIONAL or self.is_over):
             self.part, self._annexed = self.part + 1, True
         elif self.regime is Regime.NEW_NOTICE and not self._annexed:
             self.part = item_opened(text, self.part) or self.part
         is_sought = self.regime is Regime.TRANSITIONAL or self.part in (_HOLDING_ITEM, DERIVATIVES.item)
         return self.part, is_sought or self._annexed
+
+    @property
+    def is_over(self) -> bool:
+        """Whether the form's own figures have all gone by."""
+        return self.part > (1 if self.regime is Regime.NEW_ZEALAND else DERIVATIVES.item or 0)
 
     def add(self, page: Page) -> None:
         if not self._wants(page):
@@ -244,6 +247,22 @@ def with_measures(notice: Notice, pages: Iterable[Page]) -> Iterator[Page]:
     for page in pages:
         search.add(page)
         yield page
+    _publish(notice, search)
+
+
+def read_summary_measures(notice: Notice, pages: Iterable[Page]) -> None:
+    """A summary reads no annexure. It takes only the pages whose arithmetic the voting power needs."""
+    if notice.regime is Regime.ORIGINAL:
+        return
+    search = _Search(notice.regime)
+    for page in () if notice.regime is Regime.TRANSITIONAL else pages:
+        search.add(page)
+        if search.is_over:
+            break
+    _publish(notice, search)
+
+
+def _publish(notice: Notice, search: _Search) -> None:
     publisher = _Publisher(notice, search)
     publisher.total_votes()
     if notice.regime is not Regime.TRANSITIONAL:
@@ -252,9 +271,3 @@ def with_measures(notice: Notice, pages: Iterable[Page]) -> Iterator[Page]:
         publisher.measures()
     if notice.regime is Regime.NEW_NOTICE:
         _check_reason(notice)
-
-
-def read_summary_measures(notice: Notice, pages: Iterable[Page]) -> None:
-    """A summary reads no annexure, and takes pages only from a form whose voting power needs their arithmetic."""
-    for _ in with_measures(notice, pages if notice.regime in (Regime.NEW_NOTICE, Regime.NEW_ZEALAND) else ()):
-        pass

@@ -55,7 +55,7 @@ def _beside(mark: Mark, marks: Sequence[Mark], words: Sequence[_Text], side: int
         is_level = abs(box.middle - mark.box.middle) < 0.7 * max(box.height, mark.box.height)
         return side * (box.left + box.right - mark.box.left - mark.box.right) if is_level else 0
 
-    reach = min((d for other in marks if (d := distance(other.box)) > 0), default=float("inf"))
+    reach = min((d for other in marks if (d := distance(other.box)) > 1), default=float("inf"))
     return [word for word in words if 0 < distance(word.box) < reach]
 
 
@@ -74,7 +74,8 @@ def _ticked(marks: Sequence[Mark], words: Sequence[_Text]) -> list[tuple[str, Ma
         lambda mark: _in_column(mark, words, -1),
         lambda mark: _in_column(mark, words, 1),
     )
-    for label_of in sides:
+    in_a_row = all(abs(mark.box.middle - marks[0].box.middle) < mark.box.height / 2 for mark in marks)
+    for label_of in sides if in_a_row else sides[:2]:
         labelled = [(events[0], mark) for mark in marks if (events := _events_in(label_of(mark)))]
         if sorted(event for event, _ in labelled) == list(REASONS):
             return labelled

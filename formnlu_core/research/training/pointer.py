@@ -28,8 +28,8 @@ from formnlu_core.research.training.pointer_examples import (
 
 _PAGES, _POOL = 8, 12  # pages to a batch, and batches' worth that are sorted by size together
 _WORD_DROPOUT = 0.1
-_FINE_TUNING = Schedule(5_000, 1e-3, cooling=0.7)
-_FINE_FORMS, _FINE_COPIES = 16_000, 5
+_FINE_TUNING = Schedule(10_000, 1e-3, cooling=0.7)
+_FINE_FORMS, _FINE_COPIES = 24_000, 8
 
 
 def invented_examples(count: int, seed: int) -> list[Example]:

@@ -18,6 +18,7 @@ from formnlu_core.reading.layout.phrases import entities_of, phrase_starts
 from formnlu_core.samples.compose import compose_form, vary_facts
 from formnlu_core.samples.facts import invent_notice
 from formnlu_core.samples.house_style import invent_style
+from formnlu_core.samples.name_boxes import invent_box
 from formnlu_core.samples.new_facts import invent_under
 from formnlu_core.samples.sheet import Label, Run, Sheet
 
@@ -153,6 +154,10 @@ def _invent_facts(rng: random.Random) -> Notice:
         notice.holdings = []
     if rng.random() < 0.015:
         notice.holder_name = None
+    elif rng.random() < 0.12:
+        notice.holder_name = invent_box(rng, company=False).text
+    if rng.random() < 0.06:
+        notice.company_name = invent_box(rng, company=True).text
     return notice
 
 
