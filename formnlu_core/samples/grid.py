@@ -39,6 +39,8 @@ class Grid:
         self.header_align = 0.5 if style.odd(0.45) else 0
         self.value_align = style.rng.choice((0.5, 0.5, 1)) if style.odd(0.55) else 0
         self.drop = style.rng.choice((0.5, 0.5, 1)) if style.odd(0.4) else 0  # of a short cell in a tall row
+        if style.rare(0.2):  # as a spreadsheet prints it: each figure is nearer the next column's header than its own
+            self.header_align, self.value_align, self.margin = 0, 1, style.between(1, 0.6, 2.5)
 
     def _fit(self, cell: Cell, width: float) -> tuple[Type, list[str]]:
         type = self.header_type if cell.heads else self.style.value_type(13)

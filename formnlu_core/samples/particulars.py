@@ -131,6 +131,8 @@ def _set_party(pairs: Pairs, notice: Notice, name_key: Key, id_key: Key) -> None
         return
     if digits and id_text and style.rare(0.08):
         pairs.add("", spelling.spell_id(rng, digits, labelled=True), id_key)
+        if style.odd(0.5):
+            pairs.add(style.word(prompts[id_key]), "", id_key)
     elif id_text is not None:
         pairs.add(style.word(prompts[id_key]), id_text, id_key, _REMARKS[-1] * style.odd(0.03))
     if style.odd(0.14):

@@ -46,7 +46,7 @@ class PercentageTables:
             self.periods = ["present"]
         assert NEW_NOTICE.voting is not None
         votes, pct = (style.any_of(column.headers) for column in NEW_NOTICE.voting.columns[1:3])
-        self.units = {"pct": pct, "votes": votes} if style.odd(0.12) else {"votes": votes, "pct": pct}
+        self.units = {"pct": pct, "votes": votes} if style.odd(0.07) else {"votes": votes, "pct": pct}
         self.label = style.any_of(_LABELS) if lettered else "{name}"
         self.letter_column = style.rng.choice((0, 0, 1)) if lettered and style.odd(0.35) else None
         self.sign = style.rng.choice(("", " %")) if style.odd(0.2) else "%"

@@ -18,7 +18,7 @@ _CLOSINGS = (
 )
 _SENTENCES = {
     Key.PREVIOUS_GIVEN_DATE: ("The previous notice was lodged on", "Our last notice was given to the company on"),
-    Key.PREVIOUS_NOTICE_DATE: ("The previous notice was effective", "That notice was dated", "It was dated"),
+    Key.PREVIOUS_NOTICE_DATE: ("The previous notice was effective", "The previous notice is dated", "That notice was dated", "It was dated"),
 }
 
 

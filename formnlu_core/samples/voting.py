@@ -40,11 +40,11 @@ class _VotingTables:
             self.columns.insert(0, _HOLDERS)
         elif style.rare(0.05):
             del self.columns[0]
-        self.swapped = style.rare(0.02)  # the filer has put the votes under "Voting power", and the other way about
+        self.swapped = style.rare(0.006)  # the filer has put the votes under "Voting power", and the other way about
         self.headers = [style.word(column.headers) for column in self.columns]
         self.grid = Grid(setter, style, [style.between(1.3, 1, 1.7)] + [1] * (len(self.columns) - 1), inset=45)
         self.separator = style.rng.choice(("", " ")) if style.odd(0.08 + style.values.by_hand) else ","
-        self.sign = style.rng.choice(("", " %")) if style.odd(0.15) else "%"
+        self.sign = style.rng.choice(("", " %")) if style.odd(0.15) or style.rare(0.15) else "%"
         self.nil = style.rng.choice(("Nil", "NIL")) if style.odd(0.3) else ""
         self.issued = spelling.spell_votes(style.rng.randint(10**7, 10**9))
         self.tails = {"pct": "", "votes": ""}

@@ -23,7 +23,7 @@ from formnlu_core.samples.new_facts import invent_under
 from formnlu_core.samples.sheet import Label, Run, Sheet
 
 UNKNOWN = -100  # which torch's losses pass over
-_REGIMES = {Regime.ORIGINAL: 0.52, Regime.NEW_NOTICE: 0.36, Regime.NEW_ZEALAND: 0.12}  # shares of the pages
+_REGIMES = {Regime.ORIGINAL: 0.56, Regime.NEW_NOTICE: 0.32, Regime.NEW_ZEALAND: 0.12}  # shares of the pages
 _LOOKALIKES = dict(zip("0O1lI5S8B/,.ecnrm%6G2Z", "O0lI1S5B81.,cehinX0C72", strict=True))
 _CONFUSED_WITH = {
     LayoutClass.FORM_VALUE: LayoutClass.OTHER,
@@ -168,6 +168,8 @@ def invent_entities(rng: random.Random) -> LabelledEntities:
     scanned, by_hand, whole = luck < 0.5, familiar and luck < 0.14, familiar and 0.44 < luck < 0.5
     style = invent_style(rng, by_hand)
     style.unusual, style.digital = not by_hand and rng.random() < 0.7, not scanned
+    if familiar and not scanned and rng.random() < 0.12:  # a spreadsheet that is shrunk to fit the page
+        style.wording = style.values = replace(style.wording, size=rng.uniform(4.5, 6))
     sheets = compose_form(style, notice, sections=1)
     _add_strays(sheets[0], rng)
     pages = (_detections(s, n, rng, whole) if scanned else _phrases(s, n) for n, s in enumerate(sheets, 1) if s.runs)
