@@ -181,7 +181,7 @@ def set_particulars(setter: Typesetter, style: HouseStyle, notice: Notice) -> No
     column = min(scale * style.between(16, 13, 24), setter.measure * 0.5)
     pairs = Pairs(setter, style, column, style.between(600, 200, 800))
     _set_party(pairs, notice, Key.COMPANY_NAME, Key.COMPANY_ID)
-    if notice.holder_name and style.rare(0.16):
+    if notice.holder_name and style.rare(0.2):
         rare_layouts.set_holder_beside_heading(setter, style, notice, column)
     else:
         if not style.odd(0.04):

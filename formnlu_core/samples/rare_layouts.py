@@ -41,14 +41,15 @@ def set_holder_beside_heading(setter: Typesetter, style: HouseStyle, notice: Not
     heading = heading_type.wrap(f"1. {style.word(HOLDER_HEADINGS)}", column * rng.uniform(0.6, 0.95))
     setter.place(heading, setter.left, top, heading_type, Label(LayoutClass.SECTION))
     y, step = top + len(heading) * heading_type.pitch + rng.uniform(0, 8), style.wording.pitch * rng.uniform(1, 2)
-    setter.place(["Name"], setter.left, y, style.wording, PROMPT)
+    is_joint = not id_apart and rng.random() < 0.3  # one prompt asks for both
+    setter.place(["Name & ACN (if applicable)" if is_joint else "Name"], setter.left, y, style.wording, PROMPT)
     lines = type.wrap(text, setter.right - left)
     start = top + rng.choice((0, 0, type.pitch))
     setter.place(lines, left, start, type, Label(LayoutClass.FORM_VALUE, Key.HOLDER_NAME))
     bottom = start + len(lines) * type.pitch
     y = max(y + step, bottom + 2) if id_apart else y + step
-    setter.place(
-        [style.word(form_of(notice).prompts[Key.HOLDER_ID])], setter.left, y, style.wording, PROMPT, column - 4
+    prompts = [] if is_joint else [style.word(form_of(notice).prompts[Key.HOLDER_ID])]
+    setter.place(prompts, setter.left, y, style.wording, PROMPT, column - 4
     )
     if notice.holder_id and id_apart:
         setter.place(

@@ -7,7 +7,7 @@ from itertools import groupby
 
 import numpy as np
 
-from formnlu_core.domain.forms import KEYS, Form, form_of
+from formnlu_core.domain.forms import KEYS, Form, Key, form_of
 from formnlu_core.domain.geometry import box_array, enclosing
 from formnlu_core.domain.layout_classes import LayoutClass
 from formnlu_core.domain.records import Notice, Regime
@@ -51,6 +51,8 @@ class Example:
 
 def example_of(page: LabelledEntities) -> Example:
     picks = np.zeros(len(KEYS), np.int64)
+    if None in page.labels:  # a real page always names its parties, even where the annotators boxed no name
+        picks[[KEYS.index(Key.COMPANY_NAME), KEYS.index(Key.HOLDER_NAME)]] = UNKNOWN
     for place, label in reversed(list(enumerate(page.labels, 1))):
         if label and label.key and label.first_row:
             picks[KEYS.index(label.key)] = place
