@@ -18,7 +18,12 @@ _CLOSINGS = (
 )
 _SENTENCES = {
     Key.PREVIOUS_GIVEN_DATE: ("The previous notice was lodged on", "Our last notice was given to the company on"),
-    Key.PREVIOUS_NOTICE_DATE: ("The previous notice was effective", "The previous notice is dated", "That notice was dated", "It was dated"),
+    Key.PREVIOUS_NOTICE_DATE: (
+        "The previous notice was effective",
+        "The previous notice is dated",
+        "That notice was dated",
+        "It was dated",
+    ),
 }
 
 
@@ -49,8 +54,7 @@ def set_holder_beside_heading(setter: Typesetter, style: HouseStyle, notice: Not
     bottom = start + len(lines) * type.pitch
     y = max(y + step, bottom + 2) if id_apart else y + step
     prompts = [] if is_joint else [style.word(form_of(notice).prompts[Key.HOLDER_ID])]
-    setter.place(prompts, setter.left, y, style.wording, PROMPT, column - 4
-    )
+    setter.place(prompts, setter.left, y, style.wording, PROMPT, column - 4)
     if notice.holder_id and id_apart:
         setter.place(
             [spelling.spell_id(rng, notice.holder_id)], left, y, type, Label(LayoutClass.FORM_VALUE, Key.HOLDER_ID)

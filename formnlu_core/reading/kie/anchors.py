@@ -40,11 +40,16 @@ class Surroundings:
         height = (bottom - top)[:, None]
         worded = np.array([bool(_WORDS.search(text or "")) and not parse_date(text or "") for text in entities.texts])
         shared = np.minimum(bottom, bottom[:, None]) - np.maximum(top, top[:, None])
-        in_line = np.minimum(right, right[:, None]) - np.maximum(left, left[:, None]) > 0
+        aside = np.maximum(left, left[:, None]) - np.minimum(right, right[:, None])
+        in_line = aside < 0
         gaps = top[:, None] - bottom
         # For each entity, the distance to each worded one on its left, and to each one above it.
-        self._left = np.where(worded & (shared > 0.15 * height) & (right < left[:, None] + 2), left[:, None] - right, np.inf)
-        self._above = np.where(worded & (gaps > -0.3 * height) & (gaps < 2.5 * height), gaps + 50 * ~in_line, np.inf)
+        self._left = np.where(
+            worded & (shared > 0.15 * height) & (right < left[:, None] + 2), left[:, None] - right, np.inf
+        )
+        self._above = np.where(
+            worded & (gaps > -0.3 * height) & (gaps < 2.5 * height), gaps + aside.clip(min=0) / 20, np.inf
+        )
         self._stacked = in_line & (gaps > -0.3 * height) & (gaps < 0.6 * height)
 
     @cached_property
@@ -69,7 +74,7 @@ class Surroundings:
             nearest = int(self._left[place].argmin())
             height = self.entities.boxes[nearest, 3] - self.entities.boxes[nearest, 1]
             text = self._whole(nearest)
-            while self._left[nearest].min() < 0.8 * height and not self.entities.text(nearest)[:1].isdigit():
+            while self._left[nearest].min() < (0.8 * height if topics_of(text) else np.inf):
                 nearest = int(self._left[nearest].argmin())
                 text = f"{self._whole(nearest)} {text}"
             return text
@@ -136,7 +141,9 @@ def _weigh_party(picks: Floats, around: Surroundings, name_key: Key, id_key: Key
     _weigh(picks[KEYS.index(name_key)], names, [])
     name = int(picks[KEYS.index(name_key), 1:].argmax())
     later = range(name + 1, len(around.items))
-    group = next((place for place in later if _GROUP.match(text(place))), len(around.items))  # whose members have IDs too
+    group = next(
+        (place for place in later if _GROUP.match(text(place))), len(around.items)
+    )  # whose members have IDs too
 
     def is_prompted(place: int) -> bool:
         prompt = around.prompt(place)
@@ -147,7 +154,7 @@ def _weigh_party(picks: Floats, around: Surroundings, name_key: Key, id_key: Key
 
     def identifies(place: int) -> bool | None:
         if expected:
-            return place in expected
+            return place in expected or (place + 1 in expected and len(text(place)) < 8)  # or its "ACN"
         return False if _ID.search(text(place)) and not (is_placed(place) and place < group) else None
 
     _weigh(picks[KEYS.index(id_key)], identifies, expected)

@@ -125,7 +125,12 @@ def unsupported_kind(text: str) -> str | None:
     """Names a notice of a kind that is known, in a shape that is not read. It is for pages that start no new form."""
     squashed = squash(text[:_TOP])
     familiar = any(f"form{number}" in squashed[:500] for number in FORMS)
-    if not familiar and NEW_ZEALAND_CUE.search(squashed[:1200]) and "substantial" in squashed and "671b" not in squashed:
+    if (
+        not familiar
+        and NEW_ZEALAND_CUE.search(squashed[:1200])
+        and "substantial" in squashed
+        and "671b" not in squashed
+    ):
         return "a New Zealand notice without the prompts of sections 276 to 279"
     familiar = familiar or any(title in squashed[:500] for titles in _TITLES.values() for title in titles)
     if not familiar and _NEW_NOTICE in squashed[: 400 if "671bb" in squashed else 80]:

@@ -53,6 +53,8 @@ def _inner_breaks(words: list[str]) -> set[int]:
             and (before in _FIGURE_LEADS or (_FIGURE.fullmatch(before) and _FIGURE.fullmatch(word)))
         ):
             breaks.add(place)
+        elif before == "and" and word == "To":  # New Zealand's second addressee
+            breaks |= {place, place + 1}
         elif before[-2:-1].isdigit() and word[0].isupper() and _DATE_END.search(f"{words[place - 2]} {before}"):
             breaks.add(place)
     return breaks - {0, len(words)}

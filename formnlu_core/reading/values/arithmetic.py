@@ -39,7 +39,9 @@ class Verdicts:
 def _totals(votes: Stated, pct: Stated, slack: float) -> tuple[float, float]:
     """The least and the most votes that the company can have."""
     error = slack * pct.precision
-    return 100 * votes.value / (pct.value + error), 100 * votes.value / (pct.value - error) if pct.value > error else inf
+    return 100 * votes.value / (pct.value + error), 100 * votes.value / (
+        pct.value - error
+    ) if pct.value > error else inf
 
 
 def _check_total(stated: Mapping[Slot, Stated], period: Period, verdicts: Verdicts) -> None:

@@ -16,7 +16,9 @@ UNCLEAR = "?"  # in place of a letter, where a label names two percentages
 _CUES = {one.letter: re.compile(one.cue) for one in PERCENTAGES}
 _TOUCHING = 2  # points by which neighbouring cells may seem to overlap
 _PARTS = "DEFG"  # whose names are particular enough to contradict a letter
-_FORMULA = re.compile(r"=[^)]*|\((?:[^()]*\+|[^()]*\b(?:includ|exclud|sum of|part of))[^()]*\)?|\b[A-G](?: ?\+ ?[A-G])+\b")
+_FORMULA = re.compile(
+    r"=[^)]*|\((?:[^()]*\+|[^()]*\b(?:includ|exclud|sum of|part of))[^()]*\)?|\b[A-G](?: ?\+ ?[A-G])+\b"
+)
 _OTHER_LETTER = re.compile(rf"(?i:{ATTACHMENT}|class|part|table|series|note|in|of|and) [\"'(]?[A-G]\b")
 _TAG = re.compile(r"[(\[]([A-G])[)\]]|^\W*([A-G])(?![a-z/])\b|(?<![A-Za-z/])([A-G])[\W\d]*$")
 _LEADS = re.compile(r"\b(?:(from|was)|(to)|(by))\W*$")
@@ -82,7 +84,9 @@ def label_of(text: str) -> Label:
 def lead_of(text: str) -> Label:
     """Of the words that run on into a figure, as in "rose from 2% to 3%"."""
     lead = _LEADS.search(text)
-    return replace(label_of(text), period=list(Period)[lead.lastindex - 1]) if lead and lead.lastindex else label_of(text)
+    return (
+        replace(label_of(text), period=list(Period)[lead.lastindex - 1]) if lead and lead.lastindex else label_of(text)
+    )
 
 
 @dataclass(slots=True)
@@ -142,7 +146,11 @@ def columns_for(figures: Sequence[Piece], columns: Sequence[Column]) -> list[Lab
     both = len({column.label.unit for column in columns} - {None}) < 2  # as under "Votes (%)", or under no unit
 
     def fits(figure: Piece, column: Column) -> bool:
-        return both or None in (figure.unit, column.label.unit) or (figure.unit is Unit.PCT) == (column.label.unit is Unit.PCT)
+        return (
+            both
+            or None in (figure.unit, column.label.unit)
+            or (figure.unit is Unit.PCT) == (column.label.unit is Unit.PCT)
+        )
 
     cells = list(dict.fromkeys(figure.span for figure in figures))
     # Figures in tight columns can look like one cell, but only columns that name their units would part them.

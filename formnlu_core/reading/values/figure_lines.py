@@ -116,7 +116,10 @@ def _pieces(phrases: list[list[Piece]], spans: list[tuple[float, float]], scanne
 def figure_lines(page: Page) -> list[list[Piece]]:
     """From the top down, and each from the left."""
     confidences = [1.0] * len(page.words) if page.confidences is None else page.confidences.tolist()
-    words = [Piece(plain(text), Box(*box), p) for text, box, p in zip(page.words, page.boxes.tolist(), confidences, strict=True)]
+    words = [
+        Piece(plain(text), Box(*box), p)
+        for text, box, p in zip(page.words, page.boxes.tolist(), confidences, strict=True)
+    ]
     lines: list[list[Piece]] = []
     for word in sorted((word for word in words if word.text.strip()), key=lambda word: word.box.middle):
         if lines and word.box.middle - lines[-1][0].box.middle < 0.45 * max(word.box.height, lines[-1][0].box.height):

@@ -57,58 +57,76 @@ class _Rules:
         return (float(top), float(bottom)) if bottom - top < box.height + _TALLEST_CELL * 12 else None
 
 
+def _wraps(label: Piece, piece: Piece, rules: _Rules) -> bool:
+    """Whether the piece is the label's next line."""
+    return (
+        min(label.box.right, piece.box.right) > max(label.box.left, piece.box.left)
+        and -0.3 < (piece.box.top - label.box.bottom) / piece.box.height < 0.65
+        and bool(label.text[-1] in "-/" or _GOES_ON.match(piece.text) or label.text.count("(") > label.text.count(")"))
+        and not (_STARTS_ROW.match(piece.text) or label.text[-1] in ":." or len(label.text) < 3)
+        and rules.band(label.box) == rules.band(piece.box)
+    )
+
+
 def _unwrap(lines: Sequence[Line], rules: _Rules) -> list[Line]:
     """Makes one piece of each label that wraps. It stays on its first line."""
     unwrapped: list[Line] = []
-    open_labels: list[tuple[Piece, bool]] = []  # each with whether figures stand level with it
+    labels: list[tuple[Piece, bool]] = []  # that may go on, each with whether it has figures level with it
     for line in lines:
-        first = next((place for place, piece in enumerate(line) if piece.is_figure), len(line))
-        kept, has_figures = [], first < len(line)
-        open_labels = [entry for entry in open_labels if line[0].box.top - entry[0].box.bottom < 2 * line[0].box.height]
-        for place, piece in enumerate(line):
-            above = [
-                (label, figured)
-                for label, figured in open_labels
-                if place < first
-                and not (figured and has_figures and (len(piece.text) < 2 or label_of(piece.text) or first > 1))
-                and min(label.box.right, piece.box.right) > max(label.box.left, piece.box.left)
-                and -0.3 < (piece.box.top - label.box.bottom) / piece.box.height < 0.65
-                and rules.band(label.box) == rules.band(piece.box)
-                and (label.text[-1] in "-/" or _GOES_ON.match(piece.text))
-                and not (has_figures and label_of(label.text).period and label_of(piece.text).unit)
-                and not (_STARTS_ROW.match(piece.text) or label.text[-1] in ":." or len(label.text) < 3)
-            ]
-            if above:
-                label, figured = above[-1]
-                open_labels.remove(above[-1])
+        leading, kept = _leading(line), []
+        is_row = len(leading) < len(line)
+        labels = [entry for entry in labels if line[0].box.top - entry[0].box.bottom < 2 * line[0].box.height]
+        for piece in leading:
+            entry = next((entry for entry in reversed(labels) if _wraps(entry[0], piece, rules)), None)
+            if entry and is_row:  # a caption stays apart from the row below it, and so does another row's label
+                is_caption = label_of(entry[0].text).period and not label_of(entry[0].text).letter
+                is_own = len(piece.text) < 2 or label_of(piece.text) or len(leading) > 1
+                entry = None if is_caption or (entry[1] and is_own) else entry
+            if entry:
+                label = entry[0]
                 label.text, label.box = f"{label.text} {piece.text}", enclosing((label.box, piece.box))
-                open_labels.append((label, figured or has_figures))
+                label.span = min(label.span[0], piece.span[0]), max(label.span[1], piece.span[1])
+                labels[labels.index(entry)] = label, entry[1] or is_row
             else:
                 kept.append(piece)
-                open_labels += [(piece, has_figures)] * (place < first)
-        if kept:
-            unwrapped.append(kept)
+                labels.append((piece, is_row))
+        if rest := kept + line[len(leading) :]:
+            unwrapped.append(rest)
     return unwrapped
 
 
-def _row_labels(rows: Sequence[Line], texts: Sequence[Piece], rules: _Rules) -> list[list[Piece]]:
+def _row_labels(lines: Sequence[Line], rules: _Rules) -> list[Line]:
     """For each row of figures, the words on its left: those in its ruled row, or else those level with it."""
-    labels: list[list[Piece]] = [[] for _ in rows]
-    firsts = [next(piece for piece in row if piece.is_figure).box for row in rows]
-    bands = [rules.band(text.box) for text in texts]
-    for text, band in zip(texts, bands, strict=True):
-        # A band with several labels one above another is a whole table, ruled only at its top and its foot.
-        rivals = [
-            other
-            for other, other_band in zip(texts, bands, strict=True)
-            if band and other_band == band and other is not text and abs(other.box.middle - text.box.middle) > 3
-            if other.box.left < text.box.right and text.box.left < other.box.right
-        ]
+    firsts = [line[len(_leading(line))].box for line in lines if len(_leading(line)) < len(line)]
+    labels: list[Line] = [[] for _ in firsts]
+    texts = [(text, line, rules.band(text.box)) for line in lines for text in _leading(line)]
+    for text, line, band in texts:
         inside = [first for first in firsts if band and band[0] < first.middle < band[1]]
-        top, bottom = band if band and (not rivals or len(inside) == 1) else (text.box.top - 2, text.box.bottom + 2)
+        # A band that holds column headers, or the labels of several rows, is more than one row.
+        has_headers = any(
+            label_of(other.text) and other.box.left > first.left
+            for other in line
+            for first in inside[:1]
+            if not other.is_figure
+        )
+        has_rivals = len(inside) > 1 and any(
+            other is not text
+            and its_band == band
+            and other.box.left < text.box.right
+            and text.box.left < other.box.right
+            for other, _, its_band in texts
+        )
+        top, bottom = band if band and not has_headers and not has_rivals else (text.box.top - 2, text.box.bottom + 2)
         for own, first in zip(labels, firsts, strict=True):
-            if top < first.middle < bottom and (text.box.right < first.left + 2 or text.box.bottom > first.top > text.box.top + 2):
-                own += [text] * (text.box.left < first.left)
+            is_beside = text.box.right < first.left + 2 or (
+                text.box.left < first.left and text.box.top + 2 < first.top < text.box.bottom
+            )
+            if top < first.middle < bottom and is_beside:
+                own.append(text)
+    for own, first in zip(labels, firsts, strict=True):  # a label can be centred on a cell of several lines
+        near = [text for text, _, _ in texts if text.box.right < first.left and label_of(text.text).letter and not own]
+        gaps = [max(text.box.top - first.bottom, first.top - text.box.bottom) for text in near]
+        own += [text for text, gap in zip(near, gaps, strict=True) if gap < min(min(gaps) + 1, first.height)]
     return labels
 
 
@@ -134,9 +152,7 @@ class FigureFinder:
     def add(self, lines: Sequence[Line], page: Page) -> None:
         rules = _Rules(page)
         lines = _unwrap(lines, rules)
-        rows = [line for line in lines if any(piece.is_figure for piece in line)]
-        texts = [piece for line in lines for piece in _leading(line)]
-        labels = _row_labels(rows, texts, rules)
+        labels = _row_labels(lines, rules)
         taken, of_rows = {id(piece) for own in labels for piece in own}, iter(labels)
         for line in lines:
             if any(piece.is_figure for piece in line):
@@ -150,7 +166,9 @@ class FigureFinder:
             self._headers = []
             return
         whole = label_of(text)
-        if sum(bool(label_of(piece.text)) for piece in line) < 2 or (whole.letter != UNCLEAR and whole.letter and len(line) < 3 and not whole.period):
+        if sum(bool(label_of(piece.text)) for piece in line) < 2 or (
+            whole.letter != UNCLEAR and whole.letter and len(line) < 3 and not whole.period
+        ):
             self._set_caption(whole)
         self._headers += line
 
@@ -163,9 +181,15 @@ class FigureFinder:
         edge = max((label.box.right for label in labels if label.box.right < figures[0].box.left + 2), default=0)
         start = min((label.box.left for label in labels), default=0)
         headers = [header for header in self._headers if header.centre > edge and header.box.left > start + 15]
-        if columns := columns_of(headers):
+        columns = columns_of(headers)
+        if len(columns) > 1 or (columns and (len(self._columns) < 2 or columns[0].label.period)):
             self._columns = columns
-            self._caption = Label(*(None if any(getattr(c.label, f) for c in columns) and f == "period" else getattr(self._caption, f) for f in ("letter", "period")))
+            self._caption = Label(
+                *(
+                    None if any(getattr(c.label, f) for c in columns) and f == "period" else getattr(self._caption, f)
+                    for f in ("letter", "period")
+                )
+            )
         self._headers = []
 
     def _add_row(self, line: Line, labels: Line, page: int) -> None:
@@ -173,7 +197,9 @@ class FigureFinder:
         self._take_headers(figures, labels)
         if _is_transaction(line):
             return
-        text = " ".join(label.text for label in sorted(labels, key=lambda label: (round(label.box.left / 20), label.box.top)))
+        text = " ".join(
+            label.text for label in sorted(labels, key=lambda label: (round(label.box.left / 20), label.box.top))
+        )
         row = _label_of_row(text, labels)
         self.letters_seen.update(row.letter or "")
         is_stray = text[:1].isupper() and not row and not parse_class(text)
@@ -207,7 +233,10 @@ class FigureFinder:
                 continue
             else:
                 unit = piece.unit or column.unit or lead.unit or row.unit
-                letter, found = label.letter, [unit] if unit else [Unit.VOTES] if piece.digits else [Unit.VOTES, Unit.PCT]
+                letter, found = (
+                    label.letter,
+                    [unit] if unit else [Unit.VOTES] if piece.digits else [Unit.VOTES, Unit.PCT],
+                )
             for unit in found:
                 value = None if piece.is_blank else piece.value(unit)
                 yield Figure(letter, label.period or Period.PRESENT, unit, value, piece, page, doubt)

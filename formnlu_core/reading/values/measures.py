@@ -170,7 +170,8 @@ class _Publisher:
     def _is_elsewhere(self, value: float, slot: Slot) -> bool:
         """Whether the pointer has taken another letter's figure for this one, which the labels can tell better."""
         return slot in self.stated and any(
-            other[0] != slot[0] and other[1:] == slot[1:] and stated.value == value for other, stated in self.stated.items()
+            other[0] != slot[0] and other[1:] == slot[1:] and stated.value == value
+            for other, stated in self.stated.items()
         )
 
     def _add_evidence(self, path: str, figures: list[Figure], doubt: str | None) -> None:
@@ -178,7 +179,9 @@ class _Publisher:
         for figure in figures:
             evidence.text, evidence.page = figure.piece.text, figure.page
             evidence.box = Box(*(round(side, 1) for side in figure.piece.box))
-            evidence.confidence = round(min(figure.piece.confidence, 0.5) if doubt else max(figure.piece.confidence, _SURE), 4)
+            evidence.confidence = round(
+                min(figure.piece.confidence, 0.5) if doubt else max(figure.piece.confidence, _SURE), 4
+            )
         evidence.scanned = self.search.scanned
         self.notice.fields.append(evidence)
 
@@ -197,7 +200,9 @@ class _Publisher:
         notice.review = [item for item in notice.review if stays(item.field)]
         notice.fields = [evidence for evidence in notice.fields if stays(evidence.field)]
         notice.checks = [check for check in notice.checks if stays(check.field)]
-        notice.holdings = [Holding(security_class=holding.security_class) for holding in notice.holdings[:1] or [Holding()]]
+        notice.holdings = [
+            Holding(security_class=holding.security_class) for holding in notice.holdings[:1] or [Holding()]
+        ]
         self.publish(notice.holdings[0], _VOTING_POWER, prefix, pointed)
         self.publish(notice, _VOTING_POWER, "", pointed)
 

@@ -32,12 +32,16 @@ class _Text(NamedTuple):
 
 def _part(line: _Text, start: int, end: int) -> _Text:
     step = line.box.width / len(line.text)
-    return _Text(line.text[start:end], line.box._replace(left=line.box.left + start * step, right=line.box.left + end * step))
+    return _Text(
+        line.text[start:end], line.box._replace(left=line.box.left + start * step, right=line.box.left + end * step)
+    )
 
 
 def _symbols(lines: Sequence[_Text]) -> list[Mark]:
     return [
-        Mark(_part(line, *found.span()).box, bool(found["on"])) for line in lines for found in _SYMBOL.finditer(line.text)
+        Mark(_part(line, *found.span()).box, bool(found["on"]))
+        for line in lines
+        for found in _SYMBOL.finditer(line.text)
     ]
 
 
@@ -63,7 +67,9 @@ def _in_column(mark: Mark, words: Sequence[_Text], side: int) -> list[_Text]:
     """The words of a cell just above a mark (-1), or just below it (1)."""
     middle = (mark.box.left + mark.box.right) / 2
     near = [word for word in words if 0.7 < side * (word.box.middle - mark.box.middle) / mark.box.height < 4]
-    return sorted(near, key=lambda word: (not _events_in([word]), abs((word.box.left + word.box.right) / 2 - middle)))[:1]
+    return sorted(near, key=lambda word: (not _events_in([word]), abs((word.box.left + word.box.right) / 2 - middle)))[
+        :1
+    ]
 
 
 def _ticked(marks: Sequence[Mark], words: Sequence[_Text]) -> list[tuple[str, Mark]] | None:
@@ -106,7 +112,11 @@ def _findings(entities: Entities, places: list[int], pages: Pages) -> Iterator[t
             from formnlu_core.reading.values.tick_boxes import drawn_boxes  # which needs OpenCV
 
             drawn = drawn_boxes(pages.upright(page), enclosing(line.box for line in lines))
-            found = _ticked([Mark(*box) for box in drawn], words) or _ticked(_symbols(lines), words) or _lone(symbols, words)
+            found = (
+                _ticked([Mark(*box) for box in drawn], words)
+                or _ticked(_symbols(lines), words)
+                or _lone(symbols, words)
+            )
         if found:
             yield page, found
 
@@ -120,7 +130,9 @@ def read_reason(notice: Notice, entities: Entities, pages: Pages) -> None:
     notice.form, box = (ticked[0][0], ticked[0][1].box) if ticked else (None, None)
     box = box and Box(*(round(float(side), 1) for side in box))
     notice.fields.append(
-        FieldEvidence(field="form", text=None, page=page, box=box, confidence=0.99 if is_sure else 0, scanned=entities.scanned)
+        FieldEvidence(
+            field="form", text=None, page=page, box=box, confidence=0.99 if is_sure else 0, scanned=entities.scanned
+        )
     )
     if not is_sure:
         reason = "the tick boxes of item 3 were not found" if not labelled else "not just one reason is clearly ticked"
