@@ -10,8 +10,9 @@ import numpy as np
 from formnlu_core.domain.geometry import Box, enclosing
 from formnlu_core.normalise.numbers import parse_percentage, parse_votes
 from formnlu_core.normalise.text import plain
-from formnlu_core.reading.documents.page import Page
+from formnlu_core.reading.documents.page import Ink, Page
 
+SURE = 0.95  # of a scan's figure, where no sum bears out its every digit
 _GAP = 0.8  # line heights, that part two phrases
 _FIGURE = re.compile(r"[(\[]?(?P<sign>[-+]?)(?P<digits>\d(?:[\d,. ]*\d)?) ?(?P<unit>%|pp|ppts?)?[*#)\],;.]*")
 _SURELY_FIGURE = re.compile(r"\d[,.]\d|%|\d{5}|^\W*0\W*$")
@@ -113,12 +114,22 @@ def _pieces(phrases: list[list[Piece]], spans: list[tuple[float, float]], scanne
     return pieces[is_bullet:]
 
 
+def _word(text: str, box: Box, ink: Ink | None) -> Piece:
+    """A figure that OCR is unsure of is read again, closely."""
+    if not ink or not (_SURELY_FIGURE.search(text) or _GARBLED.fullmatch(text)):
+        return Piece(plain(text), box)
+    if not ink.spellings() or ink.spellings()[0][1] < SURE:
+        ink.look_again()
+    spelling, probability = next(iter(ink.spellings()), (text, 0.0))
+    return Piece(spelling, box, probability)
+
+
 def figure_lines(page: Page) -> list[list[Piece]]:
     """From the top down, and each from the left."""
-    confidences = [1.0] * len(page.words) if page.confidences is None else page.confidences.tolist()
+    inks = page.inks or {}
     words = [
-        Piece(plain(text), Box(*box), p)
-        for text, box, p in zip(page.words, page.boxes.tolist(), confidences, strict=True)
+        _word(text, Box(*box), inks.get(n))
+        for n, (text, box) in enumerate(zip(page.words, page.boxes.tolist(), strict=True))
     ]
     lines: list[list[Piece]] = []
     for word in sorted((word for word in words if word.text.strip()), key=lambda word: word.box.middle):
@@ -145,5 +156,5 @@ def figure_lines(page: Page) -> list[list[Piece]]:
             else (phrase[0].box.left, phrase[-1].box.right)
             for phrase, home in zip(phrases, homes, strict=True)
         ]
-        cut.append(_pieces(phrases, spans, page.confidences is not None))
+        cut.append(_pieces(phrases, spans, page.needs_ocr))
     return cut

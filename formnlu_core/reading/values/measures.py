@@ -19,12 +19,11 @@ from formnlu_core.reading.layout.focus import ends_summary
 from formnlu_core.reading.layout.items import item_opened
 from formnlu_core.reading.values.arithmetic import PERIODS, UNITS, Slot, Stated, judge
 from formnlu_core.reading.values.figure_labels import UNCLEAR, Period
-from formnlu_core.reading.values.figure_lines import Piece, Unit, figure_lines
+from formnlu_core.reading.values.figure_lines import SURE, Piece, Unit, figure_lines
 from formnlu_core.reading.values.labelled_figures import Figure, FigureFinder
 
 _VOTING_POWER = "B"
 _HOLDING_ITEM = 4
-_SURE = 0.95  # of a scan's figure, where no sum bears out its every digit
 _SUBSTANTIAL = 5  # per cent
 _NEAR = 80  # points, within which an annexure's votes have their percentage
 _ANNEXURE = re.compile(rf"(?:this is )?{ATTACHMENT}\b", re.I)
@@ -130,7 +129,7 @@ class _Publisher:
             return f"the text is no {'percentage' if unit is Unit.PCT else 'count'}"
         if len({figure.value for figure in figures}) > 1:
             return "the notice gives it more than one value"
-        is_unclear = figures[0].piece.confidence < _SURE and slot not in self.verdicts.exact
+        is_unclear = figures[0].piece.confidence < SURE and slot not in self.verdicts.exact
         doubts = (figures[0].doubt, self.verdicts.doubts.get(slot), "the print is unclear" * is_unclear)
         return next(filter(None, doubts), None)
 
@@ -180,7 +179,7 @@ class _Publisher:
             evidence.text, evidence.page = figure.piece.text, figure.page
             evidence.box = Box(*(round(side, 1) for side in figure.piece.box))
             evidence.confidence = round(
-                min(figure.piece.confidence, 0.5) if doubt else max(figure.piece.confidence, _SURE), 4
+                min(figure.piece.confidence, 0.5) if doubt else max(figure.piece.confidence, SURE), 4
             )
         evidence.scanned = self.search.scanned
         self.notice.fields.append(evidence)
