@@ -1,14 +1,15 @@
 """The nightly flow, and the deployments that `formnlu serve` runs."""
 
+import asyncio
 import fcntl
 from contextlib import suppress
 from dataclasses import asdict
-from typing import Any, cast
+from functools import partial
 from uuid import UUID
 
-from prefect import Flow, flow, get_client, serve
-from prefect.deployments.runner import RunnerDeployment
-from prefect.exceptions import ObjectNotFound
+from prefect import flow, get_client
+from prefect.exceptions import ObjectNotFound, TerminationSignal
+from prefect.runner import Runner
 from prefect.runtime import deployment, flow_run
 from prefect.schedules import Cron, Schedule
 from prefect.settings import get_current_settings
@@ -61,13 +62,11 @@ def nightly_schedule(cron: str) -> Schedule:
 def run_schedule(places: dict[str, str], schedule: Schedule, settings: Settings) -> None:
     parameters = {**places, "settings": asdict(settings)}
 
-    def deployed(flow: Flow[..., Any], name: str, **options: Any) -> RunnerDeployment:
-        made = flow.to_deployment(name, parameters=parameters, entrypoint_type=EntrypointType.MODULE_PATH, **options)
-        return cast(RunnerDeployment, made)
-
-    serve(
-        deployed(nightly, "nightly", schedule=schedule, concurrency_limit=None),
-        deployed(backfill, "by-year"),
-        pause_on_shutdown=False,  # so that a night that is missed is run late
-        print_starting_message=False,
-    )
+    # Given the flows themselves, the runner hands them to each run. `prefect.serve` would have each run import them
+    # by name, looking first in the working folder, which may have a flows.py of its own.
+    runner = Runner(pause_on_shutdown=False)  # so that a night that is missed is run late
+    add = partial(runner.add_flow, parameters=parameters, entrypoint_type=EntrypointType.MODULE_PATH)
+    add(nightly, "nightly", schedule=schedule, concurrency_limit=None)
+    add(backfill, "by-year")
+    with suppress(KeyboardInterrupt, TerminationSignal):
+        asyncio.run(runner.start())

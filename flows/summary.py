@@ -11,8 +11,8 @@ CONTRADICTED = "For review: headlined as a notice, but none was found"
 
 class Listing(NamedTuple):
     title: str
-    headings: tuple[str, ...]
-    rows: Sequence[tuple[str, ...]]
+    headings: Sequence[str]
+    rows: Sequence[Sequence[str]]
 
 
 def counted(count: int, noun: str) -> str:
@@ -33,6 +33,7 @@ def sentences(report: Report) -> Iterator[str]:
         yield f"Read {found} into {report.lake}{took}."
     if run.warning:
         yield f"Warning: {run.warning}"
+    yield from report.remarks[:MOST_NAMED]
     if run.source and not run.listed:
         yield f"There are no objects in {run.source}."
     if report.changed is not None and not report.dry_run:

@@ -19,6 +19,7 @@ from formnlu_core.lake.headlines import is_contradicted, published_status
 from formnlu_core.lake.journal import Journal
 from formnlu_core.lake.publishing import publish, publish_runs
 from formnlu_core.lake.snapshot import rows_where
+from formnlu_core.register.freshness import published_remarks
 from formnlu_core.register.publishing import publish_register
 from formnlu_core.storage.base import ObjectMissingError, UnavailableError
 from formnlu_core.storage.opening import open_store
@@ -41,6 +42,7 @@ class Report:
     undated: list[str] = field(default_factory=list)
     unlisted: list[tuple[str, str]] = field(default_factory=list)  # path and cause
     contradicted: list[tuple[str, str]] = field(default_factory=list)  # key and headline, where no notice was found
+    remarks: list[str] = field(default_factory=list)  # on rows of aliases.csv that match no notice
     lapses: list[str] = field(default_factory=list)  # a sentence for each file
     failures: list[tuple[str, str]] = field(default_factory=list)  # key and reason
     changes: list[tuple[str, str]] = field(default_factory=list)
@@ -114,6 +116,7 @@ class Ingestion:
         started = time.perf_counter()
         publish_register(self.journal)
         self.report.run.register_seconds = time.perf_counter() - started
+        self.report.remarks = published_remarks(self.journal.lake) or []
 
     def complete(self) -> None:
         run = self.report.run

@@ -15,15 +15,19 @@ MOST_TITLE_ROWS = 30
 Row = dict[str, str]
 
 
+def decode_text(data: bytes) -> str:
+    text = charset_normalizer.from_bytes(data, threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    return str(text or "").replace("\0", "")
+
+
 def read_rows(data: bytes, headings: Mapping[str, str], required: str) -> Iterator[tuple[int, Row]]:
     """Each row that is not empty, with its line number. Raises `ValueError` with the cause.
 
     `headings` gives for each column the names that it may have: in lower case, letters only, the likeliest first. The
     row of headings is one that has the `required` column and at least one other.
     """
-    text = charset_normalizer.from_bytes(data, threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     try:
-        yield from _rows(str(text or "").replace("\0", ""), headings, required)
+        yield from _rows(decode_text(data), headings, required)
     except csv.Error as error:
         raise ValueError(f"it cannot be read as CSV: {error}") from None
 

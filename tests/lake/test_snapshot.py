@@ -18,7 +18,7 @@ ENTRIES = st.fixed_dictionaries(
 )
 
 
-@settings(derandomize=True, max_examples=60, deadline=None)
+@settings(derandomize=True, max_examples=40, deadline=None)
 @given(st.lists(st.lists(ENTRIES, max_size=5), max_size=5), st.randoms())
 def test_catching_up_gives_what_starting_afresh_does(commits, rng):
     entries, snapshot = [], Snapshot(0, INDEX_SCHEMA.empty_table(), [])

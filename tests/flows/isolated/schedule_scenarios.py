@@ -78,7 +78,7 @@ def test_serve_makes_up_for_missed_nights_with_one_run_and_goes_on_after_a_kill(
     assert_nightly(prefect.read_deployment(nightly))
     assert "years" in prefect.read_deployment_by_name("formnlu-backfill/by-year").parameter_openapi_schema["required"]
     [artifact] = prefect.read_artifacts(artifact_filter=ArtifactFilter(flow_run_id={"any_": [runs[-1].id]}))
-    assert "Read " in artifact.data
+    assert "Changes, largest first" in artifact.data
     for deployment in prefect.read_deployments():
         prefect.delete_deployment(deployment.id)
 
