@@ -1,23 +1,18 @@
 """Puts a batch's readings in the journal, each in its part, and takes keys out of the tables."""
 
 import datetime as dt
-import hashlib
 import secrets
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import asdict, replace
-from itertools import islice
-from pathlib import Path
 from typing import Any
 
 import pyarrow.compute as pc
 
-from formnlu_core.domain.records import EXTRACTOR_VERSION, Record
-from formnlu_core.lake.entries import Extraction, Grade, Lodgement, Source, now
+from formnlu_core.domain.records import EXTRACTOR_VERSION
+from formnlu_core.lake.entries import Extraction, Grade, Source, now
 from formnlu_core.lake.journal import INDEX, Journal, records_partition
-from formnlu_core.lake.publishing import publish
 from formnlu_core.lake.snapshot import rows_where
-from formnlu_core.lake.years import year_in_key
 
 # A part is rebuilt whole when anything in it changes, so its size bounds the time and memory that publishing takes.
 PART_WEIGHT = 200_000  # in trades
@@ -70,21 +65,6 @@ def forget(journal: Journal, uris: Collection[str]) -> None:
         for row in held
     ]
     journal.append({INDEX: entries})
-
-
-def land_records(journal: Journal, records: Iterable[Record], run_id: str = "import") -> None:
-    """Land and publish records that were read apart from a flow. A file that is not at hand is known by its name."""
-    remaining = iter(records)
-    while batch := list(islice(remaining, 2000)):
-        readings = []
-        for record in batch:
-            path = Path(record.file)
-            data = path.read_bytes() if path.is_file() else record.file.encode()
-            source = Source(record.file, len(data), lodgement=Lodgement(year_in_key(record.file)))
-            readings.append((source, Extraction.of(record, hashlib.sha256(data).hexdigest())))
-        land(journal, run_id, readings)
-    journal.compact()
-    publish(journal)
 
 
 def _entry(source: Source, reading: Extraction) -> dict[str, Any]:
