@@ -13,11 +13,17 @@ from formnlu_core.reading.documents.page import Page, Raster
 from formnlu_core.reading.documents.two_up import Imposition, TwoUp
 from formnlu_core.reading.layout.entities import Entities
 from formnlu_core.reading.layout.focus import focus, runs_on
-from formnlu_core.reading.layout.form_start import FormStart, find_form_start, may_start_form
+from formnlu_core.reading.layout.form_start import (
+    FormStart,
+    find_form_start,
+    may_start_form,
+    mentions_substantial_holder,
+)
 from formnlu_core.reading.layout.phrases import entities_of, without_footnote_marks
 from formnlu_core.reading.scheduling import enter
 
 if TYPE_CHECKING:
+    from formnlu_core.reading.layout.straightening import Straightened
     from formnlu_core.reading.ocr.scan import Scan
 
 _HEADLINE_LINES = 8
@@ -40,6 +46,7 @@ class Pages:
         self._document: Document | None = None
         self._layers: dict[int, Page] = {}
         self._rasters: dict[int, Raster] = {}
+        self._level: dict[int, Straightened] = {}
         self._scans: dict[int, Scan] = {}
         self._starts: dict[int, FormStart | None] = {}
         self._carriers: set[Carrier] = set()
@@ -58,7 +65,7 @@ class Pages:
     def impose(self, imposition: Imposition) -> None:
         """From now on each half of such a sheet is a page."""
         self.close()
-        self._layers, self._rasters, self._scans, self._starts = {}, {}, {}, {}
+        self._layers, self._rasters, self._level, self._scans, self._starts = {}, {}, {}, {}, {}
         self._bare, self._seen, self.imposition = (0, ""), set(), imposition
         self.count = len(self.document)
 
@@ -77,7 +84,7 @@ class Pages:
         return pixels + sum(_WORD_BYTES * len(page.words) for page in self._layers.values())
 
     def forget(self, number: int) -> None:
-        for kept in (self._layers, self._rasters, self._scans):
+        for kept in (self._layers, self._rasters, self._level, self._scans):
             kept.pop(number, None)
 
     def layer(self, number: int) -> Page:
@@ -109,11 +116,33 @@ class Pages:
             self._rasters[number] = self.document.raster(number)
         return self._rasters[number]
 
+    def is_illegible_form(self, number: int) -> bool:
+        """Of a page whose start has been sought."""
+        scan = self._scans.get(number)
+        return bool(scan and scan.has_filled_prompts() and mentions_substantial_holder(self.text(number)))
+
+    def _levelled(self, number: int) -> "Straightened":
+        if number not in self._level:
+            from formnlu_core.reading.layout.straightening import straighten
+
+            raster = self.raster(number)
+            enter(Stage.LAYOUT)
+            self._level[number] = straighten(raster)
+        return self._level[number]
+
+    def is_later_prose(self, number: int) -> bool:
+        """Whether it is a scanned page of paragraphs, too far in to be a letter that stands for a form."""
+        if number <= _FIRST_PAGES or not self.is_scan(number):
+            return False
+        from formnlu_core.reading.layout.prose import is_prose
+
+        return is_prose(self._levelled(number))
+
     def scan(self, number: int) -> "Scan":
         if number not in self._scans:
             from formnlu_core.reading.ocr.scan import scan_page  # a run over digital files never loads OpenCV
 
-            self._scans[number] = scan_page(number, self.raster(number))
+            self._scans[number] = scan_page(number, self._levelled(number))
         return self._scans[number]
 
     def text(self, number: int) -> str:
@@ -133,6 +162,8 @@ class Pages:
         return self._starts[number]
 
     def _scanned_start(self, number: int) -> FormStart | None:
+        if self.is_later_prose(number):
+            return None
         scan = self.scan(number)
         if number > _FIRST_PAGES and not scan.may_have_form():
             return None

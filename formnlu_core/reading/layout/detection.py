@@ -48,7 +48,7 @@ def _lines_on(picture: Pixels) -> Lines:
 def detect(page: Straightened) -> Lines:
     """The page's lines, in points."""
     scale = page.usual_scale
-    lines = _lines_on(page.view(scale))
+    lines = _lines_on(page.usual_view)
     if len(lines) > 20 and np.median(lines.boxes[:, 3] - lines.boxes[:, 1]) < _SMALL_PRINT:
         scale *= _CLOSER
         lines = _lines_on(page.view(scale))

@@ -1,6 +1,7 @@
 """Turns a picture of a page upright and level."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -14,7 +15,7 @@ _SAMPLE = 5000  # inked points
 _A4_LENGTH = 842
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Straightened:
     """A picture, left as it is, with the way to see it upright."""
 
@@ -29,6 +30,10 @@ class Straightened:
         """Pixels to a point at which the page is about the size that the detector knows."""
         length = max(self.width, self.height)
         return 1.0 if 740 < length < 940 else _A4_LENGTH / length
+
+    @cached_property
+    def usual_view(self) -> Pixels:
+        return self.view(self.usual_scale)
 
     def view(self, scale: float) -> Pixels:
         pixels, frame = self.raster.pixels, self.frame
@@ -77,4 +82,5 @@ def _skew(pixels: Pixels) -> float:
 
 def straighten(raster: Raster, quarter_turns: int = 0) -> Straightened:
     square = _turned(raster, quarter_turns, 0)
-    return _turned(raster, quarter_turns, _skew(square.view(square.usual_scale)))
+    skew = _skew(square.usual_view)
+    return _turned(raster, quarter_turns, skew) if skew else square

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from formnlu_core.domain.geometry import Box, Floats, Pixels
 from formnlu_core.domain.layout_classes import LayoutClass
 from formnlu_core.domain.stages import Stage
-from formnlu_core.reading.documents.page import Raster
 from formnlu_core.reading.layout.detection import detect
 from formnlu_core.reading.layout.entities import Entities
 from formnlu_core.reading.layout.focus import MOST_ENTITIES, is_closing_heading
@@ -27,7 +26,8 @@ cv2.setNumThreads(1)  # a worker has one core
 _LEGIBLE = 0.85  # the mean probability of a character, below which a page may be the wrong way up
 _PROSE = 22  # line heights: a longer line of no special class is a paragraph's
 _PROBES, _PROBE_LENGTH = 4, 9
-_TOP_LINES, _PROMPTS, _CUE_LENGTH = 3, 5, 12
+_TOP_LINES, _PROMPTS, _CUE_LENGTH = 2, 4, 11
+_LONGEST_TITLE = 36
 
 
 @dataclass(slots=True)
@@ -81,7 +81,7 @@ class Scan:
 
     def has_title(self) -> bool:
         """Whether a form's title can be read, as it often can where a fax has ruined the small print."""
-        titles = self.of_class(LayoutClass.TITLE)[:6]
+        titles = [line for line in self.of_class(LayoutClass.TITLE)[:6] if self._lengths()[line] < _LONGEST_TITLE]
         self.read(titles)
         return may_start_form(" ".join(self.texts[line] for line in titles))
 
@@ -92,7 +92,8 @@ class Scan:
         """
         if self.has_title() or self.has_filled_prompts():
             return True
-        lines = sorted({*range(min(len(self.lines), _TOP_LINES)), *self.of_class(LayoutClass.FORM_KEY)[:_PROMPTS]})
+        prompts = self.of_class(LayoutClass.FORM_KEY)
+        lines = sorted({*range(min(len(self.lines), _TOP_LINES)), *(prompts[:_PROMPTS] if len(prompts) > 2 else ())})
         starts = self._starts([line for line in lines if line not in self.texts], _CUE_LENGTH)
         return may_start_form(" ".join([self.text(), *(start.text for start in starts)]))
 
@@ -139,16 +140,16 @@ def _mean_probability(paths: Iterable[BestPath]) -> float:
     return float(sum(probabilities) / (len(probabilities) + 2))
 
 
-def scan_page(number: int, raster: Raster) -> Scan:
+def scan_page(number: int, level: Straightened) -> Scan:
     """Finds the way up in which the page can be read, and its lines."""
 
     def turned(quarter_turns: int) -> Scan:
         enter(Stage.LAYOUT)
-        page = straighten(raster, quarter_turns)
+        page = straighten(level.raster, quarter_turns) if quarter_turns else level
         return Scan(number, page, detect(page))
 
     scan = turned(0)
-    if (raster.pixels[::4, ::4] < 128).mean() < 0.0005:  # a blank page has no way up
+    if (level.raster.pixels[::4, ::4] < 128).mean() < 0.0005:  # a blank page has no way up
         return scan
     best = 1.0 if scan.has_title() else scan.legibility() + 0.03  # most pages are upright
     for quarter_turns in (1, 3, 2):
