@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from formnlu_core.domain.records import Regime, Status
 from formnlu_core.domain.stages import Stage
-from formnlu_core.reading.layout.form_start import FormStart, mentions_substantial_holder, unsupported_kind
+from formnlu_core.reading.layout.form_start import FormStart, unsupported_kind
 from formnlu_core.reading.pages import Pages, windows
 from formnlu_core.reading.scheduling import enter, together
 
-_PAGES_FOR_KIND = 4  # within which a notice of another kind names itself
+_PAGES_FOR_KIND = 3  # within which a notice of another kind names itself
 
 
 class NoNotice(Exception):
@@ -29,14 +29,16 @@ class _Finding(NamedTuple):
 
 
 def _examine(pages: Pages, number: int) -> _Finding:
-    is_scan = pages.is_scan(number)
-    if is_scan:
+    if pages.has_no_form(number):
+        pages.forget(number)
+        return _Finding(number, None, None, illegible=False)
+    if pages.is_scan(number):
         pages.raster(number)
     enter(Stage.LAYOUT)
     start = pages.form_start(number)
     is_new = start is not None and start.form.regime is not Regime.ORIGINAL
     kind = unsupported_kind(pages.text(number)) if number <= _PAGES_FOR_KIND and not is_new else None
-    illegible = is_scan and pages.scan(number).has_filled_prompts() and mentions_substantial_holder(pages.text(number))
+    illegible = pages.is_illegible_form(number)
     if not (start and start.firm):
         pages.forget(number)
     return _Finding(number, start, kind, illegible)

@@ -25,7 +25,7 @@ def starts_form(pages: Pages, number: int) -> bool:
     text = pages.bare_text(number)
     if len(text) >= _FEWEST_CHARACTERS and not (may_start_form(text) and find_form_start(number, text)):
         return False
-    if not (found := starts_notice(pages.form_start(number))):
+    if not (found := not pages.has_no_form(number) and starts_notice(pages.form_start(number))):
         pages.forget(number)
     return found
 

@@ -130,13 +130,15 @@ class Pages:
             self._level[number] = straighten(raster)
         return self._level[number]
 
-    def is_later_prose(self, number: int) -> bool:
-        """Whether it is a scanned page of paragraphs, too far in to be a letter that stands for a form."""
-        if number <= _FIRST_PAGES or not self.is_scan(number):
+    def has_no_form(self, number: int) -> bool:
+        """A quick test of a scan's later pages, for a search that would not otherwise read them."""
+        if number <= _FIRST_PAGES or not self.is_scan(number) or number in self._scans:
             return False
         from formnlu_core.reading.layout.prose import is_prose
+        from formnlu_core.reading.ocr.scan import scan_page
 
-        return is_prose(self._levelled(number))
+        level = self._levelled(number)
+        return is_prose(level) or not scan_page(number, level, coarse=True).may_have_form()
 
     def scan(self, number: int) -> "Scan":
         if number not in self._scans:
@@ -162,8 +164,6 @@ class Pages:
         return self._starts[number]
 
     def _scanned_start(self, number: int) -> FormStart | None:
-        if self.is_later_prose(number):
-            return None
         scan = self.scan(number)
         if number > _FIRST_PAGES and not scan.may_have_form():
             return None

@@ -15,7 +15,7 @@ from formnlu_core.reading.layout.straightening import Straightened
 from formnlu_core.reading.scheduling import ask, backend
 
 _SMALL_PRINT = 6.6  # pixels to a line. The detector gives even the smallest print about 6
-_CLOSER = 1.6
+_CLOSER, _COARSE = 1.6, 0.7
 _INK = 200  # anything darker
 _MARGIN = 24  # pixels of paper that are kept below the ink
 
@@ -43,6 +43,14 @@ def _lines_on(picture: Pixels) -> Lines:
     if not backend().gathers:
         pixels = pixels[: np.flatnonzero(pixels.min(axis=1) < _INK).max(initial=0) + _MARGIN]
     return lines_of(ask(Model.DETECTOR, [_padded(pixels)])[0])
+
+
+def detect_coarsely(page: Straightened) -> Lines:
+    """At half the cost. It finds titles and prompts, but may miss small print."""
+    scale = page.usual_scale * _COARSE
+    lines = _lines_on(page.view(scale))
+    lines.boxes /= scale
+    return lines
 
 
 def detect(page: Straightened) -> Lines:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from formnlu_core.domain.geometry import Box, Floats, Pixels
 from formnlu_core.domain.layout_classes import LayoutClass
 from formnlu_core.domain.stages import Stage
-from formnlu_core.reading.layout.detection import detect
+from formnlu_core.reading.layout.detection import detect, detect_coarsely
 from formnlu_core.reading.layout.entities import Entities
 from formnlu_core.reading.layout.focus import MOST_ENTITIES, is_closing_heading
 from formnlu_core.reading.layout.form_start import may_start_form
@@ -140,13 +140,13 @@ def _mean_probability(paths: Iterable[BestPath]) -> float:
     return float(sum(probabilities) / (len(probabilities) + 2))
 
 
-def scan_page(number: int, level: Straightened) -> Scan:
+def scan_page(number: int, level: Straightened, coarse: bool = False) -> Scan:
     """Finds the way up in which the page can be read, and its lines."""
 
     def turned(quarter_turns: int) -> Scan:
         enter(Stage.LAYOUT)
         page = straighten(level.raster, quarter_turns) if quarter_turns else level
-        return Scan(number, page, detect(page))
+        return Scan(number, page, detect_coarsely(page) if coarse else detect(page))
 
     scan = turned(0)
     if (level.raster.pixels[::4, ::4] < 128).mean() < 0.0005:  # a blank page has no way up
