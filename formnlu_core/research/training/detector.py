@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from formnlu_core.domain.geometry import Floats, box_array
+from formnlu_core.domain.geometry import Floats, Pixels, box_array
 from formnlu_core.models import shapes
 from formnlu_core.models.detector import Detector
 from formnlu_core.models.shapes import CELL_HEIGHT, CELL_WIDTH
@@ -75,6 +75,11 @@ def _example(page: LabelledPage, rng: np.random.Generator) -> tuple[Floats, Floa
         core[..., shapes.BY_HAND] = line.by_hand
         core[..., _KIND] = _UNKNOWN if line.kind is None else line.kind
     return (1 - pixels / 255).astype(np.float32), target
+
+
+def detector_pictures(case: Typecase, count: int = 24) -> list[Pixels]:
+    rng = np.random.default_rng(0)
+    return [(255 - 255 * _example(paint_page(case, rng, _HEIGHT), rng)[0]).astype(np.uint8) for _ in range(count)]
 
 
 def _loss(output: Tensor, target: Tensor) -> Tensor:

@@ -1,6 +1,7 @@
 """Writes a trained network as the two files that the pipeline loads."""
 
 import warnings
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -8,11 +9,13 @@ import onnx
 import torch
 from torch import nn
 
+from formnlu_core.domain.geometry import Pixels
 from formnlu_core.models import torch_backend as torch_models
 from formnlu_core.models.backend import batch_of
 from formnlu_core.models.inference import Model
 from formnlu_core.reading.kie.features import Inputs
 from formnlu_core.research.training.pointer import invented_examples
+from formnlu_core.research.training.quantising import quantise_convolutions, quantise_products
 
 # Each network's outputs, with the axes whose length varies.
 _OUTPUTS: dict[Model, dict[str, tuple[int, ...]]] = {
@@ -36,7 +39,8 @@ def halve(file: Path) -> None:
     onnx.save(model, file)
 
 
-def export(model: Model, module: nn.Module, folder: Path) -> None:
+def export(model: Model, module: nn.Module, folder: Path, pictures: Iterable[Pixels] = ()) -> None:
+    """The detector and the recogniser need `pictures` like those that they will see, to be quantised by."""
     folder.mkdir(parents=True, exist_ok=True)
     torch_models.save(module, folder / f"{model}.pt")
     rounded = torch_models.load(model, folder / f"{model}.pt")  # so that both files hold the same numbers
@@ -53,4 +57,8 @@ def export(model: Model, module: nn.Module, folder: Path) -> None:
         torch.onnx.export(
             rounded, inputs, file, input_names=list(sizes), output_names=list(outputs), dynamic_axes=axes, dynamo=False
         )
+    if model is Model.CLOSE_READER:
+        quantise_products(file)
+    elif model is not Model.POINTER:
+        quantise_convolutions(file, pictures)
     halve(file)

@@ -28,4 +28,4 @@ def fine_tune(model: Model, start: Path, source: LineSource, out: Path, effort: 
     torch.manual_seed(seed)
     schedule = replace(schedule, steps=ceil(schedule.steps * effort), seed=seed)
     checkpoint = out / "checkpoints" / f"{model}.tuned.pt"
-    export(model, train_recogniser(module, source, mix, schedule, checkpoint, device), out)
+    export(model, train_recogniser(module, source, mix, schedule, checkpoint, device), out, source.pictures(mix))

@@ -20,7 +20,7 @@ from formnlu_core.reading.kie.features import ASPECT_SIZES
 from formnlu_core.reading.layout.blocks import MARGINS_FILE
 from formnlu_core.reading.values import confidence
 from formnlu_core.research.training.calibration import fit_calibration
-from formnlu_core.research.training.detector import train_detector
+from formnlu_core.research.training.detector import detector_pictures, train_detector
 from formnlu_core.research.training.evaluation import fit_margins
 from formnlu_core.research.training.export import export
 from formnlu_core.research.training.form_nlu import FormNluPage, load_split
@@ -28,7 +28,6 @@ from formnlu_core.research.training.loop import Schedule
 from formnlu_core.research.training.materials import load_typecase
 from formnlu_core.research.training.pointer import invented_examples, real_examples, train_pointer
 from formnlu_core.research.training.pretrained import pretrained_close_reader, with_what_it_knew
-from formnlu_core.research.training.quantising import quantise
 from formnlu_core.research.training.real_pages import RealData, label_page
 from formnlu_core.research.training.recogniser import LineMix, LineSource, train_recogniser
 
@@ -75,9 +74,14 @@ class Recipe:
             torch.manual_seed(self.seed)
             plan = self._plan(model, schedules[model])
             trained = train_recogniser(start(), source, mix, *plan)
-            export(model, with_what_it_knew(trained) if model is Model.CLOSE_READER else trained, self.out)
-        quantise(self.out / f"{Model.RECOGNISER}.onnx", source.pictures(_RECOGNISERS[Model.RECOGNISER][1], 200))
-        export(detector, train_detector(source.case, real.pages, *self._plan(detector, schedules[detector])), self.out)
+            export(
+                model,
+                with_what_it_knew(trained) if model is Model.CLOSE_READER else trained,
+                self.out,
+                source.pictures(mix),
+            )
+        trained = train_detector(source.case, real.pages, *self._plan(detector, schedules[detector]))
+        export(detector, trained, self.out, detector_pictures(source.case))
         network.cache_clear()
 
     def _real_data(self, pages: Sequence[FormNluPage]) -> RealData:

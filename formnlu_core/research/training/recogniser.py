@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
@@ -57,9 +57,9 @@ class LineSource:
         text, neighbour = (invent_line(chooser, self.case.words, by_hand) for _ in range(2))
         return paint_line(text, neighbour, by_hand, self.case, rng), plain(text)
 
-    def pictures(self, mix: LineMix, count: int) -> list[Pixels]:
+    def pictures(self, mix: LineMix, count: int = 200) -> Iterator[Pixels]:
         rng, chooser = np.random.default_rng(0), random.Random(0)
-        return [self.draw(mix, rng, chooser)[0] for _ in range(count)]
+        return (self.draw(mix, rng, chooser)[0] for _ in range(count))
 
 
 def train_recogniser(
