@@ -22,6 +22,7 @@ _PER_LETTER = 16  # gained by every letter, or shorter readings would always win
 _INITIALS = 0.2  # the share of unknown words that are letters at random
 _SOUGHT = 3e-5  # the least probability of a word that is offered in place of a misread one
 _MOST_OFFERED = 4
+_LONG_WORD, _KNOWN = 5, 1e-6  # letters, and a probability
 
 
 class _Words:
@@ -94,6 +95,12 @@ class Lexicon:
             odds *= self._odds(word[0], True) * _ODD ** sum(character in _SELDOM_IN_WORDS for character in beside)
         return odds
 
+    def knows(self, text: str) -> bool:
+        """Whether every word is a usual one, or a long one of the language. A misreading is seldom either."""
+        language = _language()[0]
+        words = [word.strip(".,()") for word in text.lower().split() if word != "&"]
+        return all(w in self._usual or (len(w) >= _LONG_WORD and language.probability(w, True) > _KNOWN) for w in words)
+
     def _search(self, word: str) -> list[str]:
         near = process.extract(word, self._sought, scorer=Levenshtein.distance, score_cutoff=len(word) // 2, limit=20)
         ranked = sorted(near, key=lambda match: -self._odds(match[0], True) * 1e-3 ** match[1])
@@ -126,3 +133,7 @@ def name_lexicon() -> Lexicon:
 @cache
 def class_lexicon() -> Lexicon:
     return Lexicon({vocabulary.CLASS_WORDS: 0.25, ("ordinary", "shares", "fully", "paid", "ord"): 0.72}, 0.015, 0.015)
+
+
+def lexicon_of(noun: str) -> Lexicon:
+    return name_lexicon() if noun == "name" else class_lexicon()

@@ -6,9 +6,11 @@ from functools import cached_property
 
 from formnlu_core.domain.geometry import Box, Floats, enclosing
 from formnlu_core.reading.ocr.crops import surround
-from formnlu_core.reading.ocr.decoding import best_path
+from formnlu_core.reading.ocr.decoding import BestPath, best_path
 from formnlu_core.reading.ocr.recognition import recognise
 from formnlu_core.reading.ocr.scan import Scan
+
+_CLEAR = 0.55  # low, since two steps can share one character's probability
 
 
 @dataclass(frozen=True)
@@ -28,12 +30,22 @@ class ValueLine:
         return cls(scan, box, scan.slope(pieces[0]), scan.probabilities[pieces[0]])
 
     @cached_property
+    def path(self) -> BestPath:
+        return best_path(self.first_pass)
+
+    @property
     def text(self) -> str:
-        return best_path(self.first_pass).text
+        return self.path.text
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether the first pass may settle its letters and digits."""
+        characters = zip(self.text, self.path.probabilities.tolist(), strict=True)
+        return all(probability > _CLEAR for character, probability in characters if character.isalnum())
 
     def before(self, character: int) -> "ValueLine":
         """Up to a space in its text."""
-        step, area = int(best_path(self.first_pass).steps[character]), surround(self.box)
+        step, area = int(self.path.steps[character]), surround(self.box)
         right = area.left + area.width * step / len(self.first_pass) - 0.15 * self.box.height
         drop = self.slope * (right - self.box.right) / 2
         box = Box(self.box.left, self.box.top + drop, right, self.box.bottom + drop)

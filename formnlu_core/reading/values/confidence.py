@@ -5,6 +5,8 @@ import math
 from functools import cache
 
 from formnlu_core.models.inference import weights_file
+from formnlu_core.normalise.ids import is_valid
+from formnlu_core.reading.ocr.lexicon import lexicon_of
 from formnlu_core.reading.values.readings import Reading
 
 PUBLISH_AT = 0.9
@@ -17,20 +19,43 @@ def _log_odds(probability: float) -> float:
     return math.log(probability / (1 - probability))
 
 
-def signs(reading: Reading) -> list[float]:
-    """What calibration has to go on: the best candidate's share of the weight, its support, and what was read."""
-    best = reading.best
-    assert best is not None
-    share = best.weight / (sum(candidate.weight for candidate in reading.candidates) + reading.unexplained + 1e-12)
-    is_words = reading.grammar.is_words
-    odds, coarseness = _log_odds(share), min(max(_COARSE - reading.line_pixels, 0), 3) / 3
-    return [1, odds, _log_odds(best.support), reading.by_hand, is_words, reading.by_hand * odds, coarseness * odds]
+def is_well_formed(reading: Reading) -> bool:
+    """Whether a scan's best reading is an ID that passes its check, or words that are all known."""
+    value, grammar = reading.value, reading.grammar
+    if not isinstance(value, str):
+        return False
+    return lexicon_of(grammar.noun).knows(value) if grammar.is_words else is_valid(value)
+
+
+def _own_odds(reading: Reading) -> float:
+    """The log odds of the best candidate, by its share of the weight."""
+    weights = [candidate.weight for candidate in reading.candidates]
+    return _log_odds(max(weights) / (sum(weights) + reading.unexplained + 1e-12))
+
+
+def features(reading: Reading) -> dict[str, float]:
+    """What calibration has to go on."""
+    assert reading.best is not None
+    odds, noun, well_formed = _own_odds(reading), reading.grammar.noun, is_well_formed(reading)
+    coarseness = min(max(_COARSE - reading.line_pixels, 0), 3) / 3
+    return {
+        "intercept": 1,
+        "odds": odds,
+        "support": _log_odds(reading.best.support),
+        "by_hand": reading.by_hand,
+        "odds_by_hand": reading.by_hand * odds,
+        "odds_if_coarse": coarseness * odds,
+        "name": noun == "name",
+        "class": noun == "class",
+        "known_words": well_formed and reading.grammar.is_words,
+        "valid_id": well_formed and not reading.grammar.is_words,
+    }
 
 
 @cache
-def _coefficients() -> list[float]:
-    coefficients: list[float] = json.loads(weights_file(CALIBRATION_FILE).read_text())
-    return coefficients
+def coefficients() -> dict[str, float]:
+    fitted: dict[str, float] = json.loads(weights_file(CALIBRATION_FILE).read_text())
+    return fitted
 
 
 def confidence(reading: Reading) -> float:
@@ -38,12 +63,11 @@ def confidence(reading: Reading) -> float:
         return reading.found
     if not reading.candidates:
         return 0.0
-    terms = signs(reading)
-    log_odds = sum(a * b for a, b in zip(_coefficients(), terms, strict=True)) if reading.scanned else terms[1]
-    probability = 1 / (1 + math.exp(-log_odds))
-    if reading.scanned and reading.best:
-        # One wrong ID in ten passes its check, so evidence alone never makes a reading sure.
-        probability = min(probability, 0.6 + 0.75 * reading.best.support)
+    if not (reading.scanned and reading.best):
+        return reading.found / (1 + math.exp(-_own_odds(reading)))
+    log_odds = sum(coefficients()[name] * feature for name, feature in features(reading).items())
+    # One wrong ID in ten passes its check, so evidence alone never makes a reading sure.
+    probability = min(1 / (1 + math.exp(-log_odds)), 0.6 + 0.75 * reading.best.support)
     return reading.found * probability
 
 

@@ -12,11 +12,12 @@ from formnlu_core.domain.wording import squash
 from formnlu_core.reading.ocr.fusion import IN_HANDWRITING, IN_PRINT, ByPass
 from formnlu_core.reading.ocr.scan import Scan
 from formnlu_core.reading.ocr.value_lines import ValueLine
+from formnlu_core.reading.values.confidence import is_well_formed
 from formnlu_core.reading.values.grammars import Grammar
 from formnlu_core.reading.values.pixel_texts import likeliest_texts
 from formnlu_core.reading.values.readings import Candidate, Reading, says_nothing, without_prompt
 
-_SETTLED = 0.975  # the support by the first pass at which print needs no closer one
+_SETTLED = 0.975  # the support by the first pass at which a value needs no closer one
 _SENSELESS = 0.02  # what a text that means nothing counts for, since it is most likely a misreading of one that does
 _SHORTEST_CUT, _LONGEST_SEARCHED = 10, 100  # characters. The odds of many more would overflow
 _TINY = 1e-300
@@ -70,13 +71,20 @@ def _weigh(reading: Reading, key: Key, lines: Sequence[Sequence[Floats]], rest: 
     reading.candidates = list(candidates.values())
 
 
+def _is_settled(reading: Reading) -> bool:
+    """Whether the first pass will do. It is surer of names and handwriting than it should be, so they need more."""
+    if not (reading.best and reading.best.support > _SETTLED and reading.best.weight > 0.01):
+        return False
+    return not (reading.by_hand or reading.grammar.noun == "name") or is_well_formed(reading)
+
+
 def read_pixels(reading: Reading, key: Key, pieces: Sequence[tuple[Scan, list[int]]]) -> None:
     """`pieces` has the detected pieces of each line of the value."""
     lines = [ValueLine.of(*line) for line in pieces]
     reading.line_pixels = lines[0].box.height * lines[0].scan.page.raster.scale
     searched, rest = _worth_searching(lines, reading.grammar)
-    if not reading.by_hand and reading.grammar.noun != "name":  # nothing else on the page can confirm a name
+    if all(line.is_clear for line in searched):
         _weigh(reading, key, [[line.first_pass] for line in searched], rest)
-    if not (reading.best and reading.best.support > _SETTLED and reading.best.weight > 0.01):
+    if not _is_settled(reading):
         _weigh(reading, key, [[line.first_pass, line.close_pass()] for line in searched], rest)
     reading.text = reading.best.text if reading.best else "\n".join(line.text for line in lines)

@@ -10,12 +10,12 @@ from formnlu_core.domain.geometry import Floats
 from formnlu_core.models.alphabet import ALPHABET, CODES
 from formnlu_core.reading.ocr.decoding import best_path, likely_texts, text_probabilities
 from formnlu_core.reading.ocr.fusion import ByPass, Trust
-from formnlu_core.reading.ocr.lexicon import Lexicon, class_lexicon, name_lexicon
+from formnlu_core.reading.ocr.lexicon import Lexicon, lexicon_of
 from formnlu_core.reading.values.grammars import Grammar
 from formnlu_core.reading.values.readings import Reading
 
 _AS_CAPITALS = np.eye(len(ALPHABET), dtype=np.float32)[[CODES[character.upper()] for character in ALPHABET]]
-_LEXICONS = {"name": name_lexicon, "class": class_lexicon}
+_FAINT = 3e-4  # the share of the likeliest text's weight below which another is not worth parsing
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +59,7 @@ def _proposals(passes: Sequence[Floats], lexicon: Lexicon | None, trust: Trust) 
 
 
 def _of_line(passes: Sequence[Floats], reading: Reading, trust: Trust) -> list[Text]:
-    lexicon = _LEXICONS[reading.grammar.noun]() if reading.grammar.is_words else None
+    lexicon = lexicon_of(reading.grammar.noun) if reading.grammar.is_words else None
     is_caseless = bool(lexicon and reading.by_hand)
     model = best_path(passes[-1]).text if is_caseless else ""
     confusions = _AS_CAPITALS if is_caseless else _confusions(reading.grammar)
@@ -82,6 +82,10 @@ def _of_line(passes: Sequence[Floats], reading: Reading, trust: Trust) -> list[T
 
 def likeliest_texts(lines: Sequence[Sequence[Floats]], reading: Reading, trust: Trust) -> list[Text]:
     """`lines` has the passes at each line: the first, and perhaps the close one. The likeliest text comes first."""
+
+    def weight(text: Text) -> float:
+        return trust.together(text.probabilities) * text.odds
+
     texts = [Text("", np.ones(len(lines[0])), 1.0)]
     for passes in lines:
         joined = (
@@ -89,5 +93,7 @@ def likeliest_texts(lines: Sequence[Sequence[Floats]], reading: Reading, trust: 
             for end in _of_line(passes, reading, trust)
             for start in texts
         )
-        texts = sorted(joined, key=lambda text: -trust.together(text.probabilities) * text.odds)[: trust.beam]
-    return texts
+        texts = sorted(joined, key=weight, reverse=True)[: trust.beam]
+    # A figure's likeliest texts may all be senseless, where any words at all can be a name.
+    least = _FAINT * weight(texts[0]) if reading.grammar.is_words else 0
+    return [text for text in texts if weight(text) >= least]
