@@ -7,13 +7,17 @@ from enum import StrEnum
 from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from flows.cli import options
 from formnlu_core.domain.options import Device, Reader, ReadOptions
 from formnlu_core.errors import BadDocumentError, FormnluError, UsageError
+from formnlu_core.research.training.steps import FINE_TUNING, NEED_FORM_NLU, Step
+
+if TYPE_CHECKING:
+    from formnlu_core.domain.records import Record
 
 
 class Task(StrEnum):
@@ -59,23 +63,50 @@ def explain(
 
 
 def train(
-    folder: Annotated[Path, typer.Argument(metavar="FORM_NLU_FOLDER", exists=True, file_okay=False)],
     fonts: Annotated[Path, typer.Option(help="The folder that infra/fetch-fonts.sh filled.")],
     out: Annotated[Path, typer.Option(help="The folder for the weights, and for checkpoints to resume from.")],
+    folder: Annotated[Path | None, typer.Argument(metavar="[FORM_NLU_FOLDER]", exists=True, file_okay=False)] = None,
+    fine_tune: Annotated[
+        bool, typer.Option("--fine-tune", help="Go on from the recognisers in use, with --gold, and calibrate.")
+    ] = False,
+    gold: Annotated[
+        list[Path] | None, typer.Option(help="Right values to learn from, such as exported corrections. Repeats.")
+    ] = None,
+    calibration_gold: Annotated[
+        list[Path] | None, typer.Option(help="The same, to calibrate on but never to train on. Repeats.")
+    ] = None,
+    notices: Annotated[
+        list[Path] | None, typer.Option(exists=True, file_okay=False, help="A folder with gold's files. Repeats.")
+    ] = None,
+    hold_out: Annotated[
+        bool, typer.Option("--hold-out", help="Leave a fifth of --gold's filers out of every step, to measure on.")
+    ] = False,
+    step: Annotated[list[Step] | None, typer.Option(help="Take only this step. Repeats.")] = None,
     seed: Annotated[int, typer.Option(min=0)] = 0,
     effort: Annotated[
         float, typer.Option(min=0.0001, help="The length of training, against the shipped weights'.")
     ] = 1,
     device: options.DeviceOption = Device.AUTO,
 ) -> None:
-    """Train the recognisers, the detector and the pointer. Use the result by setting FORMNLU_WEIGHTS."""
+    """Train the networks, or fine-tune them on your corrections. Use the result by setting FORMNLU_WEIGHTS."""
+    steps, folders = step or (FINE_TUNING if fine_tune else tuple(Step)), [*(notices or ()), *filter(None, [folder])]
+    if not folder and (needing := [step for step in steps if step in NEED_FORM_NLU]):
+        raise UsageError(f"The {needing[0]} step needs the Form-NLU folder. To do without it, use --fine-tune")
+    if (gold or calibration_gold) and not folders:
+        raise UsageError("Give --notices, the folder that holds gold's files")
+    if hold_out and not gold:
+        raise UsageError("--hold-out needs --gold, which says whose each notice is")
     require_extra("train", "torch", "onnx", "mlxtend", "pycocotools", "rapidocr")
     from formnlu_core.models.devices import resolve_device
+    from formnlu_core.research.training.labelled_files import labelled_files
     from formnlu_core.research.training.recipe import Recipe
 
     logging.basicConfig(format="%(message)s")
     logging.getLogger("formnlu_core").setLevel(logging.INFO)
-    Recipe(folder, fonts, out, seed, effort, resolve_device(device)).run()
+    files, calibrating = (
+        [file for path in paths or () for file in labelled_files(folders, path)] for paths in (gold, calibration_gold)
+    )
+    Recipe(fonts, out, folder, files, calibrating, hold_out, seed, effort, resolve_device(device)).run(steps)
     print(f"The weights are in {out}")
 
 
@@ -90,22 +121,17 @@ def show_figures(figures: Mapping[str, object], as_json: bool) -> None:
             print(f"{name:<24}{figure}")
 
 
-def _score_files(folder: Path, gold_file: Path) -> Mapping[str, object]:
+def _score_files(folder: Path, gold_file: Path, held_out: bool) -> Mapping[str, object]:
     from formnlu_core.reading.pipeline import read_document
-    from formnlu_core.research.scoring import load_gold, score
+    from formnlu_core.research.scoring import score
+    from formnlu_core.research.training.labelled_files import TEST_FOLD, LabelledFile, labelled_files
 
-    golds, paths = load_gold(gold_file), {path.name: path for path in folder.rglob("*")}
-    if missing := [gold["file"] for gold in golds if gold["file"] not in paths]:
-        raise UsageError(f"{folder} lacks {len(missing)} of the files in {gold_file}, such as {missing[0]}")
-    return score(
-        (
-            gold,
-            read_document(
-                gold["file"], paths[gold["file"]].read_bytes(), ReadOptions(summary_only="transactions" not in gold)
-            ),
-        )
-        for gold in golds
-    )
+    def read(file: LabelledFile) -> "Record":
+        has_rows = bool(file.gold.keys() & {"transactions", "trades", "interests"})
+        return read_document(file.path.name, file.path.read_bytes(), ReadOptions(summary_only=not has_rows))
+
+    files = labelled_files([folder], gold_file)
+    return score((file.gold, read(file)) for file in files if file.fold == TEST_FOLD or not held_out)
 
 
 def evaluate(
@@ -122,6 +148,9 @@ def evaluate(
     pages: Annotated[int, typer.Option(min=1, help="How many PDFs --task pdfminer generates.")] = 100,
     device: options.DeviceOption = Device.AUTO,
     gold: Annotated[Path | None, typer.Option(help="Score whole records against this file instead.")] = None,
+    held_out: Annotated[
+        bool, typer.Option("--held-out", help="With --gold: only the filers that `train --hold-out` leaves out.")
+    ] = False,
     json: Annotated[bool, typer.Option("--json", help="Print one line of JSON.")] = False,
 ) -> None:
     """Score the models on Form-NLU's validation pages, or whole records against gold."""
@@ -130,7 +159,7 @@ def evaluate(
     if (folder is None) != (task is Task.PDFMINER):
         raise UsageError("--task pdfminer makes its own pages, so give no folder" if folder else "Give a folder")
     if folder and gold:
-        show_figures(_score_files(folder, gold), json)
+        show_figures(_score_files(folder, gold, held_out), json)
         return
     require_extra("train", "pycocotools")
     from formnlu_core.models.devices import resolve_device

@@ -1,6 +1,7 @@
 """The networks' two runtimes, their training, and the commands about them."""
 
 import json
+import pickle
 import shutil
 from importlib.resources import files
 
@@ -15,6 +16,7 @@ from formnlu_core.models.backend import as_ink
 from formnlu_core.models.pointer import PointerConfig, PositionEncoding
 from formnlu_core.reading.kie.features import ASPECT_SIZES
 from formnlu_core.reading.ocr.decoding import best_path
+from formnlu_core.research.training.labelled_files import CALIBRATION_FOLD, TEST_FOLD, LabelledFile
 from formnlu_core.research.training.pretrained import pretrained_close_reader
 from formnlu_core.samples import ink
 from formnlu_core.samples.files import Medium, make_sample
@@ -67,14 +69,35 @@ def test_evaluate_scores_records_against_gold(formnlu, tmp_path):
     assert (figures["fields"], figures["read"], figures["wrong"]) == (3, 66.67, 33.33)
 
 
-def test_training_writes_weights_that_the_pipeline_loads(formnlu, shared_data, tmp_path):
-    fonts, data = tmp_path / "fonts", tmp_path / "form-nlu"
+@pytest.fixture
+def fonts(tmp_path):
+    fonts = tmp_path / "fonts"
     for kind in ("print", "hand"):
         shutil.copytree(
             files("reportlab") / "fonts", fonts / kind, ignore=lambda _, names: [n for n in names if n[:4] != "Vera"]
         )
     (fonts / "words.txt").write_text("alpha beta gamma")
-    data.mkdir()
+    return fonts
+
+
+def test_fine_tuning_learns_from_corrections_and_leaves_held_out_filers_alone(formnlu, fonts, tmp_path):
+    sample, out = make_sample(11, form="604", medium=Medium.SCAN, plain=True), tmp_path / "weights"
+    filers = {LabelledFile(tmp_path, {"filer": filer}).fold: filer for filer in "abcdefghijklmnop"}
+    with (tmp_path / "gold.jsonl").open("w") as gold:
+        for fold in (TEST_FOLD, CALIBRATION_FOLD, 1):
+            (file := tmp_path / f"{fold}{sample.suffix}").write_bytes(sample.data)
+            line = {"file": file.name, "form": "604", "filer": filers[fold], "company_id": sample.notice.company_id}
+            print(json.dumps(line), file=gold)
+    given = ("--gold", gold.name, "--notices", tmp_path, "--fonts", fonts, "--out", out, "--effort", 0.001)
+    assert "calibrating on 1 real values" in formnlu("train", "--fine-tune", "--hold-out", *given).stderr
+    assert {line.filer for line in pickle.loads((out / "checkpoints/real_lines.pickle").read_bytes())} == {filers[1]}
+    assert (out / "recogniser.pt").read_bytes() != (inference.SHIPPED_WEIGHTS / "recogniser.pt").read_bytes()
+    [notice] = json.loads(formnlu("extract", "--json", file, env={"FORMNLU_WEIGHTS": out}).stdout)["notices"]
+    assert notice["company_id"] == sample.notice.company_id
+
+
+def test_training_writes_weights_that_the_pipeline_loads(formnlu, shared_data, fonts, tmp_path):
+    (data := tmp_path / "form-nlu").mkdir()
     for name in ("train_images", "train_dataframe.csv"):
         (data / name).symlink_to(shared_data / "form-nlu" / name)
     (data / "val_dataframe.csv").write_text("file,key_fix_text,label(bbox)\n")

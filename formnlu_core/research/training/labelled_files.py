@@ -1,7 +1,7 @@
 """Notices with their gold, and the folds that keep a filer on one side of training."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -29,17 +29,18 @@ class LabelledFile:
     def filer(self) -> str:
         """Gold's own name for it, or else the holder's, or else the file's."""
         holder = self.gold.get("holder_name")
-        return self.gold.get("filer") or (squash(holder[0]) if isinstance(holder, list) else self.path.name)
+        return self.gold.get("filer") or (squash(holder[0]) if holder and isinstance(holder, list) else self.path.name)
 
     @property
     def fold(self) -> int:
         return int(hashlib.sha256(self.filer.encode()).hexdigest(), 16) % FOLDS
 
 
-def labelled_files(folder: Path, gold_file: Path) -> list[LabelledFile]:
-    golds, paths = load_gold(gold_file), {path.name: path for path in folder.rglob("*")}
+def labelled_files(folders: Sequence[Path], gold_file: Path) -> list[LabelledFile]:
+    golds, paths = load_gold(gold_file), {path.name: path for folder in folders for path in folder.rglob("*")}
     if missing := [gold["file"] for gold in golds if gold["file"] not in paths]:
-        raise UsageError(f"{folder} lacks {len(missing)} of the files in {gold_file}, such as {missing[0]}")
+        places = " or ".join(map(str, folders))
+        raise UsageError(f"{len(missing)} of the files in {gold_file} are not in {places}, such as {missing[0]}")
     return [LabelledFile(paths[gold["file"]], gold) for gold in golds]
 
 

@@ -32,7 +32,7 @@ class LineMix:
     strips: int
     strip_width: int
     painted_hand: float
-    real: float
+    real: float = 0.0
 
 
 class LineSource:
