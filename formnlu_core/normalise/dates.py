@@ -2,6 +2,7 @@
 
 import datetime as dt
 import re
+from functools import lru_cache
 
 from formnlu_core.domain.vocabulary import MONTH, MONTHS
 from formnlu_core.normalise.text import tidy
@@ -50,6 +51,7 @@ _SHORT_START = re.compile(
 )
 
 
+@lru_cache(maxsize=4_000)
 def parse_date(text: str, *, month_first: bool = False) -> dt.date | None:
     """The one day that the text names. Remarks may follow it; a range or a list of days is not one day."""
     if slashed := _SLASHED.fullmatch(text):

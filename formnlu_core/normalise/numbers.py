@@ -31,7 +31,7 @@ _MINUS_BEFORE = re.compile(r"(?:^\W*- ?|[ (:]-)$")
 _OPENED = re.compile(r"\( ?-? ?$")
 _LONGEST = 15  # digits that a float holds exactly
 
-_PERCENT = re.compile(r"(?<![\d,.])(\d+(?:[.,]\d+)*|\.\d+)\.?( ?(?:%|per ?cent))?", re.A | re.I)
+_PERCENT = re.compile(r"(?<![\d,.])(\.?\d+(?:[.,]\d+)*)\.?( ?(?:%|per ?cent))?", re.A | re.I)
 _SPACED_POINT = re.compile(r"(?<=\d) ?([.,]) ?(?=\d)")
 
 

@@ -17,7 +17,6 @@ class Votes(NamedTuple):
 
 class Overall(NamedTuple):
     place: int
-    totals: list[int]  # the places of all the rows that sum up others
     holdings: list[int]  # the places of the rows of `holdings`: all but a total under its parts
     doubt: str | None = None
 
@@ -37,7 +36,7 @@ def find_overall(rows: Sequence[Votes]) -> Overall:
     if totals:
         sizes = Counter(row.table for row in rows)
         holdings = [place for place, row in enumerate(rows) if place not in totals or sizes[row.table] == 1]
-        return Overall(totals[-1], totals, holdings or totals[-1:])
+        return Overall(totals[-1], holdings or totals[-1:])
     ranks = [voting_rank(row.security_class or "") for row in rows]
     leading = [place for place, rank in enumerate(ranks) if rank == min(ranks)]
     main = next((place for place in leading if rows[place].present), leading[0])
@@ -46,4 +45,4 @@ def find_overall(rows: Sequence[Votes]) -> Overall:
         for row in (rows[place] for place in leading)
     )
     doubt = "several rows give votes, and none is their total" if has_rival else None
-    return Overall(main, [], list(range(len(rows))), doubt)
+    return Overall(main, list(range(len(rows))), doubt)

@@ -53,6 +53,7 @@ class Pages:
         self._bare, self._seen = (0, ""), set[int]()
         self.imposition: Imposition | None = None
         self.count = self.sheets = len(self.document)
+        self.trusts_text = True
 
     @property
     def document(self) -> Document:
@@ -67,7 +68,6 @@ class Pages:
         self.close()
         self._layers, self._rasters, self._level, self._scans, self._starts = {}, {}, {}, {}, {}
         self._bare, self._seen, self.imposition = (0, ""), set(), imposition
-        self.count = len(self.document)
 
     def close(self) -> None:
         if self._document is not None:
@@ -87,11 +87,17 @@ class Pages:
         for kept in (self._layers, self._rasters, self._level, self._scans):
             kept.pop(number, None)
 
+    def distrust_text(self) -> None:
+        """From now on every page is read from its picture."""
+        self.trusts_text = False
+        self._layers.clear()
+
     def layer(self, number: int) -> Page:
         if number not in self._layers:
             enter(Stage.RENDER)
             page = self._layers[number] = self.document.page(number)
             self._seen.add(number)
+            page.needs_ocr |= not self.trusts_text
             if page.needs_ocr or page.words:
                 self._carriers.add(Carrier.SCANNED if page.needs_ocr else Carrier.DIGITAL)
         return self._layers[number]

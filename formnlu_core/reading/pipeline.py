@@ -23,6 +23,7 @@ from formnlu_core.reading.sheets import place_on_sheets, split_if_two_up, uprigh
 from formnlu_core.reading.values.form_reading import FormReading, read_form
 from formnlu_core.reading.values.measures import read_summary_measures, with_measures
 from formnlu_core.reading.values.notice import notice_of
+from formnlu_core.reading.values.text_layer import text_layer_lies
 from formnlu_core.reading.values.ticks import read_reason
 
 _FEWEST_VALUES = 3  # that make a doubtful page a notice
@@ -103,7 +104,11 @@ def _first_form(pages: Pages) -> FormStart:
 def read_header(pages: Pages, start: FormStart) -> FormReading:
     """Points at each key's value, and reads it."""
     entities = pages.form_entities(start.page)
-    return read_form(pages, point([(entities, start.form)], [pages.upright])[0])
+    form = read_form(pages, point([(entities, start.form)], [pages.upright])[0])
+    if text_layer_lies(pages, form):
+        pages.distrust_text()
+        return read_header(pages, start)
+    return form
 
 
 def _words_unless_form(pages: Pages, first: int, number: int) -> Page | None:

@@ -10,6 +10,8 @@ from formnlu_core.normalise.text import is_blank, is_reference
         ("FULLY PAID ORDINARY \n(FPO) SHARES", "FULLY PAID ORDINARY (FPO) SHARES"),
         ("Fully Paid Units 'FPU'", "Fully Paid Units 'FPU'"),
         ("ORD A$1", "ORD A$1"),
+        ("17Ordinary", "Ordinary"),
+        ("1)Ordinary", "Ordinary"),
         ("Ordinary*", "Ordinary"),
         ("Ordinary (4)", "Ordinary"),
         ("Ordinary (see note 1)", "Ordinary"),
@@ -49,3 +51,8 @@ def test_references():
     others = ["Wattle Ltd and the entities listed in Annexure A", "See Ping Lim", "Seek Limited", "1,000 (see note 1)"]
     others += ["Schedule Systems Pty Ltd", "As trustee"]
     assert [text for text in others if is_reference(text)] == []
+
+
+@pytest.mark.parametrize("text", ["Click or tap here to enter text.", "Choose an item.", "[Insert name]"])
+def test_a_templates_placeholder_is_blank(text):
+    assert is_blank(text)

@@ -109,3 +109,10 @@ def test_a_list_or_a_backward_pair_is_no_range():
 @given(st.text("0123456789/ -.,mayto\u0663\u00b2", max_size=24))
 def test_any_text_gives_a_day_a_range_or_neither(text):
     assert parse_date(text) is None or parse_date_range(text) is None
+
+
+@seeded
+@given(days)
+def test_a_day_in_boxes_or_in_its_prompts_sentence(day):
+    texts = " ".join(f"{day:%d%m%Y}"), "|".join(f"{day:%d%m%y}"), f"It was given to the company on {day:%d %B %Y}."
+    assert [parse_date(text) for text in texts] == [day] * 3

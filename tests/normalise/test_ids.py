@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from stdnum.au import abn, acn
 
-from formnlu_core.normalise.ids import acn_of, is_valid, parse_id
+from formnlu_core.normalise.ids import acn_of, is_valid, listed_ids, parse_foreign_id, parse_id
 
 seeded = settings(derandomize=True, deadline=None, max_examples=60)
 acns = st.integers(1, 10**8 - 1).map(lambda n: f"{n:08}" + acn.calc_check_digit(f"{n:08}"))
@@ -50,3 +50,17 @@ def test_odd_boxes(text, digits):
 
 def test_zeros_are_no_id():
     assert acn_of("000000000") is None
+
+
+@seeded
+@given(st.lists(acns | st.none(), min_size=1, max_size=4), st.sampled_from([", ", " and ", " / ", "\n"]))
+def test_a_list_of_ids_keeps_its_order_and_its_gaps(numbers, joint):
+    assert listed_ids(joint.join(f"{n[:3]} {n[3:6]} {n[6:]}" if n else "N/A" for n in numbers)) == numbers
+
+
+@pytest.mark.parametrize(
+    ("text", "number"),
+    [("Company No. SC123456", "SC123456"), ("9429000000001", "9429000000001"), ("UEN: 201012345K", "201012345K")],
+)
+def test_a_foreign_number_is_no_id(text, number):
+    assert (parse_foreign_id(text), parse_id(text)) == (number, None)

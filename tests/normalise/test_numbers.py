@@ -119,3 +119,7 @@ def test_what_is_no_percentage(text):
 def test_any_text_gives_none_or_a_value_in_range(text):
     assert 0 <= (parse_percentage(text) or 0) <= 100
     assert parse_votes(text) in (None, parse_quantity(text))
+
+
+def test_a_stray_point_makes_no_percentage():
+    assert parse_percentage(".0.29") is None

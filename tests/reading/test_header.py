@@ -238,3 +238,12 @@ def test_votes_and_percentage_are_checked_against_each_other(pct, note, total, i
     found = notice(figures=(*PLAIN["figures"][:3], pct), note=note)
     assert (found.present_pct, found.total_votes) == (float(pct.partition("%")[0]), total)
     assert checks(found) == ({("present_pct", "pct_disagrees")} if is_odd else set())
+
+
+@pytest.mark.parametrize("holder_id", ["000 000 037", ""])
+def test_a_text_layer_that_says_8_where_the_page_draws_3_is_overruled(holder_id):
+    data = form(holder_id=holder_id)
+    assert b"<33> <0033>" in data
+    [found] = read(data.replace(b"<33> <0033>", b"<33> <0038>"), summary_only=True).notices
+    assert (found.present_votes, found.holder_id) == (15_131_750, holder_id.replace(" ", "") or None)
+    assert checks(found) == {("page", "text_layer_wrong")}

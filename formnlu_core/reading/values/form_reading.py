@@ -54,7 +54,8 @@ def _is_remark(piece: Box, pick: Box) -> bool:
 class _Reader:
     def __init__(self, pages: Pages, pointing: Pointing) -> None:
         self.pages, self.pointing, self.entities = pages, pointing, pointing.entities
-        self.picks = pointing.assign()
+        self.scanned = self.entities.scanned
+        self.keys, self.picks = pointing.form.keys, pointing.assign()
         self.rows = voting_rows(pointing, self.picks) if pointing.form.voting else []
         self.claims = {key: self._header_pieces(key) for key in pointing.form.prompts}
         self.claims |= {key: [pick] for key, pick in self.picks.items() if key in VOTING_KEYS}
@@ -70,8 +71,8 @@ class _Reader:
 
     def read(self, key: Key, lines: list[list[int]], found: float, grammar: Grammar | None = None) -> Reading:
         reading = Reading(grammar or grammar_of(key), found, [piece for line in lines for piece in line])
-        origins = [self.entities.origins[line].T.tolist() for line in lines]
-        if lines and all(self.pages.is_scan(pages[0]) for pages, _ in origins):
+        origins = [self.entities.origins[line].T.tolist() for line in lines] if self.scanned else []
+        if origins and all(self.pages.is_scan(pages[0]) for pages, _ in origins):
             from formnlu_core.reading.values.pixel_readings import read_pixels  # digital files never load OCR
 
             reading.scanned = True
@@ -84,7 +85,7 @@ class _Reader:
     def _from_name(self, key: Key, pieces: list[int]) -> tuple[list[list[int]], list[list[int]]]:
         """A box's lines before its name's first, and the rest. Only a value's first lines are read closely."""
         lines = in_lines(self.entities, pieces)
-        if len(lines) < 2 or not self.entities.scanned:
+        if len(lines) < 2 or not self.scanned:
             return [], lines
         self._recognise(pieces)
         box = parse_box(text_of(self.entities, lines), key is Key.COMPANY_NAME)
@@ -113,18 +114,20 @@ class _Reader:
                 pieces.append(piece)
         return pieces
 
-    def _seek(self, key: Key) -> Find | None:
+    def _seek(self, key: Key, reading: Reading) -> Find | None:
         name = next((name for name, id_ in _IDS.items() if id_ is key), None)
         if name:
             return self.unclaimed.id(key, name)
         voting = [pieces[0] for other, pieces in self.claims.items() if other in VOTING_KEYS]
         self._recognise(list(range(min(voting, default=len(self.entities)))))
-        return self.unclaimed.date(key) if key in DATE_KEYS else self.unclaimed.name(key)
+        if key in DATE_KEYS:
+            return self.unclaimed.date(key, reading.pieces if reading.value else [])
+        return self.unclaimed.name(key)
 
     def _second_look(self, key: Key, reading: Reading) -> Reading:
         """Where the pointer is unsure or has found no value, the prompts and the unclaimed entities have their say."""
         is_missing = reading.value is None and not (reading.text and says_nothing(reading.text))
-        if not (is_missing or reading.found < _CLEAR) or not (find := self._seek(key)):
+        if not (is_missing or reading.found < _CLEAR) or not (find := self._seek(key, reading)):
             return reading
         if find.piece in reading.pieces:
             if find.probability >= BORNE_OUT:
@@ -138,6 +141,16 @@ class _Reader:
             return reading
         self.claims[key] = other.pieces
         return other
+
+    def _whole_box(self, key: Key, name: Reading) -> Reading:
+        """The pointer can land in the middle of a list. A body named just above it would be the first."""
+        if name.pieces and (above := self.unclaimed.above(key)):
+            self._recognise(above)
+            text = text_of(self.entities, in_lines(self.entities, above))
+            if (first := parse_box(text, key is Key.COMPANY_NAME).first) and first.is_body:
+                self.claims[key] = [*above, *name.pieces]
+                return self._read_header(key, self.claims[key], GUESSED)
+        return name
 
     def _id_in_name(self, key: Key, name: Reading) -> Reading | None:
         """The first-named entity's ID. One that follows its name but may be a trust's or an agent's is only a guess."""
@@ -166,7 +179,7 @@ class _Reader:
             evidence.weigh_repeated_words(name, [box_of(name).text[first.end :], id_text, *self._tables])
         doubt_cut(name)
         doubt_owner(box_of(name), id_)
-        if id_.value is None and (within := self._id_in_name(key, name)):
+        if (id_.value is None or id_.found <= GUESSED) and (within := self._id_in_name(key, name)):
             header[id_key] = within
         elif id_key in header and not id_.pieces and not name.pieces:
             id_.found = min(id_.found, GUESSED)  # it may stand with the name that was not found
@@ -174,7 +187,7 @@ class _Reader:
 
     def _unsure_words(self, pieces: list[int]) -> set[str]:
         words = set[str]()
-        for page, line in self.entities.origins[pieces].tolist():
+        for page, line in self.entities.origins[pieces].tolist() if self.scanned else ():
             if self.pages.is_scan(page):
                 from formnlu_core.reading.ocr.decoding import best_path
 
@@ -189,13 +202,18 @@ class _Reader:
             return self._read_header(key, self.claims[key], self.pointing.probability(key, self.claims[key]))
 
         keys = list(self.pointing.form.prompts)
-        readings = together(first_look, keys) if self.entities.scanned else map(first_look, keys)
+        readings = together(first_look, keys) if self.scanned else map(first_look, keys)
         header = dict(zip(keys, readings, strict=True))
         for key in keys:
             header[key] = self._second_look(key, header[key])
+            if key in _IDS:
+                header[key] = self._whole_box(key, header[key])
         company, holders = (self._settle_party(header, key) for key in _IDS)
         dates = [header.get(key) or Reading(grammar_of(key), 1) for key in DATE_KEYS]
         settle_date_order(dates, lambda: " ".join(self.pages.layer(int(self.entities.origins[0, 0])).words))
+        for date in dates:
+            if date.scanned and len(date.pieces) > 2 and (date.text or "").count("/") == 1:
+                date.doubt = "it stands in pieces, and a slash may have been read as a 1"
         if _is_unclear(dates[0]):
             evidence.weigh_repeated_date(dates[0], self._tables)
         evidence.weigh_dates(*dates)
@@ -220,9 +238,9 @@ class _Reader:
 
     def _cell(self, row: VotingRow, key: Key) -> Reading:
         pieces = row.cells.get(key, [])
-        blank = 0.5 if self.entities.scanned else 1.0  # the detector can miss a lone digit
+        blank = 0.5 if self.scanned else 1.0  # the detector can miss a lone digit
         found = float(self.pointing.role(key)[pieces].max()) if pieces else blank if key in FIGURE_KEYS else 1.0
-        if key in self.pointing.form.keys and any(self.picks.get(other) in own for other, own in row.cells.items()):
+        if key in self.keys and any(self.picks.get(other) in own for other, own in row.cells.items()):
             found = (max if pieces else min)(self.pointing.probability(key, pieces), found)
         reading = self.read(key, in_lines(self.entities, pieces), found)
         if key.endswith("_pct") and reading.scanned and _BARE_INTEGER.fullmatch(reading.text or ""):
@@ -233,7 +251,7 @@ class _Reader:
 
     def row(self, row: VotingRow) -> dict[Key, Reading]:
         cell = partial(self._cell, row)
-        cells = together(cell, VOTING_KEYS) if self.entities.scanned else map(cell, VOTING_KEYS)
+        cells = together(cell, VOTING_KEYS) if self.scanned else map(cell, VOTING_KEYS)
         readings = dict(zip(VOTING_KEYS, cells, strict=True))
         for votes, pct in (FIGURE_KEYS[:2], FIGURE_KEYS[2:]):
             count, power = readings[votes], readings[pct]
@@ -243,11 +261,11 @@ class _Reader:
                 readings[pct] = self.read(pct, in_lines(self.entities, count.pieces), count.found)
         figures = [readings[key] for key in FIGURE_KEYS]
         evidence.weigh_figures(figures, self._tables if any(map(_is_unclear, figures[::2])) else ())
-        return {key: reading for key, reading in readings.items() if key in self.pointing.form.keys}
+        return {key: reading for key, reading in readings.items() if key in self.keys}
 
 
 def read_form(pages: Pages, pointing: Pointing) -> FormReading:
     reader = _Reader(pages, pointing)
     header, company, holders = reader.header()
     rows = [(row, reader.row(row)) for row in reader.rows]
-    return FormReading(pointing, header, rows, company, holders, True)
+    return FormReading(pointing, header, rows, company, holders, pages.trusts_text)

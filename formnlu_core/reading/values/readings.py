@@ -57,6 +57,8 @@ class Reading:
 
 def in_lines(entities: Entities, pieces: Sequence[int]) -> list[list[int]]:
     """From the top down, and each from the left."""
+    if len(pieces) == 1:
+        return [list(pieces)]
     lines: list[list[int]] = []
     for piece in sorted(pieces, key=lambda piece: entities.boxes[piece, 1] + entities.boxes[piece, 3]):
         if lines:
@@ -77,12 +79,19 @@ _PROMPTS = {
     key: [p for form in ALL_FORMS for p in squash_all(form.prompts.get(key, ())) if len(p) >= _LONG_PROMPT]
     for key in (Key.COMPANY_NAME, Key.HOLDER_NAME)
 }
+_CLASS_PROMPTS = squash_all(text for form in ALL_FORMS if form.voting for text in form.voting.columns[0].headers)
 
 
 def without_prompt(text: str, key: Key) -> str:
-    """A name can run on from its prompt with no gap to cut at. Other values' parsers pass over such words."""
+    """A name or class can run on from its prompt with no gap to cut at. Other values' parsers pass over such words."""
+    if key is Key.SECURITY_CLASS:
+        prompt, _, rest = text.partition(":")
+        is_prompt = rest and process.extractOne(squash(prompt), _CLASS_PROMPTS, scorer=fuzz.ratio, score_cutoff=85)
+        return rest.strip() if is_prompt else text
+    if key not in _PROMPTS:
+        return text
     words = text.split(" ", _LONGEST_PROMPT)
-    for count in range(len(words) - 1, 1, -1) if key in _PROMPTS else ():
+    for count in range(len(words) - 1, 1, -1):
         if process.extractOne(squash(" ".join(words[:count])), _PROMPTS[key], scorer=fuzz.ratio, score_cutoff=93):
             return " ".join(words[count:])
     return text

@@ -70,10 +70,11 @@ class Unclaimed:
         likeness, piece = max(((self._likeness(key, piece), -piece) for piece in pieces), default=(0, 0))
         return -piece if likeness >= _LIKENESS else None
 
-    def date(self, key: Key) -> Find | None:
+    def date(self, key: Key, parsed: list[int]) -> Find | None:
+        """`parsed` are known to hold a date, whatever a scan's first pass made of them."""
         texts = {piece: self.entities.text(piece) for piece in self._free(key)}
         dated = [p for p, text in texts.items() if parse_date(text) or parse_date(text, month_first=True)]
-        if (piece := self._prompted(key, dated)) is not None:
+        if (piece := self._prompted(key, parsed or dated)) is not None:
             return Find(piece, BORNE_OUT)
         top = self._top(Key.HOLDER_NAME)
         if top is None or key in self.form.optional:
@@ -96,6 +97,16 @@ class Unclaimed:
             is_sure = len(ids) == 1 and is_valid(digits) and is_bare_id(texts[piece])
             return Find(piece, BORNE_OUT if is_sure else GUESSED)
         return None
+
+    def above(self, key: Key) -> list[int]:
+        """The lines that stand flush and close above a name's first, from the top down."""
+        boxes, lines = self.entities.boxes, [min(self.claims[key], key=lambda piece: self.entities.boxes[piece, 1])]
+        height, free = boxes[lines[0], 3] - boxes[lines[0], 1], self._free(key, bottom=boxes[lines[0], 1])
+        for piece in reversed(free):
+            is_flush = abs(boxes[piece, 0] - boxes[lines[0], 0]) < 0.6 * height
+            if is_flush and boxes[lines[0], 1] - boxes[piece, 3] < 0.6 * height:
+                lines.insert(0, piece)
+        return lines[:-1]
 
     def name(self, key: Key) -> Find | None:
         """What stands beside the prompt, or else the first body that is named after the other name."""
