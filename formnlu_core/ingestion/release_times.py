@@ -45,7 +45,7 @@ def parse_release_times(texts: Sequence[str]) -> list[Release | None]:
         times.append(time and time.replace(tzinfo=time.tzinfo or SYDNEY))
     # Midnight in London is morning in Sydney, so it stands for a whole day only if the column has no other time.
     only_days = all(time.time() == dt.time() for time in times if time)
-    return [time and _release(time, only_days) for time in times]
+    return [_release(time, only_days) if time else None for time in times]
 
 
 def _release(time: dt.datetime, only_days: bool) -> Release:
