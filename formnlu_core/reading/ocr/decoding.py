@@ -1,5 +1,6 @@
 """From a recogniser's probabilities to text."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -7,9 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from formnlu_core.domain.geometry import Floats
-from formnlu_core.models.alphabet import ALPHABET, BLANK, CODES, encode
+from formnlu_core.models.alphabet import ALPHABET, BLANK, CODES
 
-_NEGLIGIBLE = 0.002
+_NEGLIGIBLE = 0.002  # a character's probability at one step
+_FAINT = 0.002  # over the beam's width, the share of the best text's probability at which another is dropped
+_PARTING = 255
+_AS_CODES = defaultdict(lambda: None, {ord(character): code for character, code in CODES.items() if character != " "})
 
 
 class BestPath(NamedTuple):
@@ -32,36 +36,37 @@ def likely_texts(
     probabilities: Floats, beam: int, favour: Callable[[str, str], float] | None = None
 ) -> dict[str, float]:
     """CTC's prefix beam search. `favour` weighs a character by the text before it."""
-    options: list[list[tuple[str, float]]] = [[] for _ in probabilities]
+    options: dict[int, dict[str, float]] = {}  # for each step that has any, the likeliest first
     steps, codes = np.nonzero(probabilities[:, 1:] > _NEGLIGIBLE)
-    for step, code, probability in zip(
-        steps.tolist(), codes.tolist(), probabilities[steps, codes + 1].tolist(), strict=True
-    ):
-        options[step].append((ALPHABET[code + 1], probability))
+    likely = probabilities[steps, codes + 1]
+    order = np.lexsort((-likely, steps))
+    for step, code, probability in zip(*(part[order].tolist() for part in (steps, codes, likely)), strict=True):
+        options.setdefault(step, {})[ALPHABET[code + 1]] = probability
 
     # Each text's probability, and the part of that which is still on its last character, with no blank since.
-    totals, unclosed = {"": 1.0}, dict[str, float]()
-    for characters, blank in zip(options, probabilities[:, BLANK].tolist(), strict=True):
-        if not characters:
+    totals, unclosed, blanks = {"": 1.0}, dict[str, float](), probabilities[:, BLANK].tolist()
+    best, share = 1.0, _FAINT / beam
+    for step, characters in options.items():
+        if step - 1 not in options:
             unclosed = {}
-            continue
+        blank, floor = blanks[step], best * share
         grown, opened = {text: total * blank for text, total in totals.items()}, dict[str, float]()
-        floor = max(totals.values()) * _NEGLIGIBLE / beam
         for text, total in totals.items():
-            last = text[-1:] or " "
-            for character, probability in characters:
+            last, held = text[-1:] or " ", 0.0
+            if last in characters:  # spaces neither lead nor repeat
+                held = (total if last == " " else unclosed.get(text, 0)) * characters[last]
+                grown[text], opened[text] = grown[text] + held, opened.get(text, 0) + held
+            for character, probability in characters.items():
                 weight = total * probability
-                if character == last:
-                    held = (
-                        weight if last == " " else unclosed.get(text, 0) * probability
-                    )  # spaces neither lead nor repeat
-                    grown[text], opened[text], weight = grown[text] + held, opened.get(text, 0) + held, weight - held
-                if weight > floor:
-                    longer, weight = text + character, weight * favour(text, character) if favour else weight
-                    grown[longer], opened[longer] = grown.get(longer, 0) + weight, opened.get(longer, 0) + weight
+                if weight <= floor:
+                    break
+                if character == last and (weight := weight - held) <= floor:
+                    continue
+                longer, weight = text + character, weight * favour(text, character) if favour else weight
+                grown[longer], opened[longer] = grown.get(longer, 0) + weight, opened.get(longer, 0) + weight
         kept = sorted(grown, key=grown.__getitem__, reverse=True)[:beam]
-        floor = grown[kept[0]] * _NEGLIGIBLE / beam
-        totals, unclosed = {text: grown[text] for text in kept if grown[text] >= floor}, opened
+        best = grown[kept[0]]
+        totals, unclosed = {text: grown[text] for text in kept if grown[text] >= best * share}, opened
     return totals
 
 
@@ -76,12 +81,19 @@ def text_probabilities(texts: Sequence[str], passes: Sequence[Floats]) -> NDArra
     steps = steps[~(is_blank & np.append(False, is_blank[:-1]))]  # a run of blanks says no more than one
 
     # The texts lie end to end, each as blank, letter, blank..., and parted by a state that nothing reaches.
-    spelled = [encode(text.replace(" ", "")) for text in texts]
-    states = np.array([state for codes in spelled for state in (-1, *_between_blanks(codes))])
-    starts = np.flatnonzero(states < 0)
-    emitted = steps[:, states]
+    letters = "".join(f"{chr(_PARTING)}{text.translate(_AS_CODES)}" for text in texts)
+    states = np.full(2 * len(letters), BLANK)
+    states[::2] = np.frombuffer(letters.encode("latin-1"), np.uint8)
+    starts = np.flatnonzero(states == _PARTING)
+    states[starts] = -1
+    emitted = steps.take(states, axis=1)
     emitted[:, starts] = 0
-    may_skip = ((states[2:] > BLANK) & (states[:-2] > BLANK) & (states[2:] != states[:-2]))[:, None].astype(float)
+    may_skip = (
+        ((states[2:] > BLANK) & (states[:-2] > BLANK) & (states[2:] != states[:-2]))
+        .repeat(len(passes))
+        .reshape(-1, len(passes))
+        .astype(float)
+    )
     reached = np.zeros(emitted.shape[1:])
     reached[starts + 1] = 1
     for probabilities in emitted:
@@ -92,9 +104,3 @@ def text_probabilities(texts: Sequence[str], passes: Sequence[Floats]) -> NDArra
     ends = np.append(starts[1:], len(states))
     totals: NDArray[np.float64] = (reached[ends - 1] + reached[ends - 2]).T
     return totals
-
-
-def _between_blanks(codes: list[int]) -> list[int]:
-    states = [BLANK] * (2 * len(codes) + 1)
-    states[1::2] = codes
-    return states

@@ -7,6 +7,7 @@ import string
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, lru_cache
+from itertools import accumulate
 
 import numpy as np
 from rapidfuzz import process
@@ -29,11 +30,11 @@ class _Words:
     """Sorted, so that the probability of all those with one beginning is a difference of two running totals."""
 
     def __init__(self, words: Sequence[str], probabilities: Sequence[float]) -> None:
-        self.words, self.totals = words, np.cumsum([0, *probabilities])
+        self.words, self.totals = words, [0.0, *accumulate(probabilities)]
 
     def probability(self, letters: str, whole: bool) -> float:
-        start, end = (bisect_left(self.words, bound) for bound in (letters, letters + ("!" if whole else "~")))
-        return float(self.totals[end] - self.totals[start])
+        start = bisect_left(self.words, letters)
+        return self.totals[bisect_left(self.words, letters + ("!" if whole else "~"), start)] - self.totals[start]
 
     def commoner_than(self, probability: float) -> list[str]:
         return [self.words[place] for place in np.flatnonzero(np.diff(self.totals) > probability).tolist()]

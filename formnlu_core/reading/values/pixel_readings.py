@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -47,7 +48,9 @@ def _meanings(reading: Reading, text: str) -> Sequence[tuple[Value | None, float
 
 def _weigh(reading: Reading, key: Key, lines: Sequence[Sequence[Floats]], rest: str) -> None:
     """Many texts can spell one value, and for each pass their probabilities add up."""
-    trust = IN_HANDWRITING if reading.by_hand else IN_PRINT
+    trust = IN_HANDWRITING if reading.by_hand and len(lines[0]) > 1 else IN_PRINT
+    if reading.grammar.noun == "ID" and len(lines[0]) > 1:  # its check digit can pick out an unlikely reading
+        trust = replace(trust, beam=2 * trust.beam)
     texts = likeliest_texts(lines, reading, trust)
     candidates: dict[Hashable, Candidate] = {}
     probabilities: dict[Hashable, ByPass] = {}
@@ -83,7 +86,8 @@ def read_pixels(reading: Reading, key: Key, pieces: Sequence[tuple[Scan, list[in
     lines = [ValueLine.of(*line) for line in pieces]
     reading.line_pixels = lines[0].box.height * lines[0].scan.page.raster.scale
     searched, rest = _worth_searching(lines, reading.grammar)
-    if all(line.is_clear for line in searched):
+    may_settle = not reading.by_hand or reading.grammar.is_words or reading.grammar.noun == "ID"
+    if may_settle and all(line.is_clear for line in searched):
         _weigh(reading, key, [[line.first_pass] for line in searched], rest)
     if not _is_settled(reading):
         _weigh(reading, key, [[line.first_pass, line.close_pass()] for line in searched], rest)

@@ -15,6 +15,7 @@ from formnlu_core.reading.values.grammars import Grammar
 from formnlu_core.reading.values.readings import Reading
 
 _AS_CAPITALS = np.eye(len(ALPHABET), dtype=np.float32)[[CODES[character.upper()] for character in ALPHABET]]
+_NO_LETTERS = np.array([not character.isalpha() for character in ALPHABET], np.float32)
 _FAINT = 3e-4  # the share of the likeliest text's weight below which another is not worth parsing
 
 
@@ -50,12 +51,15 @@ def _recased(text: str, model: str) -> str:
 def _proposals(passes: Sequence[Floats], lexicon: Lexicon | None, trust: Trust) -> dict[str, float]:
     """The closest pass's search, and what that may have missed."""
     favour = (lambda text, character: lexicon.favour(text, character) ** trust.words_power) if lexicon else None
-    found = likely_texts(passes[-1], trust.beam, favour)
     if len(passes) == 1:
-        return found
-    unforced = best_path(passes[-1]).text, *likely_texts(passes[0], trust.beam // 4)
+        return likely_texts(passes[0], trust.beam, favour)
+    unforced = best_path(passes[-1]).text
+    if not lexicon and sum(map(str.isalpha, unforced)) < 2:  # in a bare figure, letters would only crowd the beam
+        passes = [output * _NO_LETTERS for output in passes]
+    found = likely_texts(passes[-1], trust.beam, favour)
     respelled = lexicon.respellings(max(found, key=found.__getitem__).strip()) if lexicon else ()
-    return dict.fromkeys((*unforced, *respelled), min(found.values())) | found
+    others = unforced, *likely_texts(passes[0], trust.beam // 4), *respelled
+    return dict.fromkeys(others, min(found.values())) | found
 
 
 def _of_line(passes: Sequence[Floats], reading: Reading, trust: Trust) -> list[Text]:

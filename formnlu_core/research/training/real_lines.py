@@ -92,7 +92,11 @@ def _value_line(line: ValueLine, key: Key, wanted: object, filer: str) -> RealLi
         offered = [spelling for name in names for spelling in (name, name.upper())]
         # Gold says nothing of what follows the name, so that is cut off.
         spaces = [found.start() for found in re.finditer(" ", line.text.rstrip())]
-        gap = min([*spaces, len(line.text)], key=lambda end: abs(len(squash(line.text[:end])) - len(squash(names[0]))))
+        starts = {end: line.text[:end] for end in (*spaces, len(line.text))}
+        length = len(squash(names[0]))
+        gap = min(
+            starts, key=lambda end: (not agrees(key, wanted, starts[end]), abs(len(squash(starts[end])) - length))
+        )
         line = line.before(gap) if gap in spaces and gap > 3 else line
 
     def confirms(text: str) -> bool:
