@@ -1,9 +1,10 @@
 """Splits a scan's lines into words, and keeps the pixels of those that are in doubt, to be read again if they matter."""
 
 import re
+from bisect import bisect
 from dataclasses import dataclass
 from functools import partial
-from itertools import pairwise
+from itertools import pairwise, starmap
 from operator import sub
 from statistics import median
 from typing import NamedTuple
@@ -71,53 +72,85 @@ class _Word(NamedTuple):
     text: str
     box: Box
     ink: WordInk | None
+    line: int
+    middle: float  # of its first character
 
 
 def read_page(scan: Scan) -> Page:
     """The whole page."""
     scan.read_top(len(scan.lines))
-    words = [word for line in together(partial(_words_of, scan), range(len(scan.lines))) for word in line]
+    rules = find_rules(scan.page, scan.lines.boxes)
+    lines = together(partial(_words_of, scan, _walls(rules, scan.lines.boxes)), range(len(scan.lines)))
+    words = _without_echoes([word for line in lines for word in line], scan.lines.boxes)
     page = Page(scan.number, scan.page.width, scan.page.height, [word.text for word in words], needs_ocr=True)
-    page.boxes, page.rules = box_array(word.box for word in words), find_rules(scan.page, scan.lines.boxes)
+    page.boxes, page.rules = box_array(word.box for word in words), rules
     page.inks = {place: word.ink for place, word in enumerate(words) if word.ink}
     return page
 
 
-def _words_of(scan: Scan, number: int) -> list[_Word]:
+def _walls(rules: Floats, lines: Floats) -> dict[int, list[float]]:
+    """Where upright rules run through each line, as they do when the figures of two cells nearly touch."""
+    x, top, bottom = (rules[:, 0] + rules[:, 2]) / 2, rules[:, 1], rules[:, 3]
+    left, upper, right, lower = lines.T[:, :, None]
+    through = (top < upper + 1) & (bottom > lower - 1) & (x > left + 4) & (x < right - 4)
+    return {line: x[through[line]].tolist() for line in np.flatnonzero(through.any(axis=1)).tolist()}
+
+
+def _without_echoes(words: list[_Word], lines: Floats) -> list[_Word]:
+    """A line's picture has a margin, in which a character of the line beside it may be read a second time."""
+    left, top, right, bottom = box_array(word.box for word in words).T
+
+    def is_echo(word: _Word) -> bool:
+        x, y = word.middle, word.box.middle
+        stray = not lines[word.line, 0] < x < lines[word.line, 2]
+        others = (words[place] for place in np.flatnonzero((left < x) & (x < right) & (top < y) & (y < bottom)))
+        return any(other.line != word.line and (stray or len(other.text) > 1) for other in others)
+
+    return [word for word in words if len(word.text) > 1 or word.text in "-$" or not is_echo(word)]
+
+
+def _words_of(scan: Scan, walls: dict[int, list[float]], number: int) -> list[_Word]:
     box, line = scan.box(number), _Line([scan.probabilities[number]])
     path, by_hand = best_path(line.passes[0]), scan.lines.by_hand[number] > 0.5
     if not path.text.strip():
         return []
     # Paragraphs, and what the pointer has already read, give the row tables no words.
-    is_context = number < scan.first_row_line or (
-        scan.lines.classes[number, LayoutClass.OTHER] > 0.5 and path.text.count(" ") > 6
-    )
+    is_prose = scan.lines.classes[number, LayoutClass.OTHER] > 0.5 and path.text.count(" ") > 6
+    is_context = is_prose or number < scan.first_row_line
     if not is_context and (by_hand or path.probabilities.mean() < _ILLEGIBLE):
         line.passes.append(scan.close_pass(box, scan.slope(number)))
         path = best_path(line.passes[1])
-    area, steps = surround(box), path.steps.tolist()
-    pitch, sureness = area.width / len(line.passes[0]), _sureness(line.passes[-1], path)
-    margin = pitch * median(map(sub, steps[1:], steps)) / 2 if len(steps) > 5 else 0  # wide in a typewriter's font
+    area, steps, sureness = surround(box), path.steps.tolist(), _sureness(line.passes[-1], path)
+    middles = (area.left + (path.steps + 0.5) * (area.width / len(line.passes[0]))).tolist()
+    margin = median(map(sub, middles[1:], middles)) / 2 if len(steps) > 5 else 0  # wide in a typewriter's font
     margin = min(max(margin, _HALF_CHARACTER * box.height), box.height / 2)
-    spans = [found.span() for found in _WORD.finditer(path.text)]
+    spans = _spans(path.text, [] if by_hand else [bisect(middles, wall) for wall in walls.get(number, ())])
     # The two passes place a character a step apart, so words are parted midway.
-    partings = [(steps[before[1] - 1] + steps[after[0]] + 1) // 2 for before, after in pairwise(spans)]
+    partings = [0, *((steps[end - 1] + steps[start] + 1) // 2 for (_, end), (start, _) in pairwise(spans)), None]
     words: list[_Word] = []
-    for (start, end), first, last in zip(spans, [0, *partings], [*partings, len(sureness)], strict=False):
-        text, centre = path.text[start:end], area.left + (steps[start] + 0.5) * pitch
-        left = centre - margin if start else box.left
-        right = area.left + (steps[end - 1] + 0.5) * pitch + margin if end < len(path.text) else box.right
-        is_figure, dashed = _DIGIT.search(text), False
-        if not (start or is_context or by_hand) and _UNSIGNED.fullmatch(text):
-            dashed = has_dash(scan.page, box, centre)
-        word = _Word(_signed(text) if dashed else text, Box(left, box.top, max(right, left + 1), box.bottom), None)
-        sure = _SURE_OF_FIGURE if is_figure else 0 if is_context else _SURE_OF_WORD
-        if len(line.passes) > 1 or (sure and sureness[first:last].prod() < sure):
-            word = word._replace(ink=WordInk(word.text, line, slice(first, last), dashed))
-        words.append(word)
+    for (start, end), own in zip(spans, starmap(slice, pairwise(partings)), strict=False):
+        text, ink = path.text[start:end], None
+        left = middles[start] - margin if start else box.left
+        right = middles[end - 1] + margin if end < len(middles) else box.right
+        may_be_signed = not (start or is_context or by_hand) and _UNSIGNED.fullmatch(text)
+        dashed = bool(may_be_signed) and has_dash(scan.page, box, middles[start])
+        sure = _SURE_OF_FIGURE if _DIGIT.search(text) else 0 if is_context else _SURE_OF_WORD
+        text = _signed(text) if dashed else text
+        if len(line.passes) > 1 or (sure and sureness[own].prod() < sure):
+            ink = WordInk(text, line, own, dashed)
+        words.append(_Word(text, Box(left, box.top, max(right, left + 1), box.bottom), ink, number, middles[start]))
     if len(line.passes) == 1 and any(word.ink for word in words):
         line.picture = scan.crop(box, scan.slope(number))
     return words
+
+
+def _spans(text: str, walls: list[int]) -> list[tuple[int, int]]:
+    """Of its words, which part at spaces, and at these places unless that would leave a lone character."""
+    spans = []
+    for found in _WORD.finditer(text):
+        start, end = found.span()
+        spans += pairwise([start, *sorted({wall for wall in walls if start + 1 < wall < end - 1}), end])
+    return spans
 
 
 def _signed(text: str) -> str:

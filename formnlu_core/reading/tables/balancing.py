@@ -4,8 +4,9 @@ from collections.abc import Iterable, Sequence
 
 from formnlu_core.domain.records import Notice, Regime
 from formnlu_core.domain.rows import TradeKind, Transaction
-from formnlu_core.reading.tables.signs import Trade, infer_signs, securities_in, votes_in
+from formnlu_core.reading.tables.signs import Trade, infer_signs, securities_in
 
+_MANY = 500  # trades, among which no filer restates each for several parties
 _FEW = 30  # trades. In a longer list, two parties' like trades are a coincidence unless the arithmetic says otherwise
 
 
@@ -29,13 +30,18 @@ def moves_votes(row: Transaction) -> bool:
 
 def _gaps(rows: Iterable[Transaction], change: int) -> list[float]:
     """What the signed rows leave of the change, counted in securities and in votes."""
-    signed = [row for row in rows if row.sign and row.repeat_of is None]
-    return [change - sum(size(row) * (row.sign or 0) for row in signed) for size in (securities_in, votes_in)]
+    securities = votes = 0.0
+    for row in rows:
+        if row.sign and row.repeat_of is None:
+            size = abs(row.quantity or 0)
+            securities += row.sign * size
+            votes += row.sign * (size if row.votes_affected is None else abs(row.votes_affected))
+    return [change - securities, change - votes]
 
 
 def adds_up(rows: Sequence[Transaction], change: int | None) -> bool | None:
     """None if a sign or the change is not known."""
-    if change is None or any(not row.sign and row.quantity and moves_votes(row) for row in rows):
+    if change is None or any(row.quantity and moves_votes(row) for row in rows if not row.sign):
         return None
     return any(abs(gap) < 1 for gap in _gaps(rows, change))
 
@@ -43,8 +49,11 @@ def adds_up(rows: Sequence[Transaction], change: int | None) -> bool | None:
 def balance(trades: list[Trade], notice: Notice) -> bool | None:
     """Chooses the repeats and the unknown signs with which the trades add up, if any do. Says whether they add up."""
     rows, change = [trade.row for trade in trades], change_in_votes(notice)
-    if adds_up(rows, change) and not any(trade.doubts for trade in trades):
+    added, doubted = adds_up(rows, change), any(trade.doubts for trade in trades)
+    if added and not doubted:
         return True
+    if len(trades) > _MANY and added is not None and not doubted and not any(trade.entry.choices for trade in trades):
+        return added
     repeats = _possible_repeats(trades) if change is not None or len(trades) <= _FEW else {}
     likely = {
         place: first
@@ -73,7 +82,7 @@ def _fits(trades: list[Trade], change: int, may_infer: bool) -> bool:
     unknown = [
         trade
         for trade in trades
-        if trade.row.quantity and moves_votes(trade.row) and (not trade.row.sign or "sign" in dict(trade.doubts))
+        if (not trade.row.sign or "sign" in dict(trade.doubts)) and trade.row.quantity and moves_votes(trade.row)
     ]
     apart = set(map(id, unknown))
     gaps = _gaps((trade.row for trade in trades if id(trade) not in apart), change)

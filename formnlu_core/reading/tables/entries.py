@@ -14,6 +14,7 @@ from formnlu_core.reading.tables.text.cells import (
     points_elsewhere,
     read_count,
     read_votes,
+    usual_count,
 )
 from formnlu_core.reading.tables.text.labels import Role
 from formnlu_core.reading.tables.text.natures import is_nature, read_nature
@@ -62,19 +63,25 @@ class _Entries:
         ]
         labels = {text for texts in worded for text in set(texts) if text[:1] > "9" and labels_total(text)}
         summaries: list[Entry] = []
+        day = self._date if self._date_to is None else None
+        only = self._counts[0] if len(self._counts) == 1 else None
         date, dated, caption, captions = "", None, "", self._table.captions[::-1]
         for row in rows:
             while captions and (captions[-1].page, captions[-1].line.top) < (row.page, row.box.top):
                 caption = captions.pop().line.text
-            own = self._date_text(row.cells)
+            own = row.cells[day] if day is not None else self._date_text(row.cells)
             if not row.anchored:
                 if has_date(own):
                     date, dated = own, row
                 else:
                     caption = " ".join(filter(None, row.cells))
                 continue
+            if own and only is not None and (usual := usual_count(row.cells[only])) and labels.isdisjoint(row.cells):
+                date, dated = own, row  # plainly an entry, as nearly all are
+                entries.append(Entry(row, row.cells, only, usual[0], own, row, caption))
+                continue
             counts = self._counts_in(row.cells)
-            if not own or (labels and not labels.isdisjoint(row.cells)):  # any other row is plainly an entry
+            if not own or (labels and not labels.isdisjoint(row.cells)):
                 if self._kind(row, own, counts[0][1]) is RowKind.TOTAL:
                     summaries += [Entry(row, row.cells, *count, own, row, caption) for count in counts]
                     continue

@@ -14,7 +14,7 @@ from formnlu_core.domain.records import Notice
 from formnlu_core.domain.rows import AmountBasis
 from formnlu_core.reading.tables.entries import Entry
 from formnlu_core.reading.tables.grid.table import Table
-from formnlu_core.reading.tables.text.cells import Span, has_date, read_count, read_span, read_votes
+from formnlu_core.reading.tables.text.cells import DATE, Span, has_date, read_count, read_span, read_votes
 from formnlu_core.reading.tables.text.date_order import misfits, usual_order
 from formnlu_core.reading.tables.text.labels import Role
 from formnlu_core.reading.tables.text.misreadings import is_well_formed, mend_count, mend_date, mend_money
@@ -25,7 +25,7 @@ TWIN = 1000.0  # a figure is the same as another that should be: the votes, or t
 _PRODUCT = 100.0  # count times price is the total, or the total is the count times a round price
 _REPEATED, _IN_ORDER, _ON_THE_DAY = 5.0, 5.0, 30.0
 _EARLY, _LATE = 0.05, 0.002  # a date is before the notice's period, or after the event
-_ODD_STYLE, _ODD_PRICE, _LOST_POINT = 0.1, 0.05, 1e-5
+_ODD_STYLE, _ODD_PRICE, _SLIP = 0.1, 0.05, 1e-5
 _NEIGHBOURS = 5  # rows on either side, whose prices should be near
 _BORROWED = 0.01  # the share of a cell's unlisted readings that one value, offered by its twin, may have
 
@@ -173,7 +173,7 @@ def _by_price(price: float, near: list[float]) -> float:
     middle = median(near)
     spread, distance = max(median(abs(one - middle) for one in near), 0.03), abs(price - middle)
     if spread < 0.3 and any(abs(distance - math.log(slip)) < 0.4 for slip in (100, 1000)):
-        return _LOST_POINT
+        return _SLIP
     return max(1 / (1 + (distance / (5 * spread)) ** 2), _ODD_PRICE)
 
 
@@ -201,7 +201,9 @@ def _proofread_dates(table: Table, entries: list[Entry], notice: Notice) -> None
 def _date_evidence(notice: Notice, around: list[Span], sure: Counter[Span], own: Readings[Span], span: Span) -> float:
     late, early = misfits([span], notice)
     odds = _LATE if late else _EARLY if early else 1.0
-    if span[1] == notice.event_date:
+    if span[0] != span[1] and not DATE.search(own.texts[span]) and all(first == last for first, last in sure or [span]):
+        odds *= _SLIP  # a whole month, among days, has lost its day
+    elif span[1] == notice.event_date:
         odds *= _ON_THE_DAY
     if sure[span] > (own.probabilities[span] > 0.9):
         odds *= _REPEATED

@@ -27,7 +27,9 @@ def revised(trade: Transaction, name: str, value: Any) -> Transaction:
     elif name == "sign":
         sign = value or 0
     elif name == "consideration":
-        row.amount = row.currency = row.amount_basis = row.price = row.total = None
+        if row.amount_basis:
+            setattr(row, row.amount_basis.value, None)
+        row.amount = row.currency = row.amount_basis = None
         if sums := read_sums(value or ""):
             pay(row, sums)
             row.currency = trade.currency or row.currency if sums[0].currency in (None, "$") else row.currency

@@ -65,8 +65,9 @@ def whole_rows(table: Table) -> list[TableRow]:
     """With text that spilled into the next ruled row or page put back, and ditto marks filled in."""
     rows: list[TableRow] = []
     joining, paid = _Joining(table), table.columns_of(Role.CONSIDERATION)
+    named = table.column(Role.DATE, *PARTIES) or 0
     for row in table.rows:
-        if rows and joining.continues(rows[-1], row):
+        if rows and not (row.anchored and row.cells[named] and rows[-1].anchored) and joining.continues(rows[-1], row):
             rows[-1].absorb(row)
         else:
             rows.append(row)
@@ -109,8 +110,6 @@ class _Joining:
         self._naming = table.columns_of(Role.DATE, *PARTIES, *[Role.NATURE] * (table.name == "transactions"))
 
     def continues(self, last: TableRow, row: TableRow) -> bool:
-        if row.anchored and last.anchored and self._naming and row.cells[self._naming[0]]:
-            return False
         if is_summary(row.cells) or is_summary(last.cells):
             return False
         return self._completes(last, row) if row.anchored else self._overflows(last, row)

@@ -1,6 +1,8 @@
 """A table's entries as transactions."""
 
 import re
+from functools import cache, lru_cache
+from operator import itemgetter
 
 from formnlu_core.domain.forms import form_of
 from formnlu_core.domain.records import Notice
@@ -22,6 +24,7 @@ from formnlu_core.reading.tables.text.labels import Role
 from formnlu_core.reading.tables.text.money import Money, pay, read_currency, read_sums, settle_bases
 from formnlu_core.reading.tables.text.natures import is_nature, read_nature
 
+_FIGURES = "0123456789,.$()- "
 _DIGITS = re.compile(r"\d+")
 
 
@@ -41,6 +44,10 @@ class TradeReader:
             for column in table.columns_of(role)
         ]
         self._headed_class = table.headed_class()
+        self._wording = cache(self._read_wording)
+        # The person's cell comes twice, so that this gives a tuple even where there is no nature.
+        person = self._date or 0 if self._person is None else self._person
+        self._words_in = itemgetter(person, person, *self._natures)
 
     def read(self, entries: list[Entry]) -> list[Trade]:
         readings = read_dates(list(dict.fromkeys(entry.date for entry in entries)), self._notice, self._month_first)
@@ -55,22 +62,26 @@ class TradeReader:
     def _trade(self, entry: Entry, reading: DateReading) -> Trade | None:
         cells, count = entry.cells, entry.count
         counted = "" if entry.column is None else cells[entry.column]
-        row = Transaction(page=entry.row.page, box=entry.row.box, quantity=count and abs(count))
-        trade = Trade(row, entry, written=written_odds(count, counted))
-        if self._person is not None:
-            row.person = read_text(cells[self._person])
-        elif entry.caption and entry.caption.count(" ") < 12 and ends_entity(entry.caption):
-            row.person = entry.caption
-        for column in self._natures:
-            if text := read_text(cells[column]):
-                row.nature = f"{row.nature}: {text}" if row.nature else text
+        # A long table says the same words in row after row.
+        named = counted if self._class is None else cells[self._class]
+        person, nature, security_class, kind, said = self._wording(
+            self._words_in(cells), read_class(named), entry.caption
+        )
+        row = Transaction(
+            page=entry.row.page,
+            box=entry.row.box,
+            person=person,
+            nature=nature,
+            kind=kind,
+            security_class=security_class,
+            quantity=count and abs(count),
+        )
+        trade = Trade(row, entry, said, written_odds(count, counted))
         if self._votes is not None:
             votes = count if cells[self._votes] == counted else read_votes(cells[self._votes], count)
             row.votes_affected = votes and abs(votes)
             if votes and votes != count and votes < 0:
                 trade.written = min(trade.written, written_odds(votes, cells[self._votes]))
-        named = counted if self._class is None else cells[self._class]
-        row.security_class = read_class(named) or self._headed_class or _class_in_caption(entry.caption)
         self._read_payment(row, cells)
         trade.refers_on = self._table.annexure is None and any(map(points_elsewhere, cells))
 
@@ -80,13 +91,23 @@ class TradeReader:
             return None
         if count is None and not self._stands_without_count(trade, counted):
             return None
-        said = row.nature or _said_elsewhere(row.consideration, counted, entry.caption)
-        if said and not points_elsewhere(said):
-            row.kind, trade.said = read_nature(said)
+        if not nature and (told := _said_elsewhere(row.consideration, counted.strip(_FIGURES), entry.caption)):
+            row.kind, trade.said = read_nature(told)
         if entry.column in self._sides:
             trade.written = column_odds(side := self._sides[entry.column])
             row.kind = row.kind or (TradeKind.BUY if side > 0 else TradeKind.SELL)
         return trade
+
+    def _read_wording(
+        self, words: tuple[str, ...], security_class: str | None, caption: str
+    ) -> tuple[str | None, str | None, str | None, TradeKind | None, float]:
+        """The person, the nature, the class, the kind, and the log odds of an increase."""
+        person = read_text(words[0]) if self._person is not None else None
+        if self._person is None and caption.count(" ") < 12 and ends_entity(caption):
+            person = caption
+        nature = ": ".join(filter(None, map(read_text, words[2:]))) or None
+        kind, said = read_nature(nature) if nature and not points_elsewhere(nature) else (None, 0.0)
+        return person, nature, security_class or self._headed_class or _class_in_caption(caption), kind, said
 
     def _read_payment(self, row: Transaction, cells: list[str]) -> None:
         sums: list[Money] = []
@@ -139,10 +160,11 @@ class TradeReader:
         )
 
 
+@lru_cache(maxsize=1_000)
 def _said_elsewhere(*places: str | None) -> str | None:
     """With no column for it, the nature may stand in the consideration, beside the count or over the rows."""
     for place in places:
-        text = (place or "").strip("0123456789,.$()- ")
+        text = (place or "").strip(_FIGURES)
         if len(text) > 2 and text.count(" ") < 12 and is_nature(text):
             return text
     return None

@@ -41,10 +41,11 @@ def read_transactions(notice: Notice, tables: list[Table], pointed: bool, month_
         trades, annexed, proven = read()
     notice.transactions = [trade.row for trade in trades]
     # Trades that should add up and do not have a fault in them, and it is likeliest in their weakest counts.
-    faulty = proven is False and must_add_up(notice)
+    faulty = proven is False and must_add_up(notice) and not any("quantity" in dict(one.doubts) for one in trades)
     for place, trade in enumerate(trades):
         kind = trade.row.kind
-        turn(trade.row, trade.row.sign)
+        if trade.row.sign == -1 or kind is TradeKind.SELL:
+            turn(trade.row, trade.row.sign)
         if trade.doubts or trade.period_assumed or trade.entry.choices or kind is not trade.row.kind:
             _report(notice, f"transactions.{place}", trade, kind, proven, faulty)
     return annexed

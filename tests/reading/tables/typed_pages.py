@@ -20,6 +20,7 @@ class TypedInk:
     text: str
     probabilities: dict
     looked: bool = False
+    released: bool = False
 
     def spellings(self):
         return sorted(self.probabilities.items(), key=lambda spelling: -spelling[1])
@@ -28,7 +29,7 @@ class TypedInk:
         self.looked = True
 
     def release(self):
-        pass
+        self.released = True
 
 
 def typed_page(text, number=1, unsure=None):

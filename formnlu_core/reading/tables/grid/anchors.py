@@ -2,6 +2,7 @@
 
 import re
 from itertools import pairwise, product
+from operator import or_
 
 from formnlu_core.reading.tables.grid.banding import Anchor, Banding
 from formnlu_core.reading.tables.grid.columns import Cut
@@ -44,7 +45,8 @@ def gather_rows(sheet: PageLines, lines: list[Line], cut: Cut, roles: Roles) -> 
         return banding.rows(anchors.among, name, columns(Role.ADDRESS, Role.ASSOCIATION))
     shared = columns(*PARTIES, Role.NATURE, Role.DATE, Role.CLASS, Role.ASSOCIATION, Role.ADDRESS)
     figures = columns(*COUNTS, Role.CONSIDERATION, Role.PRICE)
-    return banding.rows(_CountAnchors(lines, cut, counts, dates, figures).among, counts[0], shared)
+    counted = _CountAnchors(lines, cut, counts, dates, figures)
+    return banding.rows(counted.among, counts[0], shared)
 
 
 class _CountAnchors:
@@ -53,12 +55,18 @@ class _CountAnchors:
     def __init__(self, lines: list[Line], cut: Cut, counts: list[int], dates: list[int], figures: list[int]) -> None:
         self._lines, self._cut, self._texts, self._counts, self._figures = lines, cut, cut.texts, counts, figures
         self._date = dates[0] if dates else None
+        self.counted = [False] * len(lines)  # whether each line opens with a count
+        for column in counts:
+            own = (bool(texts[column]) and opens_with_count(texts[column]) for texts in cut.texts)
+            self.counted = list(map(or_, self.counted, own))
 
     def among(self, band: range) -> list[Anchor]:
         if len(band) == 1:
-            return [(band.start, band.start)] if self._counted(band.start) or self._stands_alone(band.start) else []
+            return [(band.start, band.start)] if self.counted[band.start] or self._stands_alone(band.start) else []
+        if all(self.counted[index] and self._lines[index].dates for index in band):
+            return [(index, index) for index in band]
         self._mend_broken_figures(band)
-        found = [index for index in band if self._counted(index)]
+        found = [index for index in band if self.counted[index]]
         found = [index for index in found if index == found[0] or self._is_another(index)]
         dated, gridded = [index for index in band if self._dated(index)], self._lines[band[0]].gridded
         if len(dated) == len(found):
@@ -69,14 +77,15 @@ class _CountAnchors:
                 self._restack(dated, found)
         elif len(dated) > len(found):
             aligned = len(set(dated) & set(found)) >= len(found) / 2
-            if not found or (aligned and not gridded):
+            if not found or aligned:
                 spare = [index for index in dated if index not in found and self._stands_alone(index)]
+                if found and gridded:  # a cell may list several days, so only a long run of rows can tell
+                    spare = [index for index in spare if len(found) > 3 and self._has_figure(index)]
                 found = sorted(found + spare) or (dated[:1] if gridded else [])
         return [(index, index) for index in found]
 
-    def _counted(self, index: int) -> bool:
-        texts = self._texts[index]
-        return any(texts[column] and opens_with_count(texts[column]) for column in self._counts)
+    def _has_figure(self, index: int) -> bool:
+        return any(self._texts[index][column][-1:].isdigit() for column in self._figures)
 
     def _dated(self, index: int) -> bool:
         return self._date is not None and self._lines[index].dates > 0 and has_date(self._texts[index][self._date])
@@ -114,6 +123,8 @@ class _CountAnchors:
                     near = self._lines[lower].top - self._lines[upper].bottom < 0.5 * self._lines[upper].height
                     if near and not (self._dated(lower) and any(map(self._dated, range(upper, lower)))):
                         self._cut.move(column, lower, upper)
+                        if column in self._counts:
+                            self.counted[upper], self.counted[lower] = opens_with_count(start + rest), False
 
     def _restack(self, dated: list[int], found: list[int]) -> None:
         """Dates and counts stacked in one ruled row belong together in order, however their lines fall."""

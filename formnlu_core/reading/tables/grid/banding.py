@@ -5,8 +5,9 @@ other lines are wrapped cells that join the anchor above them, below them or bet
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, repeat
 
 from formnlu_core.domain.geometry import Box
 from formnlu_core.reading.tables.grid.columns import Cut
@@ -30,7 +31,7 @@ Anchors = Callable[[range], list[Anchor]]  # those among the lines of a band
 class Banding:
     def __init__(self, sheet: PageLines, lines: list[Line], cut: Cut) -> None:
         self._sheet, self._lines, self._cut = sheet, lines, cut
-        self._middles = [line.middle for line in lines]
+        self._middles = [(line.top + line.bottom) / 2 for line in lines]
 
     def rows(self, anchors_of: Anchors, key: int, shared: list[int]) -> list[TableRow]:
         """`key` is the anchors' column. A ruled cell in a `shared` column may speak for several rows."""
@@ -39,6 +40,10 @@ class Banding:
         rows: list[TableRow] = []
         for band in bands:
             anchors = anchors_of(band)
+            if len(anchors) == len(band):  # as in most annexures: a row to a line
+                rows += map(self._line_row, band)
+                groups += [band] if len(band) == 1 else [range(index, index + 1) for index in band]
+                continue
             # Between two rules all belongs together. With none near, a note or a title may lie in the band too.
             boxed = self._lines[band[0]].gridded or len(bands) > 3
             own = [band] if len(anchors) < 2 and boxed else self._split(band, anchors, boxed)
@@ -47,32 +52,41 @@ class Banding:
             groups += own
         if len(rows) > 1 and self._lines[0].gridded:
             for column in shared:
-                self._share(column, set(bands), groups, rows)
+                if self._may_span(column, rows):
+                    self._share(column, set(bands), groups, rows)
         return rows
 
-    def _bands(self, column: int) -> list[range]:
+    def _floors(self, column: int) -> list[int]:
+        """For each line, how many rules cross the column above it."""
         span = self._cut.columns[column]
-        floors = self._sheet.floors((span.left + span.right) / 2).searchsorted(self._middles).tolist()
+        return list(map(bisect_left, repeat(self._sheet.floors((span.left + span.right) / 2)), self._middles))
+
+    def _may_span(self, column: int, rows: list[TableRow]) -> bool:
+        """Whether a cell of the column may span rows. None does where every row repeats one of a few texts."""
+        texts = [row.cells[column] for row in rows]
+        repeats = all(texts) and 2 * len(set(texts)) < len(texts)
+        return not repeats and len(set(self._floors(column))) < len(rows)
+
+    def _bands(self, column: int) -> list[range]:
+        floors = self._floors(column)
         starts = [index for index in range(len(floors)) if not index or floors[index] != floors[index - 1]]
-        return [range(start, end) for start, end in pairwise([*starts, len(floors)])]
+        return list(map(range, starts, [*starts[1:], len(floors)]))
+
+    def _line_row(self, index: int) -> TableRow:
+        line, cut = self._lines[index], self._cut
+        box = Box(line.left, line.top, line.right, line.bottom)
+        return TableRow(cut.texts[index], self._sheet.number, box, True, cut.inks[index] if cut.inks else None)
 
     def _row(self, group: range, anchored: bool) -> TableRow:
-        first, texts = self._lines[group[0]], self._cut.texts
-        if len(group) == 1:
-            cells, box = texts[group[0]], Box(first.left, first.top, first.right, first.bottom)
-        else:
-            lines = self._lines[group.start : group.stop]
-            cells = ["\n".join(filter(None, column)) for column in zip(*texts[group.start : group.stop], strict=True)]
-            box = Box(min(line.left for line in lines), first.top, max(line.right for line in lines), lines[-1].bottom)
-        read = self._cut.inks
-        inks = [sum(column, ()) for column in zip(*read[group.start : group.stop], strict=True)] if read else None
+        lines, own, read = self._lines[group.start : group.stop], slice(group.start, group.stop), self._cut.inks
+        cells = ["\n".join(filter(None, column)) for column in zip(*self._cut.texts[own], strict=True)]
+        box = Box(min(line.left for line in lines), lines[0].top, max(line.right for line in lines), lines[-1].bottom)
+        inks = [sum(column, ()) for column in zip(*read[own], strict=True)] if read else None
         return TableRow(cells, self._sheet.number, box, anchored, inks)
 
     def _share(self, column: int, bands: set[range], groups: list[range], rows: list[TableRow]) -> None:
         """Give one text, in a cell that spans several rows, to each of them."""
         cells = self._bands(column)
-        if len(cells) >= len(rows):
-            return
         role = self._cut.columns[column].role
         cell_of = {index: number for number, band in enumerate(cells) for index in band}
         for _, members in groupby(range(len(rows)), key=lambda row: cell_of[groups[row][0]]):
@@ -97,8 +111,6 @@ class Banding:
                     other.take(column, [first])
 
     def _split(self, band: range, anchors: list[Anchor], boxed: bool) -> list[range]:
-        if len(anchors) == len(band):
-            return [range(index, index + 1) for index in band]
         bound = {index for first, last in anchors for index in range(first + 1, last + 1)}
         strays = [] if boxed else [index for index in band[1:] if self._gap(index) > _STRAY and index not in bound]
         blocks = [range(start, end) for start, end in pairwise([band.start, *strays, band.stop])]

@@ -2,12 +2,13 @@
 
 from collections import defaultdict, deque
 from dataclasses import replace
+from itertools import pairwise
 
 from formnlu_core.domain.forms import Form, Section
 from formnlu_core.reading.documents.page import Ink, Page
 from formnlu_core.reading.tables.grid.anchors import gather_rows
 from formnlu_core.reading.tables.grid.bodies import body_lines, is_data, label_columns, side_by_side
-from formnlu_core.reading.tables.grid.columns import Cut, cut_as_before, cut_lines, plain_columns
+from formnlu_core.reading.tables.grid.columns import Cut, cut_lines, cut_within, plain_columns
 from formnlu_core.reading.tables.grid.headers import Header, form_header, header_at
 from formnlu_core.reading.tables.grid.landmarks import Landmark, Mark, is_furniture, landmark_of
 from formnlu_core.reading.tables.grid.lines import Line, PageLines
@@ -41,23 +42,22 @@ class TableCollector:
         self._inks: deque[tuple[Ink, bool]] = deque()  # of the tables' cells, and whether each is a figure's
 
     def add(self, page: Page) -> str:
-        """Returns the page's text."""
+        """Returns the page's text, but for its dated rows."""
         if page.needs_ocr and page.inks is None:
             self.unseen_pages.append(page.number)
         sheet = PageLines(page)
-        lines = [line for line in sheet.lines if not is_furniture(sheet, line)]
+        lines = [line for line in sheet.lines if line.gridded or not is_furniture(sheet, line)]
         margin = min((line.left for line in lines), default=0)
         start, heads = 0, False
-        for index, line in enumerate(lines):
+        for index in [index for index, line in enumerate(lines) if not is_data(line)]:
             misread = sheet.inks is not None and self._annexure is None
-            above = lines[index - 1] if index else None
-            if not is_data(line) and (mark := landmark_of(line, above, margin, self._form, misread)):
+            if mark := landmark_of(lines[index], lines[index - 1] if index else None, margin, self._form, misread):
                 self._read_stretch(sheet, lines, start, index, heads)
                 self._pass(mark, sheet, lines, index)
                 start, heads = index + 1, mark.mark is Mark.SECTION
         self._read_stretch(sheet, lines, start, len(lines), heads)
         self._spare_memory()
-        return " ".join(line.text for line in lines if line.phrases < 6)
+        return " ".join([line.text for line in lines if not (line.dates and line.phrases > 3)])
 
     def finish(self) -> None:
         """Settles the roles of the tables that ran over several pages, from rows of all of them."""
@@ -181,7 +181,8 @@ class TableCollector:
         body, rest = body_lines(sheet, lines, guide, trades, table.gridded if continued and table.lines else None)
         if body:
             proved = table.lines >= _SETTLED and len(guide) == len(table.columns)
-            cut = cut_as_before(sheet, body, table.columns) if proved else None
+            ruled = body[0].gridded and all(before.right == after.left for before, after in pairwise(guide))
+            cut = cut_within(sheet, body, table.columns if proved else guide) if proved or ruled else None
             cut = cut or cut_lines(sheet, body, guide, moved=continued)
             parts = _blocks(cut, len(side_by_side(guide)))
             roles = table.roles

@@ -6,6 +6,7 @@ shared out, in order, by where they lie and by what they hold: headers and cells
 
 from dataclasses import dataclass
 from itertools import pairwise
+from operator import attrgetter, eq
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,7 @@ from formnlu_core.reading.tables.grid.lines import CURRENCY, DATE, MARK, NUMBER,
 from formnlu_core.reading.tables.grid.table import TableColumn
 from formnlu_core.reading.tables.text.labels import COUNTS, DATES, Role
 
+_START, _END = attrgetter("start"), attrgetter("end")
 _STEPS = 2  # of the profile, to a point
 _SHAPE_COUNT = 5
 _SPACE = 0.3  # line heights, at least
@@ -82,8 +84,8 @@ def cut_lines(sheet: PageLines, lines: list[Line], columns: list[TableColumn], *
     return _cut(sheet, lines, words, column_of, _widened(columns, strips, chosen))
 
 
-def cut_as_before(sheet: PageLines, lines: list[Line], columns: list[TableColumn]) -> Cut | None:
-    """The quick way, for a page on which every phrase lies within the columns that earlier pages have proved."""
+def cut_within(sheet: PageLines, lines: list[Line], columns: list[TableColumn]) -> Cut | None:
+    """The quick way, where every phrase lies within these columns, which rules or earlier pages have proved."""
     words = _words_of(lines)
     left, _, right, _ = sheet.boxes[words].T
     lefts, rights = np.array([(column.left, column.right) for column in columns], np.float32).T
@@ -130,7 +132,7 @@ def plain_columns(sheet: PageLines, lines: list[Line]) -> list[TableColumn]:
 
 
 def _words_of(lines: list[Line]) -> Indices:
-    if lines[-1].end - lines[0].start == sum(line.end - line.start for line in lines):
+    if all(map(eq, map(_END, lines), map(_START, lines[1:]))):
         return np.arange(lines[0].start, lines[-1].end)
     return np.concatenate([np.arange(line.start, line.end) for line in lines])
 
@@ -275,9 +277,9 @@ def _cut(sheet: PageLines, lines: list[Line], words: Indices, column_of: Indices
     cell_of = np.repeat(np.arange(len(lines)) * width, [line.end - line.start for line in lines]) + column_of
     firsts = np.flatnonzero(changes(cell_of))
     starts, ends = words[firsts].tolist(), (words[np.append(firsts[1:], len(words)) - 1] + 1).tolist()
-    texts = [""] * (len(lines) * width)
+    texts, spelt = [""] * (len(lines) * width), sheet.words
     for cell, start, end in zip(cell_of[firsts].tolist(), starts, ends, strict=True):
-        piece = sheet.words[start] if end - start == 1 else " ".join(sheet.words[start:end])
+        piece = spelt[start] if end - start == 1 else " ".join(spelt[start:end])
         texts[cell] = f"{texts[cell]} {piece}" if texts[cell] else piece
     inks = None
     if sheet.inks is not None:

@@ -4,6 +4,7 @@ import math
 import re
 from bisect import bisect
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import pairwise
 
 from rapidfuzz import fuzz
@@ -26,7 +27,7 @@ from formnlu_core.reading.tables.text.labels import (
 _MOST_LINES = 12
 _LONGEST_PHRASE = 12  # words
 _CLASS_ONLY = re.compile(r"(?:fully|paid|ordinary|shares| )*ordinary(?: shares)?", re.I)
-_FIGURE = re.compile(r"\d[,./]?\d\d")
+_FIGURE = re.compile(r"\d[,./\d]\d\d")
 _APART = 2.5  # line heights: phrases this far apart within one ruled cell head different columns
 
 
@@ -145,7 +146,7 @@ def _shares_row(sheet: PageLines, lines: list[Line], inner: int, outer: int) -> 
     if not 0 <= outer < len(lines) or not (lines[outer].numbers and lines[outer].gridded and lines[inner].gridded):
         return False
     floors = sheet.floors(lines[inner].left + 1)
-    own, other = floors.searchsorted([lines[inner].middle, lines[outer].middle]).tolist()
+    own, other = bisect(floors, lines[inner].middle), bisect(floors, lines[outer].middle)
     return bool(own == other and 0 < own < len(floors) and len(floors) > 2)
 
 
@@ -169,7 +170,11 @@ def table_of(columns: list[TableColumn]) -> str | None:
 
 
 def columns_of(sheet: PageLines, lines: list[Line]) -> list[TableColumn]:
-    cells = _cells(sheet, lines)
+    return list(_stacked(tuple(_cells(sheet, lines))))
+
+
+@lru_cache(maxsize=100)  # a long table repeats its header on each page
+def _stacked(cells: tuple[tuple[int, Phrase], ...]) -> list[TableColumn]:
     stacks: list[_Stack] = []
 
     def spans(phrase: Phrase) -> bool:
@@ -235,7 +240,7 @@ def _cells(sheet: PageLines, lines: list[Line]) -> list[tuple[int, Phrase]]:
             else:
                 cells += [(number, piece) for piece in _unjoined(sheet, line, phrase)]
     for (left, right), groups in ruled.items():
-        several = any(_are_several(group, lines[number].height) for number, group in groups.items())
+        several = any(len(group) > 1 and _are_several(group, lines[number].height) for number, group in groups.items())
         for number, group in groups.items():
             sides = left if left > 0 else group[0].left, right if right < math.inf else group[-1].right
             whole = Phrase(" ".join(phrase.text for phrase in group), *sides)

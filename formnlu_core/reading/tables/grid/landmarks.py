@@ -43,7 +43,7 @@ _MARGIN = 0.1  # of the page's height
 
 def is_furniture(sheet: PageLines, line: Line) -> bool:
     """A page number, or a running head that has one."""
-    if line.gridded or _MARGIN * sheet.height < line.middle < (1 - _MARGIN) * sheet.height:
+    if _MARGIN * sheet.height < line.middle < (1 - _MARGIN) * sheet.height:
         return False
     return line.phrases <= 4 and _FURNITURE.search(line.text) is not None
 
@@ -61,7 +61,9 @@ def landmark_of(line: Line, above: Line | None, margin: float, form: Form, misre
         return Landmark(Mark.DIRECTIONS)
     if _SIGNATURE.match(text) and (not text[0].islower() or text[:4] in ("prin", "sign")):
         return Landmark(Mark.SIGNATURE)
-    if line.phrases > 3 or not (text[0].isupper() or text[0].isdigit() or text[0] == "("):
+    if line.phrases > 3 or (line.gridded and text[0].isalpha() and text[:4] not in ("Item", "Sect", "Part")):
+        return None
+    if not (text[0].isupper() or text[0].isdigit() or text[0] == "("):
         return None
     # Without a number or space above it, it may be a wrapped cell.
     apart = above is None or line.top - above.bottom > 0.45 * line.height
@@ -70,9 +72,10 @@ def landmark_of(line: Line, above: Line | None, margin: float, form: Form, misre
         return None
     if (title := _ANNEXURE.match(text)) and (title["statement"] or (apart and text.count(")") <= text.count("("))):
         return Landmark(Mark.ANNEXURE, (title["label"] or "").upper())
-    if numbered or (apart and line.phrases == 1 and len(text) < 60 and (" " in text or line.left < margin + 20)):
+    distinct = apart or text.count(" ") > 1 or text == "Addresses"
+    if numbered or (distinct and line.phrases == 1 and len(text) < 60 and (" " in text or line.left < margin + 20)):
         letters = squash(text[numbered.end() :] if numbered else text)
-        likeness = 95 if not numbered else 58 if misread and text.count(" ") < 8 else 86
+        likeness = 95 if not numbered else 58 if misread and apart and not line.gridded and text.count(" ") < 8 else 86
         section = _section(next(place for place, one in enumerate(ALL_FORMS) if one is form), letters, likeness)
         if numbered and form.regime is Regime.NEW_NOTICE and apart and len(text) < 90 and not line.dates:
             return Landmark(Mark.SECTION, section=_item(form, int(numbered["item"])))

@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,6 +32,7 @@ _SHAPES = re.compile(
     re.I,
 )
 _SHAPE_OF = {"mark": MARK, "currency": CURRENCY, "date": DATE, "number": NUMBER, "part": _DATE_PART}
+_USUAL_NUMBER = re.compile(r"[-$(]{0,2}\d{1,3}(?:,\d{3})*(?:\.\d+)?\)?(?<!\(\d\))")
 _DAYS = frozenset(f"{day:0{width}}" for day in range(1, 32) for width in (1, 2))
 _GLUED = re.compile(r"/\d\d?/(?:19|20)\d\d(?=[A-Z$]|\d{1,3},\d{3})")
 _BLANKS = re.compile(r"_+|\.{4,}|…+")
@@ -59,8 +61,7 @@ class Line:
         return self.bottom - self.top
 
 
-@dataclass(slots=True)
-class Phrase:
+class Phrase(NamedTuple):
     text: str
     left: float
     right: float
@@ -78,7 +79,7 @@ class PageLines:
         kept = np.arange(len(words)) if all(words) else np.flatnonzero(list(map(bool, words)))
         order, line_of = _reading_order(page.boxes, kept)
         places = order.tolist()
-        self.words = [words[index] for index in places]
+        self.words = list(map(words.__getitem__, places))
         self.boxes = page.boxes[order]
         self.line_of = line_of
         self.inks = page.inks and {new: page.inks[old] for new, old in enumerate(places) if old in page.inks}
@@ -86,18 +87,19 @@ class PageLines:
         left, top, right, bottom = page.rules.T
         upright = bottom - top > right - left
         level = np.array([(top + bottom) / 2, left, right]).T[~upright]
-        self._level = level[level[:, 0].argsort()]
-        self._level_rules: list[list[float]] = self._level.tolist()
-        self._level_heights: list[float] = self._level[:, 0].tolist()
+        self._level_rules: list[list[float]] = sorted(level.tolist())
+        self._level_heights = [rule[0] for rule in self._level_rules]
         uprights = np.array([(left + right) / 2, top, bottom]).T[upright]
         self.uprights = uprights[uprights[:, 0].argsort()]
+        self._uprights: list[list[float]] = self.uprights.tolist()
         self.lines = self._lines() if self.words else []
 
     def phrases(self, line: Line) -> list[Phrase]:
-        starts = (line.start + np.flatnonzero(self.parted[line.start : line.end])).tolist()
+        starts = [word for word, parted in enumerate(self.parted[line.start : line.end].tolist(), line.start) if parted]
+        lefts, _, rights, _ = self.boxes[line.start : line.end].T.tolist()
         return [
-            Phrase(" ".join(self.words[start:end]), float(self.boxes[start, 0]), float(self.boxes[end - 1, 2]))
-            for start, end in zip(starts, [*starts[1:], line.end], strict=True)
+            Phrase(" ".join(self.words[start:end]), lefts[start - line.start], rights[end - 1 - line.start])
+            for start, end in pairwise([*starts, line.end])
         ]
 
     def inks_in(self, start: int, end: int) -> tuple[Ink, ...]:
@@ -105,13 +107,12 @@ class PageLines:
 
     def walls(self, line: Line) -> list[float]:
         """Where upright rules run through the line."""
-        walls: list[float] = self.uprights[self.crossings[self.line_of[line.start]], 0].tolist()
-        return walls
+        middle = line.middle
+        return [x for x, top, bottom in self._uprights if top < middle < bottom]
 
-    def floors(self, x: float) -> Floats:
+    def floors(self, x: float) -> list[float]:
         """The heights at which level rules cross this x."""
-        heights: Floats = self._level[(self._level[:, 1] < x) & (self._level[:, 2] > x), 0]
-        return heights
+        return [height for height, left, right in self._level_rules if left < x < right]
 
     def ruled_between(self, upper: Line, lower: Line, left: float, right: float) -> bool:
         """Whether a rule between the lines covers nearly all of this stretch."""
@@ -136,7 +137,7 @@ class PageLines:
 
         self.parted: NDArray[np.bool_] = first.copy()
         self.parted[1:] |= left[1:] - right[:-1] > PHRASE_GAP * (bottom - top)[1:]
-        if len(x):
+        if self.crossings.any():
             passed = np.hstack((np.zeros((len(starts), 1), np.intp), self.crossings.cumsum(1)))
             cell = passed[self.line_of, x.searchsorted((left + right) / 2)]
             self.parted[1:] |= cell[1:] != cell[:-1]
@@ -165,31 +166,40 @@ def _unglued(page: Page) -> Page:
 
 
 def _cleaned(words: list[str]) -> list[str]:
-    return [word.strip() for word in plain(_BLANKS.sub(" ", "\n".join(words))).split("\n")]
+    return [
+        word if word.isascii() and "_" not in word and "...." not in word else plain(_BLANKS.sub(" ", word)).strip()
+        for word in words
+    ]
 
 
 def _reading_order(boxes: Floats, indices: NDArray[np.intp]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """The kept words' order, and the line of each."""
     left, top, _, bottom = boxes[indices].T
-    middles, examples, inverse = np.unique(((top + bottom) / 2).round(1), return_index=True, return_inverse=True)
+    middles = ((top + bottom) / 2).round(1)
+    downward = middles.argsort(kind="stable")
+    level = changes(middles[downward])
+    examples = downward[level]
     numbers, line, first, first_height = [], -1, -np.inf, 0.0
-    for middle, height in zip(middles.tolist(), (bottom - top)[examples].tolist(), strict=True):
+    for middle, height in zip(middles[examples].tolist(), (bottom - top)[examples].tolist(), strict=True):
         if middle - first > _SAME_LINE * max(height, first_height):  # the larger, for a raised "th" or footnote mark
             line, first, first_height = line + 1, middle, height
         numbers.append(line)
-    line_of = np.array(numbers, np.intp)[inverse]
-    order = np.lexsort((left, line_of))
+    line_of = np.empty(len(indices), np.intp)
+    line_of[downward] = np.array(numbers, np.intp)[level.cumsum() - 1]
+    order = (line_of * 1e5 + left).argsort(kind="stable")
     return indices[order], line_of[order]
 
 
 @lru_cache(maxsize=20_000)
 def _shape(word: str) -> int:
+    if _USUAL_NUMBER.fullmatch(word):
+        return NUMBER
     found = _SHAPES.fullmatch(word)
     return _SHAPE_OF[found.lastgroup or ""] if found else TEXT
 
 
 def _shapes(words: list[str], first: NDArray[np.bool_]) -> NDArray[np.int8]:
-    shapes = np.fromiter(map(_shape, words), np.int8, len(words))
+    shapes = np.frombuffer(bytearray(map(_shape, words)), np.int8)
     for index in np.flatnonzero(shapes == _DATE_PART).tolist():  # "3 May 2008", "May 3, 2008" or "3 / 5 / 08"
         before = not first[index] and words[index - 1].rstrip("stndrh") in _DAYS
         after = index + 1 < len(words) and not first[index + 1] and words[index + 1][0].isdigit()

@@ -42,6 +42,8 @@ class Content(Enum):
 
 _SAMPLE = 8  # rows from the top, and as many again from the rest
 _UNLIKELY = -6.0  # a role that the header does not suggest
+_PLAIN = -0.1
+_AMBIGUOUS = (Role.UNKNOWN, Role.AMOUNT, Role.BALANCE, Role.POWER, Role.SETTLED, Role.DATE_TO)
 _BY_PLACE, _BY_ARITHMETIC = 4.0, 5.0
 _FIGURES = (Content.COUNT, Content.DECIMAL, Content.MONEY)
 _COUNTED = (Role.QUANTITY, Role.BOUGHT, Role.SOLD, Role.VOTES)
@@ -104,6 +106,10 @@ def settle_roles(
     table: str, columns: Sequence[TableColumn], rows: list[list[str]], expected: Sequence[Role] = ()
 ) -> Roles:
     """`expected` are the roles of the columns that the form prints at this place."""
+    plain = [next(iter(role_scores(column.label).items())) for column in columns]
+    named = {role: [index] for index, (role, score) in enumerate(plain) if score > _PLAIN and role not in _AMBIGUOUS}
+    if len(named) == len(columns) and (table not in ("transactions", "interests") or Role.QUANTITY in named):
+        return named  # as on the form itself: each header names its own role, beyond doubt
     sample = rows[:_SAMPLE] + rows[_SAMPLE :: max(1, len(rows) // _SAMPLE)][:_SAMPLE]
     cells = [[row[index] for row in sample if row[index]] for index in range(len(columns))]
     headed = [_by_header(column.label) for column in columns]

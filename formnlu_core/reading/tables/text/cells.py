@@ -39,7 +39,7 @@ _USUAL_COUNT = re.compile(
 _COUNT_OF_CLASS = re.compile(rf"(?<![\w$.,])(\d[\d,]*)\s(?:new\s)?{_CLASS_WORD}\b", re.I)
 _REMARK = re.compile(r"\((?![\d ,.-]+[) ]).*|\b(?:see|refer)\b.*", re.I)
 _BROKEN_FIGURE = re.compile(r"(?:^|[^\d,])\d{1,3}(?:(?:,\d{3})*(?:,\d{0,2}|\.)|(?:,\d{3})+\.\d)$")
-_POINTER = re.compile(POINTER, re.I)
+_POINTER = re.compile(POINTER.replace(" ?", r"\s?"), re.I)  # it may wrap
 _PLACEHOLDER = re.compile(r"click (?:or tap )?here|choose an item|\[(?:insert|enter)\b", re.I)  # of a Word template
 _DITTO = re.compile(r"""["'`]+|ditto|do\.?|(?:same )?(?:as|see) above\.?|same""", re.I)
 _NOTHING = re.compile(
@@ -92,7 +92,7 @@ def closes_range(text: str) -> bool:
 
 
 def opens_with_count(text: str) -> bool:
-    return _OPENS_WITH_COUNT.match(text) is not None
+    return usual_count(text) is not None or _OPENS_WITH_COUNT.match(text) is not None
 
 
 def breaks_off(text: str) -> bool:
@@ -100,13 +100,24 @@ def breaks_off(text: str) -> bool:
     return text in ("-", "+", "(", "-$") or _BROKEN_FIGURE.search(text) is not None
 
 
-@lru_cache(maxsize=4_000)
+@lru_cache(maxsize=30_000)
+def usual_count(text: str) -> tuple[float, str | None] | None:
+    """The count and the class in a cell of the commonest kind."""
+    if not (usual := _USUAL_COUNT.fullmatch(text)):
+        return None
+    minus, _, figure, words = usual.groups()
+    count = float(figure.replace(",", ""))
+    return -count if minus and count else count, words and _class_in(words)
+
+
 def read_count(text: str) -> float | None:
     """A signed number of securities. Of several, the first: the others are its parts."""
-    if not text:
-        return None
-    if usual := _USUAL_COUNT.fullmatch(text):
-        return (-1 if usual["minus"] else 1) * float(usual["figure"].replace(",", "")) + 0.0
+    usual = usual_count(text)
+    return usual[0] if usual else _unusual_count(text) if text else None
+
+
+@lru_cache(maxsize=4_000)
+def _unusual_count(text: str) -> float | None:
     text = _POINTER.sub("", text)
     if not _REMARK.sub("", text).strip():
         return None
@@ -132,9 +143,8 @@ def count_in_sentence(text: str) -> float | None:
 
 def read_class(text: str) -> str | None:
     """The class in a cell, which may hold the count as well."""
-    if usual := _USUAL_COUNT.fullmatch(text):
-        return _class_in(usual["words"]) if usual["words"] else None
-    return _class_in(text)
+    usual = usual_count(text)
+    return usual[1] if usual else _class_in(text)
 
 
 def names_class(text: str) -> bool:
@@ -151,6 +161,8 @@ def _class_in(text: str) -> str | None:
 @lru_cache(maxsize=4_000)
 def read_text(text: str) -> str | None:
     """A cell's words on one line, or None if it is blank."""
+    if text[-1:].isdigit():
+        return text.replace("\n", " ")
     return None if not text or is_blank(text) or _PLACEHOLDER.match(text) else " ".join(text.split())
 
 

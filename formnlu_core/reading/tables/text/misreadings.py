@@ -6,18 +6,18 @@ from functools import lru_cache
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from formnlu_core.domain.vocabulary import MONTHS
+from formnlu_core.domain.vocabulary import MONTH, MONTHS
 
 _DIGITS = str.maketrans("OoDlI|SB", "00011158")
-_MOSTLY_DIGITS = re.compile(r"(?<![A-Za-z])(?:(?<=[\d,./])|(?=[OolI]\d))[OoDlI|SB]{1,2}(?=[,./]?\d|(?<=[Oo])(?!\S))")
+_MOSTLY_DIGITS = re.compile(r"(?<![A-Za-z])[OoDlI|SB]{1,2}(?=[,./]?\d)|(?<=[\d,])[Oo]{1,2}(?!\S)")
+_DAY = re.compile(rf"^[BSlI](?=[- /]?(?i:{MONTH}))")
 _SEPARATED = re.compile(r"(?<![\d,.])\d+(?:\s?[,.]{1,2}\s?\d+)+")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:_\d{3})+(?P<cents>_\d\d)?|[1-9]\d{0,2}(?:_\d{3})*_\d{3}(?P<joined>\d\d)")
 _WELL_FORMED = re.compile(r"(?:[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d*|0)?(?:\.\d+)?")
 _FIGURE = re.compile(r"\d(?:[\d,.]*\d)?")
 _DOLLAR = re.compile(r"(?<!\S)(?:(-?)S(?= ?\n?\d)|(?P<after>A|US|NZ)S(?!\S))")
-_DOLLAR_TWICE = re.compile(r"\$\s[5S$](?=\s\d)")  # where the boxes of two lines overlap
 _CENT = re.compile(r"(?<=\d)[£$](?= ?[a-z]|$)")  # the recognisers know no cent sign
-_WALL = re.compile(r"(?<=\d)[\[\]]+")
+_WALL = re.compile(r"(?<=\d)[\[\]]+|^,(?=\d)|(?<=\.\d\d),$")  # a rule beside a figure
 _TO = re.compile(r"(?:(?<=[/-]\d{4})|(?<=[/-]\d\d ))\s?(?:[1l][o0]|t[0o]|[it][on])(?=\s|$|\d\d?[-/ ])")
 _SPACED = re.compile(r"(?<=\w) (?=[-/]\w)|(?<=\w[-/]) (?=\w)")
 _MONTHS = [*(name[:3] for name in MONTHS), *MONTHS]
@@ -43,13 +43,13 @@ def _regrouped(figure: str, whole: bool) -> str:
 
 @lru_cache(maxsize=2_000)
 def mend_count(text: str) -> str:
-    return _SEPARATED.sub(lambda found: _regrouped(found[0], whole=True), _in_digits(_WALL.sub(" ", text)))
+    return _SEPARATED.sub(lambda found: _regrouped(found[0], whole=True), _in_digits(_WALL.sub(" ", text).strip()))
 
 
 @lru_cache(maxsize=2_000)
 def mend_money(text: str) -> str:
-    text = _DOLLAR.sub(lambda found: f"{found['after'] or found[1]}$", _CENT.sub("c", _WALL.sub(" ", text)))
-    return _SEPARATED.sub(lambda found: _regrouped(found[0], whole=False), _in_digits(_DOLLAR_TWICE.sub("$", text)))
+    text = _DOLLAR.sub(lambda found: f"{found['after'] or found[1]}$", _CENT.sub("c", _WALL.sub(" ", text).strip()))
+    return _SEPARATED.sub(lambda found: _regrouped(found[0], whole=False), _in_digits(text))
 
 
 @lru_cache(maxsize=2_000)
@@ -58,6 +58,7 @@ def mend_date(text: str) -> str:
         near = process.extract(word[0].lower(), _MONTHS, scorer=OSA.distance, score_cutoff=1)
         return near[0][0].capitalize() if near and near[0][1] and len({name[:3] for name, *_ in near}) == 1 else word[0]
 
+    text = _DAY.sub(lambda found: found[0].translate(_DIGITS), text)
     text = _SPACED.sub("", _TO.sub(" to ", text)).replace("  ", " ").replace(" \n", "\n").strip()
     return re.sub(r"(?<=\d[- /])[A-Za-z]{3}\b|[A-Za-z]{5,}", month, _in_digits(text))
 

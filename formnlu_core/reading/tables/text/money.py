@@ -66,7 +66,15 @@ def read_sums(text: str) -> tuple[Money, ...]:
         if _is_range(figures[place], figures[place + 1])
         for step in (0, 1)
     }
-    return tuple(money for place, found in enumerate(figures) if place not in ranged and (money := _money(found)))
+    sums = [money for place, found in enumerate(figures) if place not in ranged and (money := _money(found))]
+    sums.sort(key=lambda money: money.amount)
+    # Two sums of one kind and size are a range too, or are for two parcels. Neither is the row's amount.
+    alike = (
+        len(sums) > 1
+        and sums[0].basis in (None, sums[-1].basis)
+        and 0 < sums[-1].amount - sums[0].amount < 19 * sums[0].amount
+    )
+    return () if alike else tuple(sums[::-1])
 
 
 def _amount(found: re.Match[str]) -> float:
