@@ -15,7 +15,7 @@ from formnlu_core.domain.forms.new_notice import COMPANY_ITEM, HOLDER_ITEM
 from formnlu_core.domain.geometry import Floats
 from formnlu_core.domain.vocabulary import LEGAL_FORMS
 from formnlu_core.normalise.dates import parse_date
-from formnlu_core.reading.kie.topics import Topic, topics_of
+from formnlu_core.reading.kie.topics import Topic, names_class, topics_of
 from formnlu_core.reading.layout.entities import Entities
 from formnlu_core.reading.layout.items import items_of
 
@@ -26,7 +26,6 @@ _ID = re.compile(r"\d{3} ?\d{3} ?\d{3}")
 _OTHER_PARTY = re.compile(r"contact|member|behalf|address|associate|agent|summary for|group\W*$", re.I)
 _GROUP = re.compile(r"(?!.*\b(?:limited|ltd|pty|annexure)\b).*(?:\bgroup|\bmember|behalf|\bassociate)", re.I)
 _LEGAL_FORM = re.compile(rf"\b(?:{'|'.join(LEGAL_FORMS)})\W*(?:A[A-Z]{{2,3}}\W*)?$", re.I)
-_CLASS = re.compile(r"(?!.*(?:votes|total|number|issue\b)).*(?:\bord|share|unit|stapled|cdi|fpo|stock|paid).*", re.I)
 _PROMPT_WORDS = re.compile(r"\b(?:name|acn|abn|arsn|discloser|entity|identifier)\b|:$", re.I)
 _MARKET = re.compile(r"\W*(?:to\W+)?(?:nzx|asx|(?:new zealand|nz|australian) ?(?:\w+ )?exchange)\b", re.I)
 
@@ -163,7 +162,7 @@ def _weigh_party(picks: Floats, around: Surroundings, name_key: Key, id_key: Key
 def _keep_classes(picks: Floats, roles: Floats, entities: Entities) -> None:
     """A class need not be given, and the labels around the figures are easily taken for one."""
     key = KEYS.index(Key.SECURITY_CLASS)
-    others = np.flatnonzero([not _CLASS.fullmatch(text or "") for text in entities.texts])
+    others = np.flatnonzero([not names_class(text or "") for text in entities.texts])
     picks[key, 0] += picks[key, others + 1].sum()
     picks[key, others + 1] = roles[others, key + 1] = 0
 

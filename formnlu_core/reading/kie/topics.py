@@ -32,7 +32,7 @@ _PATTERNS = {
     topic: re.compile(pattern, re.I)
     for topic, pattern in {
         Topic.PREVIOUS: r"previous|\bprev\b|\bprior|\blast|\bbefore|\bearlier|\bformer\b|\bopening\b|\bold\b",
-        Topic.PRESENT: r"present\b|present(?=[nvp])|current|\bthis ?(?:notice|disclosure)|\bafter|\bnow\b|\bnew\b|\bclosing\b",
+        Topic.PRESENT: r"present(?:\b|(?=[nvp]))|current|\bthis ?(?:notice|disclosure)|\bafter|\b(?:now|new|closing)\b",
         Topic.MOVEMENT: r"movement|\bchange|differen|increase|decrease|varia[nt]|\+/-|\bmove\b",
         Topic.GIVEN: r"given|lodge|served|\bsent\b|filed|provided|submitted",
         Topic.DATE: r"\bdate",
@@ -52,6 +52,12 @@ _PATTERNS = {
         Topic.PERCENTAGE: r"per ?cent|(?<![\d ]) ?%|^%|[a-z] %",
     }.items()
 }
+
+_CLASS = re.compile(r"(?!.*(?:votes|total|number|issue\b)).*(?:\bord|share|unit|stapled|cdi|fpo|stock|paid)", re.I)
+
+
+def names_class(text: str) -> bool:
+    return _CLASS.match(text) is not None
 
 
 @lru_cache(maxsize=4096)

@@ -79,6 +79,8 @@ def _check_sums(stated: Mapping[Slot, Stated], period: Period, unit: Unit, verdi
 
     if given.keys() & set("DEF") and "C" in given:
         verdicts.note(slots("CDEF"), abs(c - d - e - f) <= slack, "C is not D + E + F", unit is Unit.VOTES)
+    elif not any(("C", period, other) in stated for other in UNITS):
+        verdicts.note(slots("DEF"), False, "C, which it is a part of, was not found")
     if given.keys() >= set("AB"):
         verdicts.note(slots("AB"), b <= a + slack, "B is more than A")
         if "C" in given:

@@ -29,7 +29,7 @@ class Unit(StrEnum):
     TOTAL = "total"  # all the votes in the company
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Piece:
     """A run of words, or one figure."""
 
@@ -71,6 +71,9 @@ class Piece:
         if _NIL.fullmatch(self.text) or not self.text.strip("Oo0.,%"):
             return 0.0
         return (parse_percentage if unit is Unit.PCT else parse_votes)(self.digits)
+
+
+Line = list[Piece]
 
 
 def _joined(words: list[Piece]) -> Piece:
@@ -124,7 +127,7 @@ def _word(text: str, box: Box, ink: Ink | None) -> Piece:
     return Piece(spelling, box, probability)
 
 
-def figure_lines(page: Page) -> list[list[Piece]]:
+def figure_lines(page: Page) -> list[Line]:
     """From the top down, and each from the left."""
     inks = page.inks or {}
     words = [

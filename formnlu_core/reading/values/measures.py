@@ -3,6 +3,7 @@
 A figure is published only if the page's labels say which it is and the notice's arithmetic bears it out.
 """
 
+import datetime as dt
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -13,6 +14,7 @@ from formnlu_core.domain.forms.new_notice import DERIVATIVES, PERCENTAGES
 from formnlu_core.domain.geometry import Box
 from formnlu_core.domain.holds import hold
 from formnlu_core.domain.records import FieldEvidence, Holding, Measure, Notice, Position, Regime
+from formnlu_core.normalise.dates import parse_date
 from formnlu_core.normalise.text import ATTACHMENT
 from formnlu_core.reading.documents.page import Page
 from formnlu_core.reading.layout.focus import ends_summary
@@ -21,13 +23,15 @@ from formnlu_core.reading.values.arithmetic import PERIODS, UNITS, Slot, Stated,
 from formnlu_core.reading.values.figure_labels import UNCLEAR, Period
 from formnlu_core.reading.values.figure_lines import SURE, Piece, Unit, figure_lines
 from formnlu_core.reading.values.labelled_figures import Figure, FigureFinder
+from formnlu_core.reading.values.ticks import check_reason
 
 _VOTING_POWER = "B"
 _HOLDING_ITEM = 4
-_SUBSTANTIAL = 5  # per cent
 _NEAR = 80  # points, within which an annexure's votes have their percentage
 _ANNEXURE = re.compile(rf"(?:this is )?{ATTACHMENT}\b", re.I)
 _SUMMARY = re.compile(r"summary ?(?:of|for)|class ?of", re.I)
+_MADE_ON = re.compile(r"date (?:of )?this disclosure", re.I)
+_TIMELY = dt.timedelta(14)
 _MAY_HAVE_MEASURES = re.compile(r"derivative|deemed|offsetting|holding percentage", re.I)
 _NOT_FOUND = "no labelled value was found"
 
@@ -38,6 +42,7 @@ class _Search:
     def __init__(self, regime: Regime) -> None:
         self.regime, self.part, self.scanned = regime, 0, False
         self.finder = FigureFinder(_VOTING_POWER if regime is Regime.NEW_ZEALAND else None)
+        self.made_on: dt.date | None = None  # a New Zealand disclosure, which has no date by its signature
         self._annexed = False
 
     def _wants(self, page: Page) -> bool:
@@ -54,6 +59,8 @@ class _Search:
         text = " ".join(piece.text for piece in line)
         if self.regime is Regime.NEW_ZEALAND:
             self.part = max(self.part, 2 if ends_summary(text) else int(bool(_SUMMARY.match(text))))
+            if not self.part and _MADE_ON.match(text):
+                self.made_on = parse_date(text)
             return self.part, self.part == 1
         if _ANNEXURE.match(text) and (self.regime is Regime.TRANSITIONAL or self.is_over):
             self.part, self._annexed = self.part + 1, True
@@ -82,7 +89,8 @@ class _Search:
 
     def figures(self) -> list[Figure]:
         """An annexure's tables of trades and positions name derivatives too, but give no percentages."""
-        figures = self.finder.figures
+        units = {figure.unit for figure in self.finder.figures if not figure.unit_assumed}
+        figures = [one for one in self.finder.figures if not one.unit_assumed or one.unit in units | {Unit.PCT}]
         if self.regime is not Regime.TRANSITIONAL:
             return figures
         heights = defaultdict(list)
@@ -111,6 +119,7 @@ class _Publisher:
         }
         if notice.regime is Regime.TRANSITIONAL:
             self._take_voting_power()
+        self.contested = {slot for slot, figures in self.found.items() if len({one.value for one in figures}) > 1}
         self.verdicts = judge(self.stated)
 
     def _take_voting_power(self) -> None:
@@ -121,13 +130,12 @@ class _Publisher:
                 self.stated[_VOTING_POWER, period, unit] = Stated(value, precision)
 
     def _doubt(self, slot: Slot) -> str | None:
-        letter, period, unit = slot
         figures = self.found.get(slot, [])
         if not figures:
             return _NOT_FOUND if self._is_expected(slot) else None
         if figures[0].value is None:
-            return f"the text is no {'percentage' if unit is Unit.PCT else 'count'}"
-        if len({figure.value for figure in figures}) > 1:
+            return f"the text is no {'percentage' if slot[2] is Unit.PCT else 'count'}"
+        if slot in self.contested:
             return "the notice gives it more than one value"
         is_unclear = figures[0].piece.confidence < SURE and slot not in self.verdicts.exact
         doubts = (figures[0].doubt, self.verdicts.doubts.get(slot), "the print is unclear" * is_unclear)
@@ -138,10 +146,13 @@ class _Publisher:
         letter, period, unit = slot
         if any(f.piece.is_blank and (f.letter, f.period, f.unit) == slot for f in self.search.finder.figures):
             return letter in "ABC" and period is Period.PRESENT and unit is Unit.PCT
-        fellows = {(other, when, what) for other, when, what in self.found if other}
-        if self.notice.regime is not Regime.TRANSITIONAL:
-            is_required = period is Period.PRESENT or self.notice.form == "604"
-            if letter in "ABC" and is_required and (unit is Unit.PCT or letter == _VOTING_POWER):
+        if any(other == letter and what is unit for other, _, what in self.contested):
+            return True  # its figure has likely been taken for the other period's
+        fellows = [one for one in self.found if one[0]]
+        is_required = letter in "ABC" and (period is Period.PRESENT or self.notice.form == "604")
+        if is_required and self.notice.regime is not Regime.TRANSITIONAL:
+            has_votes = not fellows or self.notice.regime is Regime.NEW_ZEALAND or any(unit in one for one in fellows)
+            if unit is Unit.PCT or (letter == _VOTING_POWER and has_votes):
                 return True
         # Its row has other figures, and so has its column.
         return any(one[0] == letter for one in fellows) and any(one[1:] == (period, unit) for one in fellows)
@@ -221,25 +232,13 @@ class _Publisher:
         no_derivatives = self.stated.get(("C", Period.PRESENT, Unit.PCT), Stated(1)).value == 0
         wanted = set("AC" if notice.regime is Regime.NEW_NOTICE else "C")
         is_whole = given >= wanted and (no_derivatives or finder.letters_seen >= set("DEFG"))
-        if not is_whole or UNCLEAR in given or (finder.strays and not given >= set("ACDEFG")):
+        is_muddled = finder.has_strays or self.contested or any(slot[0] == "C" for slot in self.verdicts.doubts)
+        if not is_whole or UNCLEAR in given or (is_muddled and not given >= set("ACDEFG")):
             notice.unread_sections = [*notice.unread_sections, "measures"]
 
 
 def _typed(value: float, unit: Unit) -> float:
     return value if unit is Unit.PCT else round(value)
-
-
-def _check_reason(notice: Notice) -> None:
-    """A, and not B, decides who is a substantial holder. It must suit the tick, and it is the guess where none is read."""
-    holding = next((row for row in notice.measures if row.measure is PERCENTAGES[0].measure), None)
-    if holding is None or holding.present_pct is None:
-        return
-    was, remains = (holding.previous_pct or 0) >= _SUBSTANTIAL, holding.present_pct >= _SUBSTANTIAL
-    for item in notice.review:
-        if item.field == "form" and item.guess is None:
-            item.guess = "605" if not remains else "604" if was else "603"
-    if (notice.form == "603" and was) or (notice.form == "605" and remains):
-        hold(notice, notice, "form", "the ticked reason does not suit the holding percentage")
 
 
 def with_measures(notice: Notice, pages: Iterable[Page]) -> Iterator[Page]:
@@ -269,9 +268,11 @@ def read_summary_measures(notice: Notice, pages: Iterable[Page]) -> None:
 def _publish(notice: Notice, search: _Search) -> None:
     publisher = _Publisher(notice, search)
     publisher.total_votes()
+    if search.made_on and notice.event_date and notice.event_date <= search.made_on <= notice.event_date + _TIMELY:
+        notice.signature_date = search.made_on
     if notice.regime is not Regime.TRANSITIONAL:
         publisher.voting_power()
     if notice.regime is not Regime.NEW_ZEALAND:
         publisher.measures()
     if notice.regime is Regime.NEW_NOTICE:
-        _check_reason(notice)
+        check_reason(notice)

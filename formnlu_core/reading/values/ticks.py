@@ -1,23 +1,30 @@
 """Reads which reason a Substantial Holding Notice has ticked: from symbols in its text, or else from its pixels."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
+
+import numpy as np
 
 from formnlu_core.domain.forms.new_notice import REASON_ITEM, REASONS
 from formnlu_core.domain.geometry import Box, enclosing
 from formnlu_core.domain.holds import hold
-from formnlu_core.domain.records import FieldEvidence, Notice
+from formnlu_core.domain.records import FieldEvidence, MeasureKind, Notice, Position
+from formnlu_core.normalise.dates import parse_date
 from formnlu_core.reading.layout.entities import Entities
 from formnlu_core.reading.layout.items import items_of
 from formnlu_core.reading.pages import Pages
 
 # Ballot boxes, ticks and bullets, and where Wingdings keeps its own.
-_ON = "\u2612\u2611\u22a0\u2327\u2713\u2714\u2717\u2718\u2715\u2716\u221a\u25a0\u25a3\u25cf\u25c9\u2705\uf0fe\uf0fd\uf0fc\uf0fb"
+_ON = "\u2612\u2611\u22a0\u2327\u2713\u2714\u2717\u2718\u2715\u2716\u221a\u25a0\u25a3\u25cf\u25c9\u2705"
+_ON += "\uf0fe\uf0fd\uf0fc\uf0fb"
 _OFF = "\u2610\u25a1\u25a2\u25fb\u274f\u2750\u2751\u2752\u274d\u25cb\u25ef\uf0a8\uf0a3"
 _SYMBOL = re.compile(rf"(?P<on>[\[(] ?[xX{_ON}] ?[\])]|[{_ON}]|^(?:[xX]|Yes)$)|[\[(][ _]*[\])]|[{_OFF}]|^No$")
 _CUES = {number: re.compile(cue) for number, (cue, _) in REASONS.items()}
 _NOT_LETTERS = re.compile(r"[^a-z]")
+_SUBSTANTIAL = 5  # per cent
+_AMONG_THREE, _ALONE = 0.99, 0.9  # the confidence in a tick beside two empty boxes, and in a reason with none
 
 
 class Mark(NamedTuple):
@@ -52,12 +59,15 @@ def _events_in(words: Sequence[_Text]) -> list[str]:
     return sorted(places, key=places.__getitem__)
 
 
+def _is_level(one: Box, other: Box) -> bool:
+    return abs(one.middle - other.middle) < 0.7 * max(one.height, other.height)
+
+
 def _beside(mark: Mark, marks: Sequence[Mark], words: Sequence[_Text], side: int) -> list[_Text]:
     """The words level with a mark on its right (1) or left (-1), as far as the next mark."""
 
     def distance(box: Box) -> float:
-        is_level = abs(box.middle - mark.box.middle) < 0.7 * max(box.height, mark.box.height)
-        return side * (box.left + box.right - mark.box.left - mark.box.right) if is_level else 0
+        return side * (box.left + box.right - mark.box.left - mark.box.right) if _is_level(box, mark.box) else 0
 
     reach = min((d for other in marks if (d := distance(other.box)) > 1), default=float("inf"))
     return [word for word in words if 0 < distance(word.box) < reach]
@@ -67,9 +77,8 @@ def _in_column(mark: Mark, words: Sequence[_Text], side: int) -> list[_Text]:
     """The words of a cell just above a mark (-1), or just below it (1)."""
     middle = (mark.box.left + mark.box.right) / 2
     near = [word for word in words if 0.7 < side * (word.box.middle - mark.box.middle) / mark.box.height < 4]
-    return sorted(near, key=lambda word: (not _events_in([word]), abs((word.box.left + word.box.right) / 2 - middle)))[
-        :1
-    ]
+    near = [word for word in near if _events_in([word])]
+    return sorted(near, key=lambda word: abs((word.box.left + word.box.right) / 2 - middle))[:1]
 
 
 def _ticked(marks: Sequence[Mark], words: Sequence[_Text]) -> list[tuple[str, Mark]] | None:
@@ -88,52 +97,74 @@ def _ticked(marks: Sequence[Mark], words: Sequence[_Text]) -> list[tuple[str, Ma
     return None
 
 
-def _lone(marks: Sequence[Mark], words: Sequence[_Text]) -> list[tuple[str, Mark]] | None:
-    """A single tick with no empty boxes will do if its line names just one event."""
-    if len(marks) != 1 or not marks[0].is_on:
-        return None
-    events = _events_in([*_beside(marks[0], marks, words, -1), *_beside(marks[0], marks, words, 1)])
-    return [(events[0], marks[0])] if len(events) == 1 else None
+def _alone(marks: Sequence[Mark], words: Sequence[_Text], lines: Sequence[_Text]) -> list[tuple[str, Mark]]:
+    """A single tick whose line names one event or, where the filer has deleted the other reasons, the one that is left."""
+    if len(marks) == 1 and marks[0].is_on:
+        events = _events_in([*_beside(marks[0], marks, words, -1), *_beside(marks[0], marks, words, 1)])
+        return [(events[0], marks[0])] if len(events) == 1 else []
+    dates = [line.box for line in lines if parse_date(line.text)]
+    reasons = [line for line in lines if _events_in([line]) and not any(_is_level(line.box, date) for date in dates)]
+    events = _events_in(reasons)
+    return [(events[0], Mark(reasons[0].box, True))] if len(events) == 1 and not marks else []
 
 
-def _findings(entities: Entities, places: list[int], pages: Pages) -> Iterator[tuple[int, list[tuple[str, Mark]]]]:
-    for page in dict.fromkeys(entities.origins[places, 0].tolist()):
-        lines = [
-            _Text(entities.text(place), entities.box_on_page(place))
-            for place in places
-            if entities.origins[place, 0] == page and entities.text(place)
-        ]
-        words = [_part(line, *found.span()) for line in lines for found in re.finditer(r"[A-Za-z]{2,}", line.text)]
-        symbols = [] if pages.is_scan(page) else _symbols(lines)
-        if not words:
-            continue
-        found = _ticked(symbols, words)
-        if not found or not any(mark.is_on for _, mark in found):  # a tick can be drawn over a typed box
-            from formnlu_core.reading.values.tick_boxes import drawn_boxes  # which needs OpenCV
+def _find(lines: Sequence[_Text], page: int, pages: Pages) -> list[tuple[str, Mark]]:
+    words = [_part(line, *found.span()) for line in lines for found in re.finditer(r"[A-Za-z]{2,}", line.text)]
+    symbols = _symbols(lines)
+    typed = _ticked(symbols, words) or []
+    if any(mark.is_on for _, mark in typed) and not pages.is_scan(page):
+        return typed
+    from formnlu_core.reading.values.tick_boxes import drawn_boxes  # most files never load OpenCV
 
-            drawn = drawn_boxes(pages.upright(page), enclosing(line.box for line in lines))
-            found = (
-                _ticked([Mark(*box) for box in drawn], words)
-                or _ticked(_symbols(lines), words)
-                or _lone(symbols, words)
-            )
-        if found:
-            yield page, found
+    # A tick can also be drawn over a box that is typed.
+    drawn = [Mark(*box) for box in drawn_boxes(pages.upright(page), enclosing(line.box for line in lines))]
+    return _ticked(drawn, words) or typed or _alone(symbols or drawn, words, lines)
 
 
 def read_reason(notice: Notice, entities: Entities, pages: Pages) -> None:
     """Gives the notice the `form` of its event, or holds it."""
-    places = [place for place, item in enumerate(items_of(entities).tolist()) if item == REASON_ITEM]
-    page, labelled = next(_findings(entities, places, pages), (notice.page, []))
-    ticked = [(event, mark) for event, mark in labelled if mark.is_on is not False]
-    is_sure = len(ticked) == 1 and ticked[0][1].is_on
-    notice.form, box = (ticked[0][0], ticked[0][1].box) if ticked else (None, None)
-    box = box and Box(*(round(float(side), 1) for side in box))
-    notice.fields.append(
-        FieldEvidence(
-            field="form", text=None, page=page, box=box, confidence=0.99 if is_sure else 0, scanned=entities.scanned
-        )
+    by_page: dict[int, list[_Text]] = defaultdict(list)
+    for place in np.flatnonzero(items_of(entities) == REASON_ITEM).tolist():
+        if entities.text(place):
+            by_page[int(entities.origins[place, 0])].append(_Text(entities.text(place), entities.box_on_page(place)))
+    findings = {page: _find(lines, page, pages) for page, lines in by_page.items()}
+    ticked = [
+        (event, mark, page) for page, found in findings.items() for event, mark in found if mark.is_on is not False
+    ]
+    evidence = FieldEvidence(
+        field="form", text=None, page=notice.page, box=None, confidence=0, scanned=entities.scanned
     )
-    if not is_sure:
-        reason = "the tick boxes of item 3 were not found" if not labelled else "not just one reason is clearly ticked"
-        hold(notice, notice, "form", reason, [event for event, _ in ticked[1:]])
+    notice.fields.append(evidence)
+    notice.form = None
+    if ticked:
+        notice.form, mark, evidence.page = ticked[0]
+        evidence.box = Box(*(round(float(side), 1) for side in mark.box))
+        if len(ticked) == 1 and mark.is_on:
+            evidence.confidence = _AMONG_THREE if len(findings[evidence.page]) > 1 else _ALONE
+            return
+    reason = "not just one reason is clearly ticked" if any(findings.values()) else "no tick boxes were found in item 3"
+    hold(notice, notice, "form", reason, [event for event, _, _ in ticked[1:]])
+
+
+def check_reason(notice: Notice) -> None:
+    """A, and not B, decides who is a substantial holder, and so it must suit the tick.
+
+    A reason that stands alone needs A to bear it out. Where none was read, A gives the guess.
+    """
+    holding = next((row for row in notice.measures if row.measure is MeasureKind.HOLDING), Position())
+    was, implied = (holding.previous_pct or 0) >= _SUBSTANTIAL, None
+    if holding.present_pct is not None:
+        implied = "605" if holding.present_pct < _SUBSTANTIAL else "604" if was else "603"
+    for item in notice.review:
+        if item.field == "form" and item.guess is None:
+            item.guess = implied
+    is_alone = any(evidence.field == "form" and evidence.confidence == _ALONE for evidence in notice.fields)
+    is_gainsaid = (notice.form == "603" and was) or (notice.form == "605" and implied in ("603", "604"))
+    if is_gainsaid or (is_alone and notice.form != implied):
+        hold(
+            notice,
+            notice,
+            "form",
+            "the holding percentage does not bear out the ticked reason",
+            filter(None, [implied]),
+        )

@@ -1,0 +1,84 @@
+"""Works out a table's columns from its tiers of headers, and which column each figure is in."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from formnlu_core.reading.values.figure_labels import Label, label_of
+from formnlu_core.reading.values.figure_lines import Piece, Unit
+
+_TOUCHING = 2  # points by which neighbouring cells may seem to overlap
+
+
+@dataclass(slots=True)
+class Column:
+    left: float
+    right: float
+    label: Label
+
+    def distance(self, left: float, right: float) -> float:
+        """Between the nearer edges. It is negative where they overlap."""
+        return max(left, self.left) - min(right, self.right)
+
+
+def _tier(headers: Sequence[Piece], facet: str) -> list[Column]:
+    """The headers that give one facet, from the left. Those that stand one above another are one."""
+    tier: list[Column] = []
+    for header in sorted(headers, key=lambda header: header.span):
+        if value := getattr(label_of(header.text), facet):
+            if tier and header.span[0] < tier[-1].right - _TOUCHING and getattr(tier[-1].label, facet) == value:
+                tier[-1].right = max(tier[-1].right, header.span[1])
+            else:
+                tier.append(Column(*header.span, Label(**{facet: value})))
+    return tier
+
+
+def _spans(columns: Sequence[Column]) -> list[list[Column]]:
+    """The runs of columns that can share an upper header: a new one starts where a label comes round again."""
+    spans: list[list[Column]] = []
+    for column in columns:
+        if not spans or any(other.label == column.label for other in spans[-1]):
+            spans.append([])
+        spans[-1].append(column)
+    return spans
+
+
+def columns_of(headers: Sequence[Piece]) -> list[Column]:
+    """The tier with most headers gives the columns, and each other tier's headers are spread over them."""
+    columns, *tiers = sorted((_tier(headers, facet) for facet in ("unit", "period", "letter")), key=len, reverse=True)
+    for tier in filter(None, tiers):
+        spans = _spans(columns)
+        if len(tier) == len(columns) or len(tier) > len(spans) + 1:
+            spans = [[column] for column in columns]
+        for place, header in enumerate(tier):
+            nearest = min(spans, key=lambda span: header.distance(span[0].left, span[-1].right))
+            span = spans[place] if len(tier) == len(spans) else nearest
+            if len(tier) > len(spans) and header.distance(span[0].left, span[-1].right) > -_TOUCHING:
+                columns.append(header)  # it has no lower tier of its own
+            else:
+                for column in span:
+                    column.label |= header.label
+        columns.sort(key=lambda column: column.left)
+    return columns
+
+
+def columns_for(figures: Sequence[Piece], columns: Sequence[Column]) -> list[Label]:
+    """A full row fills the columns in order, however it is aligned. Else each figure takes the nearest that fits."""
+    both = len({column.label.unit for column in columns} - {None}) < 2  # as under "Votes (%)", or under no unit
+
+    def fits(figure: Piece, column: Column) -> bool:
+        return (
+            both
+            or None in (figure.unit, column.label.unit)
+            or (figure.unit is Unit.PCT) == (column.label.unit is Unit.PCT)
+        )
+
+    cells = list(dict.fromkeys(figure.span for figure in figures))
+    # Figures in tight columns can look like one cell, but only columns that name their units would part them.
+    for places in ([cells.index(figure.span) for figure in figures], list(range(len(figures))) * (not both)):
+        if places and places[-1] + 1 == len(columns) and all(map(fits, figures, (columns[n] for n in places))):
+            return [columns[place].label for place in places]
+    labels = []
+    for figure in figures:
+        nearest = sorted(columns, key=lambda column: column.distance(*figure.span))
+        labels.append(next((column.label for column in nearest[:2] if fits(figure, column)), Label()))
+    return labels
