@@ -31,8 +31,9 @@ class Topic(IntEnum):
 _PATTERNS = {
     topic: re.compile(pattern, re.I)
     for topic, pattern in {
-        Topic.PREVIOUS: r"previous|\bprev\b|\bprior|\blast|\bbefore|\bearlier|\bformer\b|\bopening\b|\bold\b",
-        Topic.PRESENT: r"present(?:\b|(?=[nvp]))|current|\bthis ?(?:notice|disclosure)|\bafter|\b(?:now|new|closing)\b",
+        Topic.PREVIOUS: r"previous|\b(?:prior|last|before|earlier)|last(?:notice| ?disc)"
+        r"|\b(?:prev|former|opening|old)\b",
+        Topic.PRESENT: r"present(?:\b|(?=[nvp]))|current|this ?(?:notice|disclosure)|\bafter|\b(?:now|new|closing)\b",
         Topic.MOVEMENT: r"movement|\bchange|differen|increase|decrease|varia[nt]|\+/-|\bmove\b",
         Topic.GIVEN: r"given|lodge|served|\bsent\b|filed|provided|submitted",
         Topic.DATE: r"\bdate",

@@ -10,6 +10,7 @@ from formnlu_core.reading.values.figure_lines import Unit
 
 PERIODS, UNITS = (Period.PREVIOUS, Period.PRESENT), (Unit.VOTES, Unit.PCT)
 _ROUNDED, _TRUNCATED = 0.501, 1.51  # units of the last digit. C may be the sum of three rounded parts
+_GROWTH = 3  # times, by which the total votes may change between two notices
 
 Slot = tuple[str | None, Period, Unit]  # with no letter for the total votes
 
@@ -45,7 +46,7 @@ def _totals(votes: Stated, pct: Stated, slack: float) -> tuple[float, float]:
 
 
 def _check_total(stated: Mapping[Slot, Stated], period: Period, verdicts: Verdicts) -> None:
-    """Each letter's votes and percentage imply a total. One that the others outvote is in doubt, and else all are."""
+    """Each letter's votes and percentage imply a total. One that the rest outvote is in doubt, and else all are."""
     spans: dict[tuple[Slot, ...], tuple[float, float]] = {}
     for letter in "ABCDEFG":
         slots: tuple[Slot, ...] = tuple((letter, period, unit) for unit in UNITS)
@@ -60,7 +61,8 @@ def _check_total(stated: Mapping[Slot, Stated], period: Period, verdicts: Verdic
         spans[(total_slot,)] = total.value, total.value
     groups = [{slots for slots, (low, high) in spans.items() if low <= at <= high} for at, _ in spans.values()]
     best = max(groups, key=len, default=set())
-    agreed = best if len(best) > max(len(spans) / 2, 1) else set()
+    is_decisive = len(best) > max(len(spans) / 2, 1) and (not total or (total_slot,) in best)
+    agreed = best if is_decisive else set()
     for slots in spans if len(spans) > 1 else ():
         verdicts.note(slots, slots in agreed, "the votes and the percentages do not imply one total")
     for slots in agreed - {(total_slot,)}:
@@ -105,6 +107,16 @@ def _check_movement(stated: Mapping[Slot, Stated], letter: str, unit: Unit, verd
         verdicts.note(slots[:2], passed, "the movement is not the difference between the two periods", error < 1e-9)
 
 
+def _check_growth(stated: Mapping[Slot, Stated], letter: str, verdicts: Verdicts) -> None:
+    """Where A and B are the same figures they bear each other out too easily, so the periods are compared too."""
+    slots: list[Slot] = [(letter, period, unit) for period in PERIODS for unit in UNITS]
+    if all(slot in stated and stated[slot].value for slot in slots):
+        before, after = (_totals(stated[votes], stated[pct], _TRUNCATED) for votes, pct in (slots[:2], slots[2:]))
+        is_stated = all((None, period, Unit.TOTAL) in stated for period in PERIODS)
+        if not is_stated and (before[0] > _GROWTH * after[1] or after[0] > _GROWTH * before[1]):
+            verdicts.note(slots, False, "the two periods imply very different totals")
+
+
 def judge(stated: Mapping[Slot, Stated]) -> Verdicts:
     verdicts = Verdicts()
     for period in PERIODS:
@@ -113,6 +125,8 @@ def judge(stated: Mapping[Slot, Stated]) -> Verdicts:
             _check_sums(stated, period, unit, verdicts)
     for letter, unit in product("ABCDEFG", UNITS):
         _check_movement(stated, letter, unit, verdicts)
+    for letter in "AB":
+        _check_growth(stated, letter, verdicts)
     for slot in stated.keys() - verdicts.tested:
         verdicts.doubts.setdefault(slot, "nothing else in the notice bears it out")
     return verdicts

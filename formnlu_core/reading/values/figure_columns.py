@@ -2,10 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
+from itertools import pairwise
+from operator import or_
 
 from formnlu_core.reading.values.figure_labels import Label, label_of
 from formnlu_core.reading.values.figure_lines import Piece, Unit
 
+_NARROWEST = 10  # points. Less is the skew between two tiers' rules
 _TOUCHING = 2  # points by which neighbouring cells may seem to overlap
 
 
@@ -42,8 +46,21 @@ def _spans(columns: Sequence[Column]) -> list[list[Column]]:
     return spans
 
 
+def _ruled_columns(headers: Sequence[Piece]) -> list[Column]:
+    """Each takes what the cells above it say, the lowest first."""
+    columns = []
+    for left, right in pairwise(sorted({side for header in headers if header.is_ruled for side in header.span})):
+        over = [header for header in headers if header.span[0] < (left + right) / 2 < header.span[1]]
+        if over and right - left > _NARROWEST:
+            columns.append(Column(left, right, reduce(or_, (label_of(header.text) for header in reversed(over)))))
+    return columns
+
+
 def columns_of(headers: Sequence[Piece]) -> list[Column]:
-    """The tier with most headers gives the columns, and each other tier's headers are spread over them."""
+    """Without rules, the tier with most headers gives the columns, and each other tier is spread over them."""
+    headers = [header for header in headers if label_of(header.text)]
+    if len(ruled := [header for header in headers if header.is_ruled]) > len(headers) / 2:
+        return _ruled_columns([one for one in headers if one.box.bottom > ruled[0].box.top])
     columns, *tiers = sorted((_tier(headers, facet) for facet in ("unit", "period", "letter")), key=len, reverse=True)
     for tier in filter(None, tiers):
         spans = _spans(columns)

@@ -1,6 +1,7 @@
 """Cuts a page into lines of words and figures, for the reader of labelled figures."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import groupby, pairwise
@@ -17,6 +18,8 @@ _GAP = 0.8  # line heights, that part two phrases
 _FIGURE = re.compile(r"[(\[]?(?P<sign>[-+]?)(?P<digits>\d(?:[\d,. ]*\d)?) ?(?P<unit>%|pp|ppts?)?[*#)\],;.]*")
 _SURELY_FIGURE = re.compile(r"\d[,.]\d|%|\d{5}|^\W*0\W*$")
 _SPACED = re.compile(r"[-+(]?\d{1,3}(?: \d{3})+\)?")
+_COUNT, _PCT = r"([-+]?\d{1,3}(?:,\d{3})+)", r"([-+(]?\d\d?\.\d+%\)?)"
+_RUN_TOGETHER = re.compile(f"{_COUNT}/?{_PCT}|{_PCT}/?{_COUNT}")
 _NIL = re.compile(r"\(?(?:nil|zero|none)[).,;]*", re.I)
 _BLANK = re.compile(r"-+|n/?a|not applicable|unknown", re.I)
 _GARBLED = re.compile(r"(?=(?:\D{0,2}\d){3})(?=.*[,.%]).{4,16}|[Oo]|[Oo0][.,][Oo0]+%?")
@@ -39,6 +42,7 @@ class Piece:
     is_figure: bool = False
     is_blank: bool = False  # a figure's place, marked as empty
     span: tuple[float, float] = (0, 0)  # the sides of its ruled cell, or else of its phrase
+    is_ruled: bool = False
 
     @property
     def centre(self) -> float:
@@ -102,6 +106,7 @@ def _pieces(phrases: list[list[Piece]], spans: list[tuple[float, float]], scanne
     """A small bare number may be a footnote's or an item's, so it is a figure only if it stands alone after one."""
     pieces: list[Piece] = []
     for words, span in zip(map(_mended, phrases), spans, strict=True):
+        is_ruled = span != (words[0].box.left, words[-1].box.right)
         for word in words:
             text, alone = word.text, len(words) == 1
             follows = bool(pieces) and pieces[-1].is_figure
@@ -112,7 +117,9 @@ def _pieces(phrases: list[list[Piece]], spans: list[tuple[float, float]], scanne
                 word.is_figure, word.confidence = True, 0.0
             word.is_figure |= word.is_blank or bool(_NIL.fullmatch(text))
         for is_figure, run in groupby(words, lambda word: word.is_figure):
-            pieces += [replace(piece, span=span) for piece in (run if is_figure else [_joined(list(run))])]
+            pieces += [
+                replace(piece, span=span, is_ruled=is_ruled) for piece in (run if is_figure else [_joined(list(run))])
+            ]
     is_bullet = len(pieces) > 1 and pieces[0].text == "-" and not pieces[1].is_figure
     return pieces[is_bullet:]
 
@@ -127,6 +134,18 @@ def _word(text: str, box: Box, ink: Ink | None) -> Piece:
     return Piece(spelling, box, probability)
 
 
+def _parted(word: Piece) -> Iterator[Piece]:
+    """Votes and a percentage can run together."""
+    found = _RUN_TOGETHER.fullmatch(word.text) if "%" in word.text else None
+    if not found:
+        yield word
+        return
+    step, left = word.box.width / len(word.text), word.box.left
+    for start, end in (found.span(group) for group in range(1, 5) if found[group]):
+        box = word.box._replace(left=left + start * step, right=left + end * step)
+        yield Piece(word.text[start:end], box, word.confidence)
+
+
 def figure_lines(page: Page) -> list[Line]:
     """From the top down, and each from the left."""
     inks = page.inks or {}
@@ -135,7 +154,9 @@ def figure_lines(page: Page) -> list[Line]:
         for n, (text, box) in enumerate(zip(page.words, page.boxes.tolist(), strict=True))
     ]
     lines: list[list[Piece]] = []
-    for word in sorted((word for word in words if word.text.strip()), key=lambda word: word.box.middle):
+    for word in sorted(
+        (part for word in words if word.text.strip() for part in _parted(word)), key=lambda word: word.box.middle
+    ):
         if lines and word.box.middle - lines[-1][0].box.middle < 0.45 * max(word.box.height, lines[-1][0].box.height):
             lines[-1].append(word)
         else:

@@ -121,7 +121,7 @@ class FigureFinder:
         figures = [piece for piece in line if piece.is_figure]
         is_total_line = row.unit is Unit.TOTAL and len(figures) == 1  # it stands below a table, in no column
         columns = dict(zip(figures, columns_for(figures, [] if is_total_line else self._columns), strict=True))
-        doubt = "its label may follow it" if not line[-1].is_figure and label_of(line[-1].text).period else None
+        ends_in_label = not line[-1].is_figure and label_of(line[-1].text).period
         lead = Label()
         for piece in line:
             if not piece.is_figure:
@@ -132,7 +132,9 @@ class FigureFinder:
                 continue
             column = columns[piece]
             label = lead | row | column | self._caption | Label(self.default_letter)
-            period = label.period or Period.PRESENT
+            period = label.period or (Period.MOVEMENT if piece.sign else Period.PRESENT)
+            doubt = "it has a sign, as a movement would" if piece.sign else None
+            doubt = "its label may follow it" if ends_in_label else doubt
             if Unit.TOTAL in (lead.unit, row.unit, column.unit) and piece.unit is not Unit.PCT:
                 yield Figure(None, period, Unit.TOTAL, piece, page, doubt)
             elif label.letter:

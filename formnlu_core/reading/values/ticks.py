@@ -20,7 +20,7 @@ from formnlu_core.reading.pages import Pages
 _ON = "\u2612\u2611\u22a0\u2327\u2713\u2714\u2717\u2718\u2715\u2716\u221a\u25a0\u25a3\u25cf\u25c9\u2705"
 _ON += "\uf0fe\uf0fd\uf0fc\uf0fb"
 _OFF = "\u2610\u25a1\u25a2\u25fb\u274f\u2750\u2751\u2752\u274d\u25cb\u25ef\uf0a8\uf0a3"
-_SYMBOL = re.compile(rf"(?P<on>[\[(] ?[xX{_ON}] ?[\])]|[{_ON}]|^(?:[xX]|Yes)$)|[\[(][ _]*[\])]|[{_OFF}]|^No$")
+_SYMBOL = re.compile(rf"(?P<on>[\[(] ?[xX{_ON}] ?[\])J1]|[{_ON}]|^(?:[xX]|Yes)$)|[\[(][ _]*[\])]|[{_OFF}]|^No$")
 _CUES = {number: re.compile(cue) for number, (cue, _) in REASONS.items()}
 _NOT_LETTERS = re.compile(r"[^a-z]")
 _SUBSTANTIAL = 5  # per cent
@@ -98,10 +98,10 @@ def _ticked(marks: Sequence[Mark], words: Sequence[_Text]) -> list[tuple[str, Ma
 
 
 def _alone(marks: Sequence[Mark], words: Sequence[_Text], lines: Sequence[_Text]) -> list[tuple[str, Mark]]:
-    """A single tick whose line names one event or, where the filer has deleted the other reasons, the one that is left."""
-    if len(marks) == 1 and marks[0].is_on:
-        events = _events_in([*_beside(marks[0], marks, words, -1), *_beside(marks[0], marks, words, 1)])
-        return [(events[0], marks[0])] if len(events) == 1 else []
+    """A single tick whose line names one event or, where the other reasons are deleted, the one that is left."""
+    if len(ticks := [mark for mark in marks if mark.is_on]) == 1:
+        events = _events_in([*_beside(ticks[0], [], words, -1), *_beside(ticks[0], [], words, 1)])
+        return [(events[0], ticks[0])] if len(events) == 1 else []
     dates = [line.box for line in lines if parse_date(line.text)]
     reasons = [line for line in lines if _events_in([line]) and not any(_is_level(line.box, date) for date in dates)]
     events = _events_in(reasons)
@@ -118,7 +118,11 @@ def _find(lines: Sequence[_Text], page: int, pages: Pages) -> list[tuple[str, Ma
 
     # A tick can also be drawn over a box that is typed.
     drawn = [Mark(*box) for box in drawn_boxes(pages.upright(page), enclosing(line.box for line in lines))]
-    return _ticked(drawn, words) or typed or _alone(symbols or drawn, words, lines)
+    # The boxes are of one size, and a capital that looks square is smaller.
+    alike = ([one for one in drawn if 0.8 < one.box.height / mark.box.height < 1.25] for mark in drawn)
+    return next(filter(None, (_ticked(marks, words) for marks in alike)), typed) or _alone(
+        symbols or drawn, words, lines
+    )
 
 
 def read_reason(notice: Notice, entities: Entities, pages: Pages) -> None:
