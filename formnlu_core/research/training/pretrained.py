@@ -11,7 +11,6 @@ from formnlu_core.models.alphabet import ALPHABET
 from formnlu_core.models.close_reader import CloseReader
 
 _FEWEST_NUMBERS = 24  # a smaller constant is a shape or a scale
-_KEPT = 0.3
 
 
 def _parameters(graph: onnx.GraphProto) -> list[Tensor]:
@@ -44,8 +43,8 @@ def pretrained_close_reader() -> CloseReader:
     return reader
 
 
-def with_what_it_knew(trained: nn.Module) -> CloseReader:
+def with_what_it_knew(trained: nn.Module, share: float) -> CloseReader:
     """Part of the way back to the pretrained weights, since painted hands make it forget real ones (WiSE-FT)."""
     reader, learnt = pretrained_close_reader(), trained.state_dict()
-    reader.load_state_dict({name: learnt[name].cpu().lerp(old, _KEPT) for name, old in reader.state_dict().items()})
+    reader.load_state_dict({name: learnt[name].cpu().lerp(old, share) for name, old in reader.state_dict().items()})
     return reader

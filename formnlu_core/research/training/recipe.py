@@ -63,6 +63,7 @@ _FINE_TUNING = {
     Model.CLOSE_READER: (Schedule(1_400, 6e-5, cooling=0.8), LineMix(4, 640, painted_hand=0.35, real=0.25)),
 }
 _FROZEN = 2  # of the close reader's first blocks while it is fine-tuned, which saves a fifth of the time
+_BACK, _BACK_AFTER_TUNING = 0.3, 0.15  # how far the close reader is moved back to its pretrained weights
 _POINTER = Schedule(17_500, cooling=0.5)
 _INVENTED_FORMS, _REAL_COPIES, _CALIBRATION_PAGES = 40_000, 13, 80
 
@@ -115,7 +116,7 @@ class Recipe:
         for model, (start, mix) in _RECOGNISERS.items():
             torch.manual_seed(self.seed)
             trained = train_recogniser(start(), source, mix, *self._plan(model, schedules[model]))
-            trained = with_what_it_knew(trained) if model is Model.CLOSE_READER else trained
+            trained = with_what_it_knew(trained, _BACK) if model is Model.CLOSE_READER else trained
             export(model, trained, self.out, source.pictures(mix))
         trained = train_detector(source.case, real.pages, *self._plan(detector, schedules[detector]))
         export(detector, trained, self.out, detector_pictures(source.case))
@@ -146,6 +147,8 @@ class Recipe:
                 module.features[:_FROZEN].requires_grad_(False)
             torch.manual_seed(self.seed)
             train_recogniser(module, source, mix, *self._plan(f"{model}.tuned", schedule))
+            if isinstance(module, CloseReader):
+                module = with_what_it_knew(module, _BACK_AFTER_TUNING * min(self.effort, 1))
             export(model, module, self.out, source.pictures(mix))
 
     def _pointer(self) -> None:
@@ -157,7 +160,7 @@ class Recipe:
     def _calibration(self) -> None:
         trials = list(painted_trials(load_typecase(self.fonts), self._scaled(_CALIBRATION_PAGES), self.seed))
         files = [*(file for file in self.files if file.fold == CALIBRATION_FOLD), *self.calibrating]
-        real = [trial for file in files for trial in real_trials(file, self.seed)]
+        real = [trial for file in files if file.gold["form"] != "other" for trial in real_trials(file, self.seed)]
         logger.info("calibrating on %d real values, %d of them misread", len(real), sum(not t.right for t in real))
         (self.out / CALIBRATION_FILE).write_text(f"{json.dumps(fit_calibration(trials + real))}\n")
 
