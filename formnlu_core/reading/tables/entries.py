@@ -10,6 +10,7 @@ from formnlu_core.reading.tables.row_kinds import RowKind, Sums, kind_of, whole_
 from formnlu_core.reading.tables.text.cells import (
     count_in_sentence,
     has_date,
+    is_ditto,
     names_class,
     points_elsewhere,
     read_count,
@@ -134,7 +135,7 @@ class _Entries:
         if written is not None and sum(map(str.isdigit, cells[written])) > 2 and not points_elsewhere(cells[written]):
             return [(written, None)]
         # "N/A" securities, as in a dilution, are none. A blank, or only a class, leaves the number to the votes.
-        if written is not None and not names_class(cells[written]):
+        if written is not None and not (names_class(cells[written]) or is_ditto(cells[written])):
             return [(None, None)]
         if self._votes is not None and (count := read_votes(cells[self._votes])) is not None:
             return [(self._votes, count)]

@@ -12,7 +12,7 @@ from formnlu_core.reading.tables.text.cells import (
     points_elsewhere,
     read_count,
 )
-from formnlu_core.reading.tables.text.labels import PARTIES, Role
+from formnlu_core.reading.tables.text.labels import COUNTS, PARTIES, Role
 from formnlu_core.reading.tables.text.totals import is_summary
 
 _NEAR = 12  # points of paper, at most, between a row and its overflow
@@ -64,7 +64,8 @@ class Sums:
 def whole_rows(table: Table) -> list[TableRow]:
     """With text that spilled into the next ruled row or page put back, and ditto marks filled in."""
     rows: list[TableRow] = []
-    joining, paid = _Joining(table), table.columns_of(Role.CONSIDERATION)
+    joining = _Joining(table)
+    figures = table.columns_of(Role.CONSIDERATION, *COUNTS) if table.name == "transactions" else []
     named = table.column(Role.DATE, *PARTIES) or 0
     for row in table.rows:
         if rows and not (row.anchored and row.cells[named] and rows[-1].anchored) and joining.continues(rows[-1], row):
@@ -74,8 +75,8 @@ def whole_rows(table: Table) -> list[TableRow]:
     for column, texts in enumerate(zip(*(row.cells for row in rows), strict=True)):
         if dittos := {text for text in set(texts) if len(text) < 16 and not text[-1:].isdigit() and is_ditto(text)}:
             for above, row in _pairs(rows):
-                # Words in place of a sum refer to the payment above. They do not make another.
-                if row.cells[column] in dittos and not (column in paid and " " in row.cells[column]):
+                # Words in place of a trade's figure refer to all that is above. They do not make another trade.
+                if row.cells[column] in dittos and not (column in figures and " " in row.cells[column]):
                     row.take(column, [above])
                     row.stacked = True
     if (date := table.column(Role.DATE)) is not None:

@@ -87,6 +87,8 @@ class TradeReader:
 
         if reading.span and reading.span[0] == reading.span[1] and not reading.doubt:
             row.date = reading.span[0]
+            if entry.dated is not entry.row and entry.row.ruled_off and self._table.annexure is None:
+                trade.doubt("date", "its cell is blank, which may or may not mean the day above")
         elif not self._read_period(entry.date, reading, trade):
             return None
         if count is None and not self._stands_without_count(trade, counted):

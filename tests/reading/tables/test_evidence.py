@@ -28,6 +28,12 @@ def annexure(header, *rows, width=16):
         pytest.param(["13/4/20; Alder; Buy; ; Refer Annexure 2"], [], id="an annexure's number, on one line"),
         pytest.param(["13/4/20; Total Capital\n; Pty Ltd; Buy; ; 100"], [("13/04", 100)], id="a holder named Total"),
         pytest.param(["13/4/20; Alder; Rights issue; ; Ord -1,000"], [("13/04", 1000)], id="a dash after the class"),
+        pytest.param(
+            ["13/4/20; Alder; Buy; ; 100", "13/4/20; Birch; Deemed; Nil; See above"], [("13/04", 100)], id="see above"
+        ),
+        pytest.param(
+            ["13/4/20; Alder; Buy; $1; 100", "; Alder; Sale; $1; 7"], [("13/04", 100), (None, -7)], id="no day"
+        ),
         pytest.param(["Jo Birch; Alder; Placement; $50; 407"], [(None, 407)], id="a name for a date"),
     ],
 )

@@ -10,7 +10,7 @@ from reportlab.pdfgen.canvas import Canvas
 
 from formnlu_core.domain.geometry import box_array
 from formnlu_core.domain.options import Reader
-from formnlu_core.domain.records import Notice
+from formnlu_core.domain.records import Notice, Regime
 from formnlu_core.reading.documents.opening import open_document
 from formnlu_core.reading.documents.page import Page
 from formnlu_core.reading.tables.reading import read_rows
@@ -27,7 +27,7 @@ QUICK = settings(max_examples=150, deadline=None, derandomize=True, database=Non
 
 
 def read_back(truth, data, reader=Reader.PDFIUM):
-    header = ("form", "event_date", "previous_notice_date", "previous_votes", "present_votes", "holdings")
+    header = ("form", "regime", "event_date", "previous_notice_date", "previous_votes", "present_votes", "holdings")
     notice = Notice(**{name: getattr(truth, name) for name in header})
     with open_document(data, reader) as document:
         read_rows(notice, map(document.page, range(truth.page, len(document) + 1)))
@@ -70,6 +70,17 @@ def test_whole_notices():
         assert [row.address.lower() for row in notice.addresses] == [row.address.lower() for row in truth.addresses]
         assert notice.signatory_name.lower() == truth.signatory_name.lower(), seed
         assert (notice.signature_date, notice.unread_sections) == (truth.signature_date, []), seed
+
+
+@pytest.mark.parametrize("regime", [Regime.NEW_NOTICE, Regime.NEW_ZEALAND])
+def test_the_newer_forms(regime):
+    for seed in range(8):
+        sample = make_sample(seed, regime=regime)
+        truth, notice = sample.notice, read_back(sample.notice, sample.data)
+        assert values(notice, "date", "quantity") == values(truth, "date", "quantity"), seed
+        assert [(row.section, row.number) for row in notice.interests] == [
+            (row.section, row.number) for row in truth.interests
+        ]
 
 
 @QUICK

@@ -107,6 +107,7 @@ def test_stacked_rows_share_a_name_that_is_written_once():
         (["13/4/20 to; Alder; Buy; ; 1,000", "20/5/20"], (4, 13), (5, 20)),
         (["Between 13; Alder; Buy; ; 1,000\nand 20 May\n2020"], (5, 13), (5, 20)),
         (["13/4/20,; Alder; Buy; ; 1,000\n15/4/20 &\n20/5/20"], (4, 13), (5, 20)),
+        (["9/10 April; Alder; Buy; ; 1,000\n2020"], (4, 9), (4, 10)),
         (["March 2020; Alder; Buy; ; 1,000"], (3, 1), (3, 31)),
         (["Various; Alder; Buy; ; 1,000"], (1, 1), (6, 30)),
         (["Since; Alder; Buy; ; 1,000\n13/4/20"], (4, 13), (6, 30)),

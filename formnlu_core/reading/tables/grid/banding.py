@@ -38,8 +38,10 @@ class Banding:
         bands = self._bands(key)
         groups: list[range] = []
         rows: list[TableRow] = []
+        tops = []  # the first row of each band
         for band in bands:
             anchors = anchors_of(band)
+            tops.append(len(rows))
             if len(anchors) == len(band):  # as in most annexures: a row to a line
                 rows += map(self._line_row, band)
                 groups += [band] if len(band) == 1 else [range(index, index + 1) for index in band]
@@ -51,6 +53,8 @@ class Banding:
             rows += [self._row(group, not firsts.isdisjoint(group)) for group in own]
             groups += own
         if len(rows) > 1 and self._lines[0].gridded:
+            for top in tops:
+                rows[top].ruled_off = True
             for column in shared:
                 if self._may_span(column, rows):
                     self._share(column, set(bands), groups, rows)

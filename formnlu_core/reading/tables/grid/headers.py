@@ -155,7 +155,7 @@ def table_of(columns: list[TableColumn]) -> str | None:
     labels = " ".join(squash(column.label) for column in columns)
     counted, party = not roles.isdisjoint(COUNTS), not roles.isdisjoint(PARTIES)
     paid = Role.CONSIDERATION in roles or Role.PRICE in roles
-    dated = not roles.isdisjoint(DATES) and "natureofrelevant" not in labels
+    dated = not roles.isdisjoint(DATES) and (paid or "natureofrelevant" not in labels)
     if (dated or "natureofchange" in labels) and (counted or (paid and len(roles) > 2)):
         return "transactions"
     if Role.POWER in roles and (columns[0].role is Role.CLASS or (counted and not party)):

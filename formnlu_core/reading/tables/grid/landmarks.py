@@ -29,7 +29,7 @@ class Landmark:
     section: Section | None = None  # None for one that has no rows
 
 
-_NUMBERED = re.compile(r"(?:(?:section|item|part) )?\(?(?P<item>\d{1,2}) ?[.,):]? ?(?=[A-Za-z]{4})", re.I)
+_NUMBERED = re.compile(r"(?:(?:section|item|part) )?\(?(?P<item>\d{1,2}) ?[-.,):]? ?(?=[A-Za-z]{4})", re.I)
 _LABEL = r"""[ "'(]*(?:no\.? ?)?(?P<label>[A-Z]|\d{1,2}|[IVX]{2,4})(?![\w,/]|\.\d)"""
 _ANNEXURE = re.compile(rf"(?P<statement>this (?:\w+ ){{0,8}}?is (?:the )?)?{ATTACHMENT}(?:{_LABEL}|\b)", re.I)
 _MENTION = re.compile(rf"{ATTACHMENT}{_LABEL}", re.I)

@@ -38,6 +38,7 @@ class TableRow:
     box: Box
     anchored: bool  # it has what each of the table's rows has one of: a count, or else a name
     inks: list[Inks] | None = None  # of each cell, where OCR read them
+    ruled_off: bool = False  # from the row above
     stacked: bool = False  # some of its text was written once, for it and the rows above it
 
     def cell(self, column: int | None) -> str:

@@ -16,6 +16,7 @@ DATE = re.compile(
     rf"|{MONTH}\W{{0,2}}\d\d?\w{{0,2}}\W{{1,2}}\d{{2,4}}",
     re.I,
 )
+_LISTED_DAY = re.compile(rf"(\d\d?)(?:(?:[a-z]{{2}})?(?:\W|and)+\d\d?)+\w{{0,2}}\s{MONTH}", re.I)  # "9/10 April"
 _WHOLE_MONTH = re.compile(rf"(?<![\w/-]){MONTH}\W{{1,2}}(?:\d{{4}}|\d\d)\b", re.I)
 _YEARLESS = re.compile(rf"\d\d?\w{{0,2}}\W?{MONTH}\.?|{MONTH}\W?\d\d?(?:st|nd|rd|th)", re.I)
 _SETTLEMENT = re.compile(r"\(?\bsettl.*", re.I | re.S)
@@ -67,6 +68,8 @@ def read_span(text: str, month_first: bool = False) -> Span | None:
     found = [parse_date(piece, month_first=month_first) for piece in DATE.findall(" ".join(text.split()))]
     if found:
         dates = [date for date in found if date]
+        if (listed := _LISTED_DAY.match(text)) and len(dates) == 1 and 0 < int(listed[1]) < dates[0].day:
+            return dates[0].replace(day=int(listed[1])), dates[0]
         return (min(dates), max(dates)) if len(dates) == len(found) else None
     if months := [date for piece in _WHOLE_MONTH.findall(text) if (date := parse_date(f"1 {piece}"))]:
         last = max(months)

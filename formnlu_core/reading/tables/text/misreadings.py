@@ -16,7 +16,7 @@ _GROUPED = re.compile(r"[1-9]\d{0,2}(?:_\d{3})+(?P<cents>_\d\d)?|[1-9]\d{0,2}(?:
 _WELL_FORMED = re.compile(r"(?:[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d*|0)?(?:\.\d+)?")
 _FIGURE = re.compile(r"\d(?:[\d,.]*\d)?")
 _DOLLAR = re.compile(r"(?<!\S)(?:(-?)S(?= ?\n?\d)|(?P<after>A|US|NZ)S(?!\S))")
-_CENT = re.compile(r"(?<=\d)[£$](?= ?[a-z]|$)")  # the recognisers know no cent sign
+_CENT = re.compile(r"(?<=\d)(?:[£$](?= ?[a-z]|$)|[a-z#](?= (?:p|each)))")  # the recognisers know no cent sign
 _WALL = re.compile(r"(?<=\d)[\[\]]+|^,(?=\d)|(?<=\.\d\d),$")  # a rule beside a figure
 _TO = re.compile(r"(?:(?<=[/-]\d{4})|(?<=[/-]\d\d ))\s?(?:[1l][o0]|t[0o]|[it][on])(?=\s|$|\d\d?[-/ ])")
 _SPACED = re.compile(r"(?<=\w) (?=[-/]\w)|(?<=\w[-/]) (?=\w)")
