@@ -30,13 +30,13 @@ from tests.support.lakes import land_records
 
 TARGET = 100  # milliseconds
 GLANCE = 1  # second that the reviewer spends on a value, in which the page fetches what comes next
-# Each frame, until the page is idle with another notice's crop on show.
+# Each frame, until the page is idle with another notice's crop on show. The timeout lets that frame be laid out.
 STOPWATCH = """addEventListener("keydown", ({ timeStamp }) => {
     const [file, crop] = ["file", "crop"].map((id) => document.getElementById(id));
     const last = file.textContent;
     const isShown = () => file.textContent !== last && !crop.hidden && document.body.ariaBusy === "false";
     window.elapsed = new Promise(function wait(done) {
-        requestAnimationFrame(() => (isShown() ? done(performance.now() - timeStamp) : wait(done)));
+        requestAnimationFrame(() => (isShown() ? setTimeout(() => done(performance.now() - timeStamp)) : wait(done)));
     });
 }, true)"""
 

@@ -32,6 +32,7 @@ def test_rows_are_a_table_that_the_arrows_move_through_with_the_cell_marked(tmp_
     analyst.at("Transaction 3: date", "10/01/2024")
     date = analyst.box("mark")
     assert date["y"] == below["y"]
+    assert date["x"] + date["width"] <= below["x"]
     analyst.press("Escape")
     analyst.at("Transaction 2: quantity", "412,034")
 

@@ -24,7 +24,7 @@ export async function post(name, given) {
 }
 
 // Keeps the answers that were last asked for. A failure is asked for afresh.
-function cached(size, load) {
+export function cached(size, load) {
   const kept = new Map();
   return (...given) => {
     const key = given.join(" ");
@@ -45,15 +45,3 @@ export const picture = cached(8, async (id, number) => {
 
 // It is called with the view's `header_stamp` too, which only the cache looks at.
 export const context = cached(8, (id) => get("context", { id }));
-
-const prepared = cached(8, async (id, path) => {
-  const { page, header_stamp: stamp } = await get("view", { id, path });
-  await picture(id, page);
-  if (stamp) await context(id, stamp);
-});
-
-// Fetches what the next two notices in the queue will need, while this one is being read.
-export async function prepare(view) {
-  const firsts = (view.ahead ?? []).filter(({ id }, place, all) => id !== (all[place - 1] ?? view).id);
-  for (const { id, path } of firsts.slice(0, 2)) await prepared(id, path).catch(() => {});
-}

@@ -7,6 +7,7 @@ import { memory, remember } from "./memory.js";
 const PRINT_SIZE = 96 / 72; // pixels to a point, at which print is as large as on paper
 const LARGEST_CROP = 2.2;
 const CROP_MARGIN = 10;
+const PAGE_MARGIN = 12; // pixels
 const ZOOM = { least: 0.5, most: 6, step: 1.25 };
 
 const paper = $("paper");
@@ -16,6 +17,7 @@ let drawn = null; // the picture on the page's canvas
 let cropped = null; // the picture that the value is on
 
 export const pageNumber = () => number;
+const pageWidth = () => Math.max(paper.clientWidth - 2 * PAGE_MARGIN, 0) * memory.zoom;
 
 export function showPaper(shown) {
   const isSameFile = view?.id === shown.id;
@@ -45,10 +47,11 @@ async function showPage(wanted) {
   $("leaf").hidden = !page.image;
   $("place").textContent = page.image ? `Page ${number} of ${view.pages}` : `The page cannot be shown. ${page.message}`;
   if (!page.image) return;
-  if (drawn === page) {
+  if (drawn === page && $("leaf").offsetWidth === Math.round(pageWidth())) {
     drawCrop();
   } else {
     drawn = page;
+    $("page").width = 0; // the last page must not stand in for this one while it is scaled
     paper.scrollTo(0, 0);
     layOut();
   }
@@ -72,14 +75,25 @@ function revealMark() {
   if (!$("mark").hidden && !isInside) $("mark").scrollIntoView({ block: "center", inline: "center" });
 }
 
-function layOut() {
-  $("leaf").style.width = `${100 * memory.zoom}%`;
-  if (!drawn || !$("leaf").offsetWidth) return;
-  // Drawn at the size at which it is shown, since a browser shrinks a canvas too roughly for small print.
-  const width = Math.min(Math.round($("leaf").offsetWidth * devicePixelRatio), drawn.image.width);
-  const canvas = Object.assign($("page"), { width, height: (width * drawn.height) / drawn.width });
-  Object.assign(canvas.getContext("2d"), { imageSmoothingQuality: "high" }).drawImage(drawn.image, 0, 0, width, canvas.height);
+// The picture at the size at which it is shown, since a browser shrinks a canvas too roughly for small print.
+export function fitted(page) {
+  const width = Math.min(Math.round(pageWidth() * devicePixelRatio), page.image.width) || page.image.width;
+  if (page.fitted?.width !== width) {
+    page.fitted = { width, image: createImageBitmap(page.image, { resizeWidth: width, resizeQuality: "high" }) };
+  }
+  return page.fitted.image;
+}
+
+async function layOut() {
+  $("leaf").style.width = `${pageWidth()}px`;
   drawCrop();
+  const page = drawn;
+  if (!page) return;
+  $("leaf").style.aspectRatio = page.width / page.height;
+  const scaling = fitted(page);
+  const image = await scaling;
+  if (page !== drawn || scaling !== page.fitted.image) return;
+  Object.assign($("page"), { width: image.width, height: image.height }).getContext("2d").drawImage(image, 0, 0);
 }
 
 // A crop that does not fit its window is scrolled, never shrunk below the print on paper or on the page beside it.
@@ -90,7 +104,7 @@ function drawCrop() {
   const [across, down] = [frame.offsetWidth - 4, frame.offsetHeight - 14]; // less the borders and a scroll bar
   const needed = [around[2] - around[0] + 2 * CROP_MARGIN, around[3] - around[1] + 2 * CROP_MARGIN];
   const fitting = Math.min(across / needed[0], down / needed[1], LARGEST_CROP);
-  const pixels = Math.max(fitting, PRINT_SIZE, $("leaf").offsetWidth / cropped.width);
+  const pixels = Math.max(fitting, PRINT_SIZE, pageWidth() / cropped.width);
   const [width, height] = [Math.max(needed[0], across / pixels), Math.max(needed[1], down / pixels)];
   const [left, top] = [(around[0] + around[2] - width) / 2, (around[1] + around[3] - height) / 2];
   Object.assign(canvas, { width: width * cropped.scale, height: height * cropped.scale, hidden: false });

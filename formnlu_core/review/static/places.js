@@ -1,6 +1,7 @@
 // Going from value to value. Nothing here changes until the server has answered, so a failure loses nothing.
 
-import { GONE, get, prepare } from "./api.js";
+import { prepare } from "./ahead.js";
+import { GONE, get } from "./api.js";
 import { $, counted, element } from "./dom.js";
 import { showValue } from "./editor.js";
 import { memory, remember } from "./memory.js";
