@@ -42,10 +42,11 @@ def _repeats_of(slot: Slot) -> list[Slot]:
 
 
 def _settle_trade(slot: Slot, correction: Correction) -> None:
-    """The row is derived again with its held cells at their guesses."""
+    """The row is derived again with its held cells at their guesses, but a guessed direction signs nothing."""
     cells = slots_of(slot.notice, slot.table, slot.row)
-    before = replace(slot.owner, **{cell.name: cell.typed(cell.value_or_guess) for cell in cells})
-    is_news = correction.value != slot.value_or_guess or slot.name == "quantity"
+    guesses = {cell.name: cell.typed(cell.value_or_guess) for cell in cells if cell.name not in ("sign", "kind")}
+    before = replace(slot.owner, **guesses)
+    is_news = correction.value != to_plain(getattr(before, slot.name)) or slot.name == "quantity"
     after = revised(before, slot.name, slot.typed(correction.value)) if is_news else before
     for cell in cells:
         old, new = to_plain(getattr(before, cell.name)), to_plain(getattr(after, cell.name))

@@ -88,12 +88,11 @@ class Desk:
         saved = f"Saved. {label_of(path)}: {written(slot, value) or 'no value'}" if slot else "Dismissed"
         return {"saved": f"{saved}, here and in {len(elsewhere)} more" if elsewhere else saved}
 
-    def change(self, notice_id: str, revision: int, action: str, subject: str, page: int) -> Json:
+    def change(self, notice_id: str, revision: str, action: str, subject: str, page: int) -> Json:
         """Adds or takes away a row or a notice, and shows the place. `subject` is a table, a path or a form."""
         with self._changing(notice_id) as (file, step, made):
-            if revision != len(file.corrections):
-                who = file.corrections[-1].author if file.corrections else "Someone"
-                raise ConflictError(f"{who} changed this file while you had it open. It is shown as it is now")
+            if revision != file.revision:
+                raise ConflictError("This file changed while you had it open, so nothing was done. Here it is now")
             if not 1 <= page <= file.pages:
                 raise UsageError(f"The file has no page {page}")
             match action:

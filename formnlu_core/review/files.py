@@ -43,6 +43,11 @@ class File:
         return int(self.documents[0]["pages"] or 1)
 
     @property
+    def revision(self) -> str:
+        """Changes with each correction and each new reading."""
+        return f"{self.documents[0]['reading_id']}/{len(self.corrections)}"
+
+    @property
     def notices(self) -> dict[str, Notice]:
         return {f"{self.document_id}-{place}": notice for place, notice in enumerate(self.record.notices, 1)}
 

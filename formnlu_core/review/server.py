@@ -136,7 +136,7 @@ class _Handler(BaseHTTPRequestHandler):
             case "POST", "/api/save":
                 answer = desk.save(text("id"), text("path"), text("stamp"), text("typed"), flag("sure"), flag("all"))
             case "POST", "/api/change":
-                answer = desk.change(text("id"), number("revision"), text("action"), text("subject"), number("page"))
+                answer = desk.change(text("id"), text("revision"), text("action"), text("subject"), number("page"))
             case _:
                 self._send_json({"error": f"There is nothing at {path}"}, HTTPStatus.NOT_FOUND)
                 return

@@ -18,6 +18,7 @@ from formnlu_core.normalise.ids import is_valid
 from formnlu_core.normalise.text import is_blank, plain
 
 _LONGEST_TEXT = 2000
+_SETTLEMENT = dt.timedelta(days=7)
 _MONEY = ("amount", "price", "total")
 _SIGNS = {1: "increase", -1: "decrease"}
 _NO_ANSWER = re.compile(
@@ -65,8 +66,8 @@ def direction(slot: Slot) -> int | None:
     """The sign that a count takes when it is typed without one, as the page prints it."""
     if slot.table != "transactions" or slot.name not in SIGNED:
         return None
-    sign, count = Slot(slot.notice, slot.table, slot.row, "sign").value_or_guess, slot.value_or_guess
-    return -1 if isinstance(count, int | float) and count < 0 else int(sign) if sign else None
+    count = slot.value_or_guess
+    return -1 if isinstance(count, int | float) and count < 0 else slot.owner.sign or None
 
 
 def read_typed(slot: Slot, typed: str) -> Typed:
@@ -97,7 +98,7 @@ def _read(slot: Slot, typed: str) -> tuple[Typed | None, str]:
     if allowed := choices(slot):
         return Typed(allowed[typed.lower()]) if typed.lower() in allowed else None, f"one of {', '.join(allowed)}"
     if kind is dt.date:
-        return _date(plain(typed)), "a date, such as 18/03/2008 or 2008-03-18"
+        return _date(slot, plain(typed)), "a date, such as 18/03/2008 or 2008-03-18"
     if kind in (int, float):
         figure = "0" if typed.lower() == "nil" else plain(typed)
         if slot.name.endswith("_pct"):
@@ -108,10 +109,12 @@ def _read(slot: Slot, typed: str) -> tuple[Typed | None, str]:
     return Typed(typed, "It has a question mark in it" if "?" in typed else None), "text"
 
 
-def _date(typed: str) -> Typed | None:
+def _date(slot: Slot, typed: str) -> Typed | None:
     if not (_DATE.fullmatch(typed) and (day := parse_date(typed))):
         return None
     when = "in the future" if day > dt.date.today() else f"before {FIRST_YEAR}" if day.year < FIRST_YEAR else None
+    if not when and slot.table and (event := slot.notice.event_date) and day > event + _SETTLEMENT:
+        when = "after the notice's event"  # as when the table is month first, and is typed as it is printed
     return Typed(day.isoformat(), when and f"{day.day} {day:%B %Y} is {when}")
 
 

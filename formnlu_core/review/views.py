@@ -14,7 +14,7 @@ from formnlu_core.lake.headlines import CONTRADICTED
 from formnlu_core.lake.row_edits import TO_ENTER
 from formnlu_core.lake.schemas import ROW_TABLES
 from formnlu_core.lake.slots import Slot, slot_at, slots_of, split_path
-from formnlu_core.reading.tables.revising import change_in_votes, votes_moved
+from formnlu_core.reading.tables.revising import change_in_votes, revised, votes_moved
 from formnlu_core.review.edits import stamp_of
 from formnlu_core.review.files import File
 from formnlu_core.review.queue import NAMES, order_within
@@ -53,7 +53,7 @@ def view_of(file: File, notice_id: str, path: str) -> Json:
     """`path` is a value's, or a table's name. With neither, the first held value is shown, or else the first."""
     made = in_force(file.corrections)
     view: Json = {"id": notice_id, "file": file.documents[0]["source_uri"], "pages": file.pages}
-    view |= {"revision": len(file.corrections), "undo": _described(made[-1]) if made else None}
+    view |= {"revision": file.revision, "undo": _described(made[-1]) if made else None}
     if notice_id not in file.notices:
         reason = CONTRADICTED if file.is_doubted else file.record.reason
         return view | {"path": "", "title": "No notice has been read here", "reason": reason, "page": 1}
@@ -175,11 +175,16 @@ def _running_sum(notice: Notice, numbers: range, held: dict[str, ReviewItem]) ->
     """Held values count at their guesses, so that the sum can bear a guess out."""
     trades: list[Transaction] = list(notice.transactions)
     whole = replace(notice)
-    for slot in filter(None, (slot_at(notice, path) for path in held)):
+    slots = filter(None, (slot_at(notice, path) for path in held))
+    for slot in sorted(slots, key=lambda slot: slot.name == "sign"):  # last, since it signs the counts
+        guess = slot.typed(held[slot.path].guess)
         if slot.table == "transactions":
-            trades[slot.row] = replace(trades[slot.row], **{slot.name: slot.typed(held[slot.path].guess)})
+            trade = trades[slot.row]
+            trades[slot.row] = (
+                revised(trade, "sign", guess) if slot.name == "sign" else replace(trade, **{slot.name: guess})
+            )
         elif slot.table is None:
-            setattr(whole, slot.name, slot.typed(held[slot.path].guess))
+            setattr(whole, slot.name, guess)
     moved, change = list(map(votes_moved, trades)), change_in_votes(whole)
     sums = list(accumulate(votes or 0 for votes in moved))
     total, unknown = sums[-1] if sums else 0, moved.count(None)

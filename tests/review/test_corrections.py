@@ -148,6 +148,20 @@ def test_a_doubtful_quantity_stays_held_when_its_row_is_turned():
     assert (quantities(doubted), [item.guess for item in doubted.review]) == ([None], [-100])
 
 
+def test_a_guessed_direction_signs_a_trade_only_once_it_is_confirmed():
+    doubted = notice(transactions=[Transaction(quantity=100, votes_affected=100, sign=-1)])
+    hold(doubted, trade := doubted.transactions[0], "transactions.0.sign", "its nature and its figure disagree")
+    corrected(doubted, **{"transactions.0.quantity": "200"})
+    assert (trade.sign, trade.quantity, len(doubted.review)) == (None, 200, 1)
+    corrected(doubted, **{"transactions.0.sign": "decrease"})
+    assert (trade.sign, trade.quantity, trade.votes_affected, doubted.review) == (-1, -200, -200, [])
+
+
+def test_a_trade_dated_after_its_notice_is_confirmed_first():
+    with pytest.raises(UnconfirmedError, match="1 October 2020 is after the notice's event"):
+        step().set_value(trades(100), "transactions.0.date", "1/10/2020")
+
+
 def test_a_corrected_id_brings_its_acn_and_sheds_its_old_check():
     odd = notice(holder_id="000000018", checks=[Check(field="holder_id", check="bad_check_digit", detail="")])
     assert corrected(odd, holder_id="000000018").checks[0].check == "bad_check_digit"

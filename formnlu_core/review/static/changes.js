@@ -35,7 +35,8 @@ export async function save({ waited = false, all = false } = {}) {
 
 async function refused(error) {
   if (error.status === UNCONFIRMED) throw ask(error.message);
-  if (error.status !== CONFLICT && error.status !== GONE) throw error.status === 400 ? aboutValue(`${error.message}.`) : error;
+  if (error.status !== CONFLICT && error.status !== GONE)
+    throw error.status === 400 ? aboutValue(`${error.message}.`) : error;
   const yours = typed();
   await revisit(memory.place);
   contested = view;

@@ -29,16 +29,26 @@ export function showValue(shown, pick) {
   const remarks = [held && `Held: ${held}`, ...notes];
   if (draft) remarks.push(`You typed “${draft.text}”, which is not saved. The lake has “${text}”`);
   $("label").textContent = label;
-  $("description").textContent = description;
+  Object.assign($("description"), { textContent: description, title: description });
   $("reason").textContent = remarks.filter(Boolean).join(". ");
   $("error").textContent = "";
   $("everywhere").hidden = true;
-  box.placeholder = unread ? "It could not be read: type what the page says" : held ? "Type what the page says" : "No value";
+  box.placeholder = unread
+    ? "It could not be read: type what the page says"
+    : held
+      ? "Type what the page says"
+      : "No value";
   box.value = draft?.stamp === stamp ? draft.text : text;
   box.focus();
   if (box.value === text) box.select();
-  showOffers(others.map((other) => ({ text: other })), pick);
-  context(view.id, view.header_stamp).then((said) => view === shown && showContext(said, pick), () => {});
+  showOffers(
+    others.map((other) => ({ text: other })),
+    pick,
+  );
+  context(view.id, view.header_stamp).then(
+    (said) => view === shown && showContext(said, pick),
+    () => {},
+  );
 }
 
 // It arrives a moment after the value, so it is added at the end, and no key changes its meaning.
@@ -54,15 +64,17 @@ function showContext({ said, namesakes }, pick) {
 
 function showOffers(all, pick) {
   offers = all.slice(0, 9).map(({ text }) => text);
-  const buttons = all.slice(0, 9).map(({ text, source }, place) =>
-    element(
-      "button",
-      { type: "button", onclick: () => pick(place) },
-      element("kbd", {}, `Alt+${place + 1}`),
-      ` ${text} `,
-      element("small", {}, source ?? ""),
-    ),
-  );
+  const buttons = all
+    .slice(0, 9)
+    .map(({ text, source }, place) =>
+      element(
+        "button",
+        { type: "button", onclick: () => pick(place) },
+        element("kbd", {}, `Alt+${place + 1}`),
+        ` ${text} `,
+        element("small", {}, source ?? ""),
+      ),
+    );
   $("others").replaceChildren(...buttons);
 }
 

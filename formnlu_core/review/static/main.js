@@ -17,11 +17,14 @@ const inGrid = (action) => inNotice(() => places.view.grid && action(places.view
 const inQueueOr = (queued, otherwise) => always(() => (places.isQueued() || !places.view ? queued : otherwise)());
 
 const pick = (place) => inNotice((waited) => saveOffered(place, waited))();
-const enter = always((waited) => (places.isShowing() ? save({ waited }) : !waited && !places.view && places.startAgain()));
+const enter = always((waited) =>
+  places.isShowing() ? save({ waited }) : !waited && !places.view && places.startAgain(),
+);
 const everywhere = inNotice((waited) => !waited && editor.hasNamesakes() && save({ all: true }));
 const escape = always(() => (places.isShowing() ? leave() : places.revisit(memory.place)));
 const move = (down, across) => inNotice(() => places.move(down, across));
-const switchTable = (by) => inNotice(() => places.view.tables && places.open(places.view.id, nextTable(places.view, by)));
+const switchTable = (by) =>
+  inNotice(() => places.view.tables && places.open(places.view.id, nextTable(places.view, by)));
 const addRow = inGrid(({ table }) => change("add_row", table, "Added a row"));
 const deleteRow = inGrid(({ count, row }) => count && change("delete_row", places.view.path, `Deleted row ${row + 1}`));
 const undo = inNotice(() => places.view.undo && change("undo", places.view.path, `Undone: ${places.view.undo}`));
@@ -84,7 +87,8 @@ function nameOf({ key, code, altKey, shiftKey, ctrlKey, metaKey }) {
 function isTaken(name, target) {
   if (target === $("words")) return name !== "Escape";
   if (name === "Enter") return target instanceof HTMLButtonElement && target.checkVisibility();
-  const movesAcross = places.view?.grid && !places.isQueued() && (isBusy() || (editor.isAllSelected() && !editor.isEdited()));
+  const movesAcross =
+    places.view?.grid && !places.isQueued() && (isBusy() || (editor.isAllSelected() && !editor.isEdited()));
   return (name === "ArrowLeft" || name === "ArrowRight") && !movesAcross;
 }
 

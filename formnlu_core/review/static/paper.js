@@ -64,14 +64,22 @@ async function showPage(wanted) {
 function mark(outline, box) {
   outline.hidden = !box;
   if (!box) return;
-  const [left, top, right, bottom] = box.map((length, side) => (100 * length) / (side % 2 ? drawn.height : drawn.width));
-  Object.assign(outline.style, { left: `${left}%`, top: `${top}%`, width: `${right - left}%`, height: `${bottom - top}%` });
+  const [left, top, right, bottom] = box.map(
+    (length, side) => (100 * length) / (side % 2 ? drawn.height : drawn.width),
+  );
+  Object.assign(outline.style, {
+    left: `${left}%`,
+    top: `${top}%`,
+    width: `${right - left}%`,
+    height: `${bottom - top}%`,
+  });
 }
 
 // The page moves only if it must, so that it stands still while the person goes along a row.
 function revealMark() {
   const [inner, outer] = [$("mark"), paper].map((part) => part.getBoundingClientRect());
-  const isInside = inner.top > outer.top && inner.bottom < outer.bottom - 20 && inner.left > outer.left && inner.right < outer.right;
+  const isInside =
+    inner.top > outer.top && inner.bottom < outer.bottom - 20 && inner.left > outer.left && inner.right < outer.right;
   if (!$("mark").hidden && !isInside) $("mark").scrollIntoView({ block: "center", inline: "center" });
 }
 
@@ -117,7 +125,10 @@ function drawCrop() {
   pen.strokeRect(box[0] - 2, box[1] - 2, box[2] - box[0] + 4, box[3] - box[1] + 4);
   // The value is centred or, if it is larger than the window, shown from its start.
   const scrolled = (from, to, room) => Math.min(((from + to) * pixels - room) / 2, from * pixels - 8);
-  frame.scrollTo(scrolled(box[0] - left, box[2] - left, frame.clientWidth), scrolled(box[1] - top, box[3] - top, frame.clientHeight));
+  frame.scrollTo(
+    scrolled(box[0] - left, box[2] - left, frame.clientWidth),
+    scrolled(box[1] - top, box[3] - top, frame.clientHeight),
+  );
 }
 
 // By steps, or back to the page's width for 0. What is under `about` stays there: by default, the marked value.
@@ -134,11 +145,15 @@ export function zoom(steps, about) {
 
 export const pan = (across, down) => paper.scrollBy(across, down);
 
-paper.addEventListener("wheel", (event) => {
-  if (!event.ctrlKey || !event.deltaY) return;
-  event.preventDefault();
-  zoom(-event.deltaY / 100, event);
-}, { passive: false });
+paper.addEventListener(
+  "wheel",
+  (event) => {
+    if (!event.ctrlKey || !event.deltaY) return;
+    event.preventDefault();
+    zoom(-event.deltaY / 100, event);
+  },
+  { passive: false },
+);
 $("leaf").onpointerdown = (event) => $("leaf").setPointerCapture(event.pointerId);
 $("leaf").onpointermove = (event) => event.buttons && pan(-event.movementX, -event.movementY);
 addEventListener("resize", layOut);

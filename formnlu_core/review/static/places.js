@@ -41,7 +41,10 @@ export function showNotice() {
   $("title").textContent = view.title;
   Object.assign($("file"), { textContent: view.file.split("/").at(-1), title: view.file });
   Object.assign($("verdict"), { textContent: view.reason ?? "", hidden: !view.reason });
-  Object.assign($("undo"), { disabled: !view.undo, title: view.undo ? `Undo this file's last change: ${view.undo}` : "" });
+  Object.assign($("undo"), {
+    disabled: !view.undo,
+    title: view.undo ? `Undo this file's last change: ${view.undo}` : "",
+  });
   $("leave").textContent = isQueued() ? "Skip" : "To the queue";
   $("back-key").hidden = !isQueued();
   $("hint").textContent = isQueued() ? "↓ looks around" : "The arrows move";

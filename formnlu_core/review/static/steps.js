@@ -23,7 +23,10 @@ async function play() {
       await action(waited);
     } catch (error) {
       // What was typed ahead was meant for a value that has not come.
-      const unused = waiting.splice(0).map(({ text }) => text).join("");
+      const unused = waiting
+        .splice(0)
+        .map(({ text }) => text)
+        .join("");
       const message = error.message + (unused && ` What you typed after it (“${unused}”) was not used.`);
       $(error.aboutValue ? "error" : "trouble").textContent = message;
     }

@@ -56,7 +56,16 @@ export function showTables(view, open) {
 
 function tabs({ tables, header, grid }, open) {
   const tab = (text, path, current, held) =>
-    element("button", { type: "button", className: held ? "held" : "", ariaCurrent: current ? "true" : null, onclick: () => open(path) }, text);
+    element(
+      "button",
+      {
+        type: "button",
+        className: held ? "held" : "",
+        ariaCurrent: current ? "true" : null,
+        onclick: () => open(path),
+      },
+      text,
+    );
   return [
     tab("Notice", "company_name", header, false),
     ...tables.map(({ name, label, rows, unread, held }) =>
