@@ -28,7 +28,6 @@ class Party:
     start: int  # of the name, in the box's text
     end: int
     id: str | None = None
-    id_end: int = 0
     foreign_id: str | None = None
     ticker: str | None = None
     acts_for: str | None = None
@@ -72,9 +71,9 @@ def _cuts(logits: Floats) -> list[tuple[float, int, int]]:
     return sorted(cuts, reverse=True) or [(0.0, 0, 0)]
 
 
-def _add(party: Party, part: Part, text: str, end: int) -> None:
-    if part is Part.ID and not party.id:
-        party.id, party.id_end = parse_id(text), end
+def _add(party: Party, part: Part, text: str) -> None:
+    if part is Part.ID:
+        party.id = party.id or parse_id(text)
     elif part is Part.FOREIGN_ID and any(map(str.isdigit, text)):
         party.foreign_id = party.foreign_id or _spelled(text)
     elif part is Part.TICKER and _TICKER.fullmatch(code := text.rstrip(".")):
@@ -86,7 +85,7 @@ def _add(party: Party, part: Part, text: str, end: int) -> None:
 def _party(text: str, start: int, end: int) -> Party:
     party = Party(_spelled(text[start:end]), start, end)
     if _NAMED_BY_NUMBER.match(party.name):
-        _add(party, Part.ID, party.name, end)
+        _add(party, Part.ID, party.name)
     return party
 
 
@@ -96,6 +95,7 @@ def _parties(tokens: list[re.Match[str]], parts: list[int], first: int, last: in
 
     parties = [_party(text, tokens[first].start(), tokens[last].end())]
     names = np.cumsum(np.equal(parts, Part.NAME_START)).tolist()
+    # A name's start and its other tokens make one run, which the count of starts parts from the next name's.
     others = [(Part(max(part, Part.NAME) if part else part), names[n], tokens[n]) for n, part in enumerate(parts)]
     for (part, _), run in groupby(others[:first] + others[last + 1 :], key=lambda entry: entry[:2]):
         spanned = [token for _, _, token in run]
@@ -103,7 +103,7 @@ def _parties(tokens: list[re.Match[str]], parts: list[int], first: int, last: in
         if start < parties[0].start and part is not Part.TICKER:
             continue
         if part is not Part.NAME:
-            _add(parties[-1], part, text[start:end], end)
+            _add(parties[-1], part, text[start:end])
         elif sum(map(str.isalpha, text[start:end])) > 1:
             parties.append(_party(text, start, end))
     return parties

@@ -173,6 +173,11 @@ def test_a_date_in_boxes_or_with_a_remark(text):
     assert notice(event=text).event_date == dt.date(2025, 8, 27)
 
 
+def test_one_end_of_a_range_is_not_the_event():
+    found = notice(event="25 August 2025\nto\n27 August 2025")
+    assert (found.event_date, list(held(found))) == (None, ["event_date"])
+
+
 def reading(grammar, supports):
     candidates = [Candidate(grammar.meanings(text)[0][0], text, p, p) for text, p in supports.items()]
     return Reading(grammar, 1, [0], candidates[0].text, candidates, scanned=True)

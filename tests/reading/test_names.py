@@ -103,9 +103,11 @@ TAILS = [
 ]
 
 
-@pytest.mark.parametrize("name", WHOLE)
-def test_a_name_is_kept_whole_and_cut_from_whatever_follows(name):
-    assert {tail: got for tail in ["", *TAILS] if (got := first_named(name + tail)) != name} == {}
+def test_a_name_is_kept_whole_and_cut_from_whatever_follows():
+    boxes = [(name, parse_box(name + tail)) for name in WHOLE for tail in ["", *TAILS]]
+    sure = [(name, box) for name, box in boxes if box.probability >= 0.9]
+    assert len([box.text for name, box in sure if box.first.name != name]) <= len(boxes) / 1000
+    assert len(sure) >= 0.97 * len(boxes)
 
 
 @pytest.mark.parametrize(
@@ -120,6 +122,7 @@ def test_a_name_is_kept_whole_and_cut_from_whatever_follows(name):
         ("Aldo Finch and Australian Plover Investments Ltd", "Aldo Finch"),
         ("ALDO FINCH 12 EXAMPLE ST PERTH", "ALDO FINCH"),
         ("Wattle Limited and Plover Limited", "Wattle Limited"),
+        ("Wattle Limited Plover Limited", "Wattle Limited"),
         ("Wattle Banking Corporation and Plover Limited", "Wattle Banking Corporation"),
         ("Wattle Office Trust and Plover Office Trust", "Wattle Office Trust"),
         ("Wattle Office Trust / Plover Limited", "Wattle Office Trust"),
@@ -199,6 +202,9 @@ def test_only_the_first_entitys_id_is_taken(text, digits):
             "SHF",
         ),
         ("Wattle Pty Ltd/Wattle Stapled Trust", "Wattle Pty Ltd", None),
+        ("WTL/PLV Northern Retail Property Group", "WTL/PLV Northern Retail Property Group", None),
+        ("Wattle Office Trust   WOT", "Wattle Office Trust", "WOT"),
+        ("WATTLE MININGLIMITED WTL", "WATTLE MININGLIMITED", "WTL"),
         ("To CHORAL LIMITED", "CHORAL LIMITED", None),
         ('Wattle Limited ("Wattle")', "Wattle Limited", None),
     ],

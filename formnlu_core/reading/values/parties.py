@@ -18,13 +18,22 @@ _WORD = re.compile(r"\w+")
 
 @dataclass(frozen=True, slots=True)
 class Parties:
-    box: NameBox
+    name: Reading
     id_text: str
-    scanned: bool
     unsure_words: Collection[str]  # of a scan's box, as the first pass read them
 
-    def is_legible(self, text: str) -> bool:
-        return not any(word in self.unsure_words for word in _WORD.findall(text))
+    @property
+    def box(self) -> NameBox:
+        return box_of(self.name)
+
+    def doubt_of(self, part: str) -> str | None:
+        if self.name.doubt or self.name.found < PUBLISH_AT:
+            return "the first name in its box is in doubt"
+        return "the print is unclear" if any(word in self.unsure_words for word in _WORD.findall(part)) else None
+
+    def if_sure(self, part: str | None) -> str | None:
+        """The box's text keeps the others."""
+        return part if part and not self.doubt_of(part) else None
 
 
 def box_of(name: Reading) -> NameBox:
@@ -76,24 +85,24 @@ def doubt_owner(box: NameBox, id_: Reading) -> None:
 
 def publish_company(notice: Notice, parties: Parties) -> None:
     first = parties.box.first
-    notice.company_ticker = first.ticker if first and first.ticker and parties.is_legible(first.ticker) else None
+    notice.company_ticker = parties.if_sure(first.ticker if first else None)
 
 
 def _publish_joint(notice: Notice, parties: Parties, party: Party, digits: str | None) -> None:
     holder, path = JointHolder(name=party.name, id=digits), f"joint_holders.{len(notice.joint_holders)}"
     notice.joint_holders.append(holder)
-    if not parties.is_legible(party.name):
-        hold(notice, holder, f"{path}.name", "the print is unclear")
-    if digits and parties.scanned and not is_valid(digits):
+    if doubt := parties.doubt_of(party.name):
+        hold(notice, holder, f"{path}.name", doubt)
+    if digits and parties.name.scanned and not is_valid(digits):
         hold(notice, holder, f"{path}.id", "it fails its check digit")
 
 
 def publish_holders(notice: Notice, parties: Parties) -> None:
     first = parties.box.first
-    foreign_id, acts_for = (first and first.foreign_id) or parse_foreign_id(parties.id_text), first and first.acts_for
-    notice.holder_foreign_id = foreign_id if foreign_id and parties.is_legible(foreign_id) else None
-    notice.holder_acts_for = acts_for if acts_for and parties.is_legible(acts_for) else None
-    named = {squash(name) for name in (first and first.name, acts_for) if name}
+    name, foreign_id, acts_for = (first.name, first.foreign_id, first.acts_for) if first else (None, None, None)
+    notice.holder_foreign_id = parties.if_sure(foreign_id or parse_foreign_id(parties.id_text))
+    notice.holder_acts_for = parties.if_sure(acts_for)
+    named = {squash(text) for text in (name, acts_for) if text}
     if len(parties.box.parties) > 1:
         for party, digits in zip(parties.box.parties, _shared_ids(parties.box, parties.id_text), strict=True):
             if squash(party.name) not in named:

@@ -13,6 +13,7 @@ from formnlu_core.normalise.text import is_blank, is_reference
 from formnlu_core.reading.layout.entities import Entities
 from formnlu_core.reading.values.grammars import Grammar
 
+_CLEAR = 0.97  # of support
 _LIKELY, _MOST_ALTERNATIVES = 1e-4, 4  # a share of the best candidate's weight, and a count
 _LONGEST_PROMPT = 9  # words
 _LONG_PROMPT = 12  # letters: a shorter one could as well be the start of a name
@@ -46,6 +47,11 @@ class Reading:
     @property
     def value(self) -> Value | None:
         return self.best.value if self.best else None
+
+    @property
+    def is_unclear(self) -> bool:
+        """Whether its pixels leave enough doubt to be worth a search for other evidence."""
+        return self.scanned and self.best is not None and self.best.support < _CLEAR
 
     @property
     def alternatives(self) -> list[Value]:

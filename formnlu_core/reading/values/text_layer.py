@@ -39,8 +39,8 @@ def _mended_by(missing: set[str], figures: list[float]) -> bool:
 
 
 def _failing(form: FormReading) -> list[Reading]:
-    """Half of all notices imply some drift in the votes on issue. It is worth a look only where the values lack a
-    digit altogether, as they do if it is mapped to another, and that digit would remove the drift."""
+    """Half of all notices imply some drift in the votes on issue. That counts only where the values lack a digit
+    altogether, as they do if it is mapped to another, and that digit would remove the drift."""
     header, row = form.header, form.rows[0][1] if form.rows else {}
     ids = [r for r in header.values() if r.grammar.noun == "ID" and isinstance(r.value, str)]
     dates = [header[key] for key in DATE_KEYS if key in header]

@@ -1,4 +1,4 @@
-"""Looks for a header value that the pointer passed over or is unsure of, so that a null is a seen blank."""
+"""Seeks a header value that the pointer passed over or is unsure of, so that a null is a seen blank."""
 
 import re
 from collections.abc import Mapping
