@@ -101,7 +101,7 @@ def train(
     from formnlu_core.research.training.labelled_files import labelled_files
     from formnlu_core.research.training.recipe import Recipe
 
-    logging.basicConfig(format="%(message)s")
+    logging.basicConfig(format="%(message)s", level=logging.ERROR)  # the quantiser is full of advice
     logging.getLogger("formnlu_core").setLevel(logging.INFO)
     files, calibrating = (
         [file for path in paths or () for file in labelled_files(folders, path)] for paths in (gold, calibration_gold)

@@ -25,7 +25,7 @@ from formnlu_core.samples.typecase import Typecase
 _SCALE = 200 / 72
 _FAXINGS = 2  # of each digital notice
 _FAXED_PAGES = 3
-_PRIOR = 1.0  # the precision with which each coefficient is held to its present value
+_PRIOR = 1.0  # the precision with which each feature's usual part in the log odds is held to what it is now
 
 
 class Trial(NamedTuple):
@@ -95,10 +95,11 @@ def fit_calibration(trials: Sequence[Trial]) -> dict[str, float]:
         apart, by_hand = has_real and not trial.is_real, trial.features["by_hand"]
         rows.append([*(trial.features[name] for name in names), apart and not by_hand, apart and by_hand])
     terms, right = np.array(rows, float).reshape(-1, len(present)), np.array([trial.right for trial in trials])
+    precisions = _PRIOR * np.maximum((terms**2).sum(axis=0) / np.maximum((terms != 0).sum(axis=0), 1), 1)
     fitted = present / 2
     for _ in range(40):
         probabilities = 1 / (1 + np.exp(-terms @ fitted))
-        slope = terms.T @ (right - probabilities) - _PRIOR * (fitted - present)
-        curvature = (terms.T * probabilities * (1 - probabilities)) @ terms + _PRIOR * np.eye(len(present))
+        slope = terms.T @ (right - probabilities) - precisions * (fitted - present)
+        curvature = (terms.T * probabilities * (1 - probabilities)) @ terms + np.diag(precisions)
         fitted += np.linalg.solve(curvature, slope) / 2
     return dict(zip(names, fitted.round(3).tolist(), strict=False))
