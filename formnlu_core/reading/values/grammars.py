@@ -74,7 +74,7 @@ def _dates(text: str) -> Meanings:
 
 def _votes(text: str) -> Meanings:
     readings = vote_readings(text)
-    return [(count, 1.0 if count == 0 or 1e4 < count < 5e9 else 0.1) for count in readings]
+    return [(count, 1.0 if count == 0 or 1e4 < count < 3e10 else 0.1) for count in readings]
 
 
 def _loose_votes(text: str) -> Meanings:

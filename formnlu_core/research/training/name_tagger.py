@@ -80,7 +80,8 @@ def train_name_tagger(out: Path, seed: int = 0, effort: float = 1.0) -> None:
         start = first.argmax(dim=1)
         parts = cross_entropy(logits[..., :-2].transpose(1, 2), rows[..., -2], reduction="sum") / first.numel() ** 0.5
         ends = cross_entropy(logits[..., -2], start) + cross_entropy(logits[..., -1], start + first.sum(dim=1) - 1)
-        return ends + 0.1 * parts
+        loss: Tensor = ends + 0.1 * parts
+        return loss
 
     def loss_of(draws: np.random.Generator, _: int) -> Tensor:
         with torch.autocast("cpu", enabled=False):
