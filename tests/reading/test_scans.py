@@ -198,7 +198,7 @@ def test_an_endless_line_still_gets_a_confidence(text, smear, monkeypatch):
 
 
 def test_a_check_digit_alone_does_not_publish_an_id():
-    rescued = Reading(ID, 1, [0], candidates=[Candidate("000000019", "", 0.1, 0.1)], unexplained=1e-5, scanned=True)
+    rescued = Reading(ID, 1, [0], candidates=[Candidate("000000019", "", 0.02, 0.02)], unexplained=1e-5, scanned=True)
     assert reason_to_hold(rescued) == "the print is unclear"
 
 

@@ -10,6 +10,7 @@ from formnlu_core.reading.ocr.lexicon import lexicon_of
 from formnlu_core.reading.values.readings import Reading
 
 PUBLISH_AT = 0.9
+_LEAST_SUPPORT, _LEAST_SUPPORT_OF_WORDS = 0.05, 0.01  # by the pixels alone, which spread it thinner over many letters
 _COARSE = 7.5  # pixels to a line, below which one digit can look just like another
 CALIBRATION_FILE = "calibration.json"
 
@@ -67,7 +68,8 @@ def confidence(reading: Reading) -> float:
         return reading.found / (1 + math.exp(-_own_odds(reading)))
     log_odds = sum(coefficients()[name] * feature for name, feature in features(reading).items())
     # One wrong ID in ten passes its check, so evidence alone never makes a reading sure.
-    probability = min(1 / (1 + math.exp(-log_odds)), 0.6 + 0.75 * reading.best.support)
+    least = _LEAST_SUPPORT_OF_WORDS if reading.grammar.is_words else _LEAST_SUPPORT
+    probability = min(1 / (1 + math.exp(-log_odds)), PUBLISH_AT * (2 + reading.best.support / least) / 3)
     return reading.found * probability
 
 
