@@ -119,6 +119,9 @@ def test_the_parts_of_the_name_boxes_are_kept(carrier):
     ("holder", "box", "published", "guess"),
     [
         ("Plover Pty Ltd (ACN 000 000 037) and its subsidiaries", "", "000000037", None),
+        ("Plover Pty Ltd (ACN 000 000 037)", "000 000 028", None, "000000037"),
+        ("Plover Pty Ltd (ACN 000 000 037), Heron Pty Ltd", "See above; 000 000 028", "000000037", None),
+        ("Plover Pty Ltd (ABN 89 000 000 019)", "000 000 019", "000000019", None),
         ("Plover Pty Ltd", "\n000 000 037", "000000037", None),
         ("Peter Finch and Plover Pty Ltd (ACN 000 000 037)", "", None, None),
         ("Aldo Finch, Plover Pty Ltd", "N/A, 000 000 037", None, None),

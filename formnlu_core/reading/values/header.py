@@ -3,7 +3,6 @@
 from formnlu_core.domain.forms import DATE_KEYS, VOTING_KEYS, Key
 from formnlu_core.domain.geometry import Box
 from formnlu_core.domain.records import Regime
-from formnlu_core.domain.wording import squash
 from formnlu_core.normalise.ids import parse_id
 from formnlu_core.reading.kie.pointing import Pointing
 from formnlu_core.reading.names import parse_box
@@ -12,7 +11,15 @@ from formnlu_core.reading.values import evidence
 from formnlu_core.reading.values.date_order import settle_date_order
 from formnlu_core.reading.values.entity_reader import EntityReader
 from formnlu_core.reading.values.grammars import ID, ID_IN_NAME, grammar_of
-from formnlu_core.reading.values.parties import Parties, box_of, doubt_cut, doubt_owner
+from formnlu_core.reading.values.parties import (
+    Parties,
+    box_of,
+    doubt_cut,
+    doubt_owner,
+    either_id,
+    gives_other_id,
+    numbered_first,
+)
 from formnlu_core.reading.values.readings import Reading, in_lines, says_nothing, text_of
 from formnlu_core.reading.values.unclaimed import BORNE_OUT, GUESSED, Find, Unclaimed
 from formnlu_core.reading.values.voting_rows import marked
@@ -85,7 +92,7 @@ class HeaderReader:
         is_missing = reading.value is None and not (reading.text and says_nothing(reading.text))
         if not (is_missing or reading.found < BORNE_OUT) or not (find := self._seek(key, reading)):
             return reading
-        if find.piece in reading.pieces:
+        if set(find.pieces) <= set(reading.pieces):
             if find.probability >= BORNE_OUT:
                 reading.found = 1 - (1 - reading.found) * (1 - find.probability)
             if reading.value is not None or len(reading.pieces) == 1:
@@ -94,7 +101,7 @@ class HeaderReader:
             return reading
         # Figures that make no value, such as a range of dates, are not overruled by a piece that does.
         has_figures = any(map(str.isdigit, reading.text or ""))
-        other = self._read_value(key, [find.piece], GUESSED if has_figures else find.probability)
+        other = self._read_value(key, find.pieces, GUESSED if has_figures else find.probability)
         if other.value is None:
             return reading
         self.claims[key] = other.pieces
@@ -115,7 +122,7 @@ class HeaderReader:
         box = box_of(name)
         if not (first := box.first):
             return None
-        own = next((party for party in box.parties if party.id and squash(party.name) == squash(first.name)), None)
+        own = numbered_first(box)
         end = box.parties[1].start if len(box.parties) > 1 else len(box.text)
         digits = own.id if own else parse_id(box.text[first.end : end])
         if not digits:
@@ -137,8 +144,9 @@ class HeaderReader:
             evidence.weigh_repeated_words(name, [box_of(name).text[first.end :], id_text, *self.reader.tables])
         doubt_cut(name)
         doubt_owner(box_of(name), id_)
-        if (id_.value is None or id_.found <= GUESSED) and (within := self._id_in_name(key, name)):
-            header[id_key] = within
+        is_rival = gives_other_id(box_of(name), id_)
+        if (is_rival or id_.value is None or id_.found <= GUESSED) and (within := self._id_in_name(key, name)):
+            header[id_key] = either_id(within, id_) if is_rival else within
         elif id_key in header and not id_.pieces and not name.pieces:
             id_.found = min(id_.found, GUESSED)  # it may stand with the name that was not found
         return Parties(name, id_text, self.reader.unsure_words([*name.pieces, *id_.pieces]))

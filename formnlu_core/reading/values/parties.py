@@ -8,6 +8,7 @@ from formnlu_core.domain.holds import hold
 from formnlu_core.domain.records import JointHolder, Notice
 from formnlu_core.domain.wording import squash
 from formnlu_core.normalise.ids import is_valid, listed_ids, parse_foreign_id
+from formnlu_core.normalise.text import is_reference
 from formnlu_core.reading.names import NameBox, Party, parse_box
 from formnlu_core.reading.values.confidence import PUBLISH_AT
 from formnlu_core.reading.values.grammars import COMPANY_NAME
@@ -81,6 +82,27 @@ def doubt_owner(box: NameBox, id_: Reading) -> None:
             id_.candidates, id_.unexplained = [Candidate(None, text, 1, 1)], 0
         else:
             id_.doubt = "the number may be another holder's"
+
+
+def numbered_first(box: NameBox) -> Party | None:
+    """The first-named entity, wherever the box names it with its ID."""
+    return next((p for p in box.parties if p.id and squash(p.name) == squash(box.parties[0].name)), None)
+
+
+def gives_other_id(box: NameBox, id_: Reading) -> bool:
+    """Whether the name's box gives its first entity a valid number that is not the ID box's. An ABN ends in an ACN."""
+    own = first.id if (first := numbered_first(box)) else None
+    return bool(own and id_.value and is_valid(own) and own[-9:] != str(id_.value)[-9:])
+
+
+def either_id(in_name: Reading, in_box: Reading) -> Reading:
+    """The number that follows the name. The ID box's is a rival, unless that box says that it is someone else's."""
+    best, rival, text = in_name.best, in_box.best, in_box.text or ""
+    is_anothers = is_reference(text) or any(party.id == in_box.value for party in parse_box(text).parties)
+    if best and rival and str(best.value)[-9:] != str(rival.value)[-9:] and not is_anothers:
+        in_name.doubt = "the ID box gives another number"
+        in_name.candidates.append(Candidate(rival.value, rival.text, 0, 0.9 * best.weight))
+    return in_name
 
 
 def publish_company(notice: Notice, parties: Parties) -> None:

@@ -14,18 +14,19 @@ from formnlu_core.normalise.dates import parse_date
 from formnlu_core.normalise.ids import is_bare_id, is_valid, parse_id
 from formnlu_core.reading.layout.entities import Entities
 from formnlu_core.reading.names import parse_box
+from formnlu_core.reading.values.readings import in_lines, text_of
 
 BORNE_OUT, GUESSED = 0.97, 0.5  # probabilities: of a value that its prompt vouches for, and of one that none does
 _LIKENESS = 86  # out of 100
 _LINES_BELOW = 8  # a name's box, within which its ID stands
-_NINE_DIGITS = re.compile(r"\d{3}[ -]?\d{3}[ -]?\d{2}")
+_EIGHT_DIGITS = re.compile(r"(?:\d[ -]?){8}")
 _DATE_AND_ON = re.compile(rf"(?:\b{MONTH}\b|\d).*", re.S)
 
 Claims = Mapping[Key, list[int]]  # the entities that each key has been given
 
 
 class Find(NamedTuple):
-    piece: int
+    pieces: list[int]
     probability: float
 
 
@@ -75,12 +76,12 @@ class Unclaimed:
         texts = {piece: self.entities.text(piece) for piece in self._free(key)}
         dated = [p for p, text in texts.items() if parse_date(text) or parse_date(text, month_first=True)]
         if (piece := self._prompted(key, parsed or dated)) is not None:
-            return Find(piece, BORNE_OUT)
+            return Find([piece], BORNE_OUT)
         top = self._top(Key.HOLDER_NAME)
         if top is None or key in self.form.optional:
             return None
         between = self._free(key, top, self._next_top(top, *self.form.prompts))
-        return next((Find(piece, GUESSED) for piece in dated if piece in between), None)
+        return next((Find([piece], GUESSED) for piece in dated if piece in between), None)
 
     def id(self, key: Key, name: Key) -> Find | None:
         """One that stands alone between the name and the next value is the name's. One in other words may not be."""
@@ -89,14 +90,16 @@ class Unclaimed:
         boxes = self.entities.boxes[self.claims[name]]
         height = float(boxes[0, 3] - boxes[0, 1])
         bottom = min(self._next_top(top + height / 2, key, name), float(boxes[:, 3].max()) + _LINES_BELOW * height)
-        texts = {piece: self.entities.text(piece) for piece in self._free(key, top, bottom)}
-        ids = {
-            piece: digits for piece, text in texts.items() if _NINE_DIGITS.search(text) and (digits := parse_id(text))
-        }
-        for piece, digits in ids.items():
-            is_sure = len(ids) == 1 and is_valid(digits) and is_bare_id(texts[piece])
-            return Find(piece, BORNE_OUT if is_sure else GUESSED)
-        return None
+        free = self._free(key, top, bottom)
+        digits = [piece for piece in free if self.entities.text(piece).isdigit()]  # an ID may be spread over boxes
+        groups = [*in_lines(self.entities, digits), *([piece] for piece in free if piece not in digits)]
+        texts = [(group, text_of(self.entities, [group])) for group in sorted(groups)]
+        ids = [(group, text) for group, text in texts if _EIGHT_DIGITS.search(text) and parse_id(text)]
+        if not ids:
+            return None
+        group, text = ids[0]
+        is_sure = len(ids) == 1 and is_bare_id(text) and is_valid(parse_id(text) or "")
+        return Find(group, BORNE_OUT if is_sure else GUESSED)
 
     def above(self, key: Key) -> list[int]:
         """The lines that stand flush and close above a name's first, from the top down."""
@@ -113,6 +116,6 @@ class Unclaimed:
         boxes = {p: parse_box(self.entities.text(p), key is Key.COMPANY_NAME) for p in self._free(key)}
         named = {piece: box.first for piece, box in boxes.items() if box.first}
         if (piece := self._prompted(key, list(named))) is not None:
-            return Find(piece, BORNE_OUT if piece in self.claims[key][:1] else GUESSED)
+            return Find([piece], BORNE_OUT if piece in self.claims[key][:1] else GUESSED)
         after = max(self.claims.get(Key.COMPANY_NAME) or [-1]) if key is Key.HOLDER_NAME else -1
-        return next((Find(piece, GUESSED) for piece, party in named.items() if piece > after and party.is_body), None)
+        return next((Find([piece], GUESSED) for piece, party in named.items() if piece > after and party.is_body), None)
