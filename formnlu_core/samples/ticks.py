@@ -18,10 +18,12 @@ _STROKES = {
     "tick": (((0.2, 0.5), (0.42, 0.8), (0.85, 0.15)),),
     "flourish": (((0.15, 0.45), (0.45, 0.85), (1.25, -0.3)),),
 }
+_ON_PAPER = (*_STROKES, "letter", "brackets")
+MANNERS = (*_ON_PAPER, "symbols", "bullets", "field")
 _DOTS = 14  # to a stroke's segment, since a sheet's only shape is the box
 
 
-def _set_box(setter: Typesetter, style: HouseStyle, manner: str, box: Box, is_on: bool) -> None:
+def set_box(setter: Typesetter, style: HouseStyle, manner: str, box: Box, is_on: bool) -> None:
     type, label = replace(style.wording, size=box.height), Label(LayoutClass.FORM_VALUE)
     if manner in _TYPED:
         setter.place([_TYPED[manner][is_on]], box.left, box.top, type, label)
@@ -43,7 +45,7 @@ def _set_box(setter: Typesetter, style: HouseStyle, manner: str, box: Box, is_on
 
 def set_ticks(setter: Typesetter, style: HouseStyle, labels: Sequence[str], ticked: int) -> list[float]:
     """Gives the top of each label, if they stand one above another with room on their right."""
-    manner = style.any_of((*_STROKES, "letter", "brackets", *("symbols", "bullets", "field", "field") * style.digital))
+    manner = style.any_of((*MANNERS, "field") if style.digital else _ON_PAPER)
     type, side = style.wording, max(style.wording.size * style.between(1.1, 0.9, 1.4), 7)
     slot = side * (1.4 if manner == "brackets" else 1) + side * style.between(0.6, 0.4, 1.5)
     widths = [type.width(label) + slot + 3 * side for label in labels]
@@ -56,7 +58,7 @@ def set_ticks(setter: Typesetter, style: HouseStyle, labels: Sequence[str], tick
         length = type.width(label) + 0.7 * side if in_a_row or not aligned else aligned
         box_left, label_left = (left, left + slot) if box_first else (left + length, left)
         setter.place([label], label_left, setter.y + (side - type.size) / 2, type, PROMPT)
-        _set_box(setter, style, manner, Box(box_left, setter.y, box_left + side, setter.y + side), place == ticked)
+        set_box(setter, style, manner, Box(box_left, setter.y, box_left + side, setter.y + side), place == ticked)
         tops.append(setter.y + (side - type.size) / 2)
         if in_a_row:
             left += widths[place]

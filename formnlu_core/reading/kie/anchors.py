@@ -27,6 +27,8 @@ _OTHER_PARTY = re.compile(r"contact|member|behalf|address|associate|agent|summar
 _GROUP = re.compile(r"(?!.*\b(?:limited|ltd|pty|annexure)\b).*(?:\bgroup|\bmember|behalf|\bassociate)", re.I)
 _LEGAL_FORM = re.compile(rf"\b(?:{'|'.join(LEGAL_FORMS)})\W*(?:A[A-Z]{{2,3}}\W*)?$", re.I)
 _PROMPT_WORDS = re.compile(r"\b(?:name|acn|abn|arsn|discloser|entity|identifier)\b|:$", re.I)
+_CLASS = re.compile(r"(?:security )?class(?: of [a-z ]+)?:?$", re.I)
+_TO = re.compile(r"(?:and )?To\b:?")
 _MARKET = re.compile(r"\W*(?:to\W+)?(?:nzx|asx|(?:new zealand|nz|australian) ?(?:\w+ )?exchange)\b", re.I)
 
 
@@ -116,6 +118,8 @@ def _weigh_dates(picks: Floats, around: Surroundings, form: Form) -> None:
         def fits(place: int, key: Key = key, agreed: bool = agreed) -> bool | None:
             if not any(map(str.isdigit, around.entities.text(place))):
                 return None  # a blank, or a placeholder
+            if around.entities.text(place).count(":") > 1:
+                return False  # a scan's line with several prompts
             return agreed and _date_key(around.date_topics(place)) is key
 
         _weigh(picks[KEYS.index(key)], fits, expected)
@@ -159,6 +163,21 @@ def _weigh_party(picks: Floats, around: Surroundings, name_key: Key, id_key: Key
     _weigh(picks[KEYS.index(id_key)], identifies, expected)
 
 
+def _weigh_addressees(picks: Floats, roles: Floats, around: Surroundings) -> None:
+    """A New Zealand disclosure is addressed to the market, and then to the company."""
+    key, texts = KEYS.index(Key.COMPANY_NAME), [text or "" for text in around.entities.texts]
+    markets = [place for place, text in enumerate(texts) if _MARKET.match(text) and " To " not in text]
+    addressed = [
+        place
+        for place, text in enumerate(texts)
+        if not _TO.fullmatch(text) and (_TO.match(text) or _TO.fullmatch(around.prompt(place))) and text != "and"
+    ]
+    expected = [place for place in addressed if place not in markets][:1]
+    if expected:  # else the market may itself be the company
+        picks[key, [place + 1 for place in markets]] = roles[markets, key + 1] = 0
+    _weigh(picks[key], lambda place: False if _MARKET.match(texts[place]) else place in expected or None, expected)
+
+
 def _keep_classes(picks: Floats, roles: Floats, entities: Entities) -> None:
     """A class need not be given, and the labels around the figures are easily taken for one."""
     key = KEYS.index(Key.SECURITY_CLASS)
@@ -171,9 +190,11 @@ def anchor(picks: Floats, roles: Floats, entities: Entities, form: Form) -> None
     """Changes the probabilities of a `Pointing`."""
     around = Surroundings(entities)
     _weigh_dates(picks, around, form)
+    classes = [n for n in range(len(entities)) if names_class(entities.text(n)) and _CLASS.match(around.prompt(n))][:1]
+    _weigh(picks[KEYS.index(Key.SECURITY_CLASS)], lambda place: place in classes or None, classes)
     if form.voting and form.voting.item:
         _weigh_party(picks, around, Key.COMPANY_NAME, Key.COMPANY_ID, COMPANY_ITEM, Topic.COMPANY)
         _weigh_party(picks, around, Key.HOLDER_NAME, Key.HOLDER_ID, HOLDER_ITEM, Topic.HOLDER)
         _keep_classes(picks, roles, entities)
-    else:  # the market is addressed as well as the company
-        _weigh(picks[KEYS.index(Key.COMPANY_NAME)], lambda n: False if _MARKET.match(entities.text(n)) else None, [])
+    else:
+        _weigh_addressees(picks, roles, around)

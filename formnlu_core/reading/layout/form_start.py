@@ -133,6 +133,6 @@ def unsupported_kind(text: str) -> str | None:
     ):
         return "a New Zealand notice without the prompts of sections 276 to 279"
     familiar = familiar or any(title in squashed[:500] for titles in _TITLES.values() for title in titles)
-    if not familiar and _NEW_NOTICE in squashed[: 400 if "671bb" in squashed else 80]:
+    if not familiar and not _LETTER.search(squashed) and _NEW_NOTICE in squashed[: 400 if "671bb" in squashed else 80]:
         return "a Substantial Holding Notice without the numbered items of section 671BB's form"
     return None

@@ -19,11 +19,9 @@ _LIKENESS = 86  # out of 100
 _TITLE_WITHIN = 600  # letters
 _TITLE = squash(NEW_NOTICE.titles[0])
 _HEADINGS = {item: squash(heading)[:36] for item, heading in KNOWN_HEADINGS.items()}
-_FIRST_ITEM = re.compile(
-    r"(?<![\w.,/(])(?:item ?)?1\b[^\w,/%]{1,4}(?:to\b|(?:[a-z]+ ){0,6}(?:6c|body|entity|company|issuer|listed|scheme))",
-    re.I,
-)
-_SECOND_ITEM = re.compile(r"(?<![\w.,/(])(?:item ?)?2\b[^\w,/%]{1,4}(?:[a-z]+ ){0,4}(?:disclos|\w*holder|person)", re.I)
+_ITEM = r"(?<![\w.,/(])(?:[il]tem ?)?{}\b[^\w,/%]{{1,4}}(?:{})"
+_FIRST_ITEM = re.compile(_ITEM.format(1, r"to\b|(?:[a-z]+ ){0,6}(?:6c|body|entity|company|issuer|listed|scheme)"), re.I)
+_SECOND_ITEM = re.compile(_ITEM.format(2, r"(?:[a-z]+ ){0,4}(?:disclos|\w*holder|person)"), re.I)
 _DISCLOSURE_MARKS = (
     squash_all(MADE_ON),
     squash_all(GIVER_HEADINGS),

@@ -65,11 +65,6 @@ class Piece:
         """0 where it has none."""
         return -1 if "-" in self.text[:2] else int("+" in self.text[:2])
 
-    @property
-    def precision(self) -> float:
-        """One unit of its last digit."""
-        return float(10.0 ** -len(re.split(r"[.,]", f"{self.digits}.")[1])) if self.digits.strip("0") else 0.01
-
     def value(self, unit: Unit) -> float | None:
         """Without its sign."""
         if _NIL.fullmatch(self.text) or not self.text.strip("Oo0.,%"):
@@ -78,6 +73,12 @@ class Piece:
 
 
 Line = list[Piece]
+
+
+def precision_of(percentage: str) -> float:
+    """One unit of its last digit. A nil is exact."""
+    found = re.search(r"(\d+)(?:[.,](\d+))?", percentage)
+    return float(10.0 ** -len(found[2] or "")) if found and found[0].strip("0.,") else 0.01
 
 
 def _joined(words: list[Piece]) -> Piece:

@@ -68,10 +68,11 @@ class FigureFinder:
     has_strays: bool = False  # percentages in a table's rows whose labels say nothing known
     _columns: list[Column] = field(default_factory=list)
     _headers: Line = field(default_factory=list)  # the text since the last row of figures
+    _letters_here: set[str | None] = field(default_factory=set)  # of the rows of the present table
     _caption: Label = field(default_factory=Label)
 
     def reset(self) -> None:
-        self._columns, self._headers, self._caption = [], [], Label()
+        self._columns, self._headers, self._caption, self._letters_here = [], [], Label(), set()
 
     def add(self, lines: Sequence[Line], page: Page) -> None:
         for line, labels in rows_of(lines, page):
@@ -101,7 +102,7 @@ class FigureFinder:
         columns = columns_of([one for one in self._headers if one.centre > edge and one.box.left > start + _INDENT])
         has_periods = any(column.label.period for column in columns)
         if has_periods or len(columns) >= min(max(len(self._columns), 1), 2):  # one stray word replaces no table's
-            self._columns = columns
+            self._columns, self._letters_here = columns, set()
         if has_periods:
             self._caption = replace(self._caption, period=None)
         self._headers = []
@@ -115,7 +116,9 @@ class FigureFinder:
             self._caption = replace(self._caption, letter=row.letter)
         figures = list(self._figures(line, row, page))
         self.figures += figures
-        self.has_strays |= not figures and bool(self._columns) and any(piece.unit is Unit.PCT for piece in line)
+        if any(piece.unit is Unit.PCT for piece in line):
+            self._letters_here.add(figures[0].letter if figures else None)
+            self.has_strays |= None in self._letters_here and bool(self._letters_here - {None, "B"})
 
     def _figures(self, line: Line, row: Label, page: int) -> Iterator[Figure]:
         figures = [piece for piece in line if piece.is_figure]

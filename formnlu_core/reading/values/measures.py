@@ -21,7 +21,7 @@ from formnlu_core.reading.layout.focus import ends_summary
 from formnlu_core.reading.layout.items import item_opened
 from formnlu_core.reading.values.arithmetic import PERIODS, UNITS, Slot, Stated, judge
 from formnlu_core.reading.values.figure_labels import UNCLEAR, Period
-from formnlu_core.reading.values.figure_lines import SURE, Piece, Unit, figure_lines
+from formnlu_core.reading.values.figure_lines import SURE, Piece, Unit, figure_lines, precision_of
 from formnlu_core.reading.values.labelled_figures import Figure, FigureFinder
 from formnlu_core.reading.values.ticks import check_reason
 
@@ -95,7 +95,7 @@ class _Search:
             return figures
         heights = defaultdict(list)
         for figure in figures:
-            if figure.unit is Unit.PCT:
+            if figure.unit is Unit.PCT and figure.letter != _VOTING_POWER:  # which the form's own table gives
                 heights[figure.letter, figure.page].append(figure.piece.box.top)
         return [
             figure
@@ -113,7 +113,7 @@ class _Publisher:
             if not figure.piece.is_blank:
                 self.found[figure.letter, figure.period, figure.unit].append(figure)
         self.stated = {
-            slot: Stated(first.value, first.piece.precision if first.unit is Unit.PCT else 0, first.piece.sign)
+            slot: Stated(first.value, precision_of(first.piece.text) if first.unit is Unit.PCT else 0, first.piece.sign)
             for slot, (first, *_) in self.found.items()
             if first.value is not None and slot[0] != UNCLEAR
         }
@@ -124,9 +124,10 @@ class _Publisher:
 
     def _take_voting_power(self) -> None:
         """On a transitional form, B is the familiar table."""
+        texts = {evidence.field: evidence.text or "" for evidence in self.notice.fields}
         for period, unit in product(PERIODS, UNITS):
             if (value := getattr(self.notice, f"{period}_{unit}")) is not None:
-                precision = 10.0 ** -len(str(value).partition(".")[2]) if unit is Unit.PCT else 0
+                precision = precision_of(texts.get(f"{period}_{unit}", str(value))) if unit is Unit.PCT else 0
                 self.stated[_VOTING_POWER, period, unit] = Stated(value, precision)
 
     def _doubt(self, slot: Slot) -> str | None:
