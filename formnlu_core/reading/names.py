@@ -17,6 +17,7 @@ from formnlu_core.normalise.text import is_blank, is_reference, plain
 
 _LONGEST = 8_000  # characters, which is more than a page can hold above its voting table
 _LIKELY = 0.02  # the probability at which another cut is worth offering
+_SURE = 0.8  # the probability of each token's part, at which a later part is taken as it is cut
 _ABBREVIATED = (LEGAL_FORMS | SHORT_FORMS | {"co", "corp", "jr", "jnr"}) - {"limited", "incorporated", "proprietary"}
 _NAMED_BY_NUMBER = re.compile(r"A\.?C\.?N\.? ?\d", re.I)
 _TICKER = re.compile(r"[A-Z\d]{3,6}")
@@ -27,6 +28,7 @@ class Party:
     name: str
     start: int  # of the name, in the box's text
     end: int
+    is_sure: bool = True  # of the cut of a later name. The box has the first name's probability
     id: str | None = None
     foreign_id: str | None = None
     ticker: str | None = None
@@ -82,30 +84,30 @@ def _add(party: Party, part: Part, text: str) -> None:
         party.acts_for = party.acts_for or _spelled(text)
 
 
-def _party(text: str, start: int, end: int) -> Party:
-    party = Party(_spelled(text[start:end]), start, end)
+def _party(text: str, start: int, end: int, is_sure: bool = True) -> Party:
+    party = Party(_spelled(text[start:end]), start, end, is_sure)
     if _NAMED_BY_NUMBER.match(party.name):
         _add(party, Part.ID, party.name)
     return party
 
 
-def _parties(tokens: list[re.Match[str]], parts: list[int], first: int, last: int) -> list[Party]:
+def _parties(tokens: list[re.Match[str]], probabilities: Floats, first: int, last: int) -> list[Party]:
     """Each part belongs to the name before it, and a ticker before any name to the first."""
-    text = tokens[0].string
-
+    text, tags, sureness = tokens[0].string, probabilities.argmax(axis=1), probabilities.max(axis=1).tolist()
     parties = [_party(text, tokens[first].start(), tokens[last].end())]
-    names = np.cumsum(np.equal(parts, Part.NAME_START)).tolist()
     # A name's start and its other tokens make one run, which the count of starts parts from the next name's.
-    others = [(Part(max(part, Part.NAME) if part else part), names[n], tokens[n]) for n, part in enumerate(parts)]
-    for (part, _), run in groupby(others[:first] + others[last + 1 :], key=lambda entry: entry[:2]):
-        spanned = [token for _, _, token in run]
-        start, end = spanned[0].start(), spanned[-1].end()
-        if start < parties[0].start and part is not Part.TICKER:
+    starts = tags == Part.NAME_START
+    runs = list(zip(np.where(starts, Part.NAME, tags).tolist(), starts.cumsum().tolist(), strict=True))
+    for (tag, _), run in groupby([*range(first), *range(last + 1, len(tokens))], key=runs.__getitem__):
+        part, places = Part(tag), list(run)
+        start, end = tokens[places[0]].start(), tokens[places[-1]].end()
+        is_sure = min(sureness[places[0] : places[-1] + 2]) > _SURE
+        if places[0] < first and part is not Part.TICKER:
             continue
-        if part is not Part.NAME:
+        if part is Part.NAME and sum(map(str.isalpha, text[start:end])) > 1:
+            parties.append(_party(text, start, end, is_sure))
+        elif is_sure or part is Part.ID:  # an ID has its check digit
             _add(parties[-1], part, text[start:end])
-        elif sum(map(str.isalpha, text[start:end])) > 1:
-            parties.append(_party(text, start, end))
     return parties
 
 
@@ -121,7 +123,7 @@ def parse_box(text: str, company: bool = False) -> NameBox:
     rivals = tuple(
         _spelled(text[tokens[a - 1].start() : tokens[b - 1].end()]) for p, a, b in others if a and p > _LIKELY
     )
-    parties = _parties(tokens, logits[1:, :-2].argmax(axis=1).tolist(), first - 1, last - 1) if first else []
+    parties = _parties(tokens, softmax(logits[1:, :-2]), first - 1, last - 1) if first else []
     is_name = bool(parties) and any(map(str.isalpha, parties[0].name))
     return NameBox(text, tuple(parties) if is_name else (), probability, rivals)
 

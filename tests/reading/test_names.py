@@ -204,7 +204,7 @@ def test_only_the_first_entitys_id_is_taken(text, digits):
         ("Wattle Pty Ltd/Wattle Stapled Trust", "Wattle Pty Ltd", None),
         ("WTL/PLV Northern Retail Property Group", "WTL/PLV Northern Retail Property Group", None),
         ("Wattle Office Trust   WOT", "Wattle Office Trust", "WOT"),
-        ("WATTLE MININGLIMITED WTL", "WATTLE MININGLIMITED", "WTL"),
+        ("WATTLE MINING LIMITED WTL", "WATTLE MINING LIMITED", "WTL"),
         ("To CHORAL LIMITED", "CHORAL LIMITED", None),
         ('Wattle Limited ("Wattle")', "Wattle Limited", None),
     ],

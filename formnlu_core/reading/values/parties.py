@@ -14,6 +14,7 @@ from formnlu_core.reading.values.confidence import PUBLISH_AT
 from formnlu_core.reading.values.grammars import COMPANY_NAME
 from formnlu_core.reading.values.readings import Candidate, Reading
 
+_UNSURE_CUT = "the name may start or end elsewhere in its box"
 _WORD = re.compile(r"\w+")
 
 
@@ -45,7 +46,7 @@ def doubt_cut(name: Reading) -> None:
     """Holds a name whose start or end the tagger is unsure of."""
     box, best = box_of(name), name.best
     if best and box.first and box.probability < PUBLISH_AT:
-        name.doubt = "the name may start or end elsewhere in its box"
+        name.doubt = _UNSURE_CUT
         name.candidates += [Candidate(rival, best.text, 0, 0.9 * best.weight) for rival in box.rivals]
 
 
@@ -113,7 +114,7 @@ def publish_company(notice: Notice, parties: Parties) -> None:
 def _publish_joint(notice: Notice, parties: Parties, party: Party, digits: str | None) -> None:
     holder, path = JointHolder(name=party.name, id=digits), f"joint_holders.{len(notice.joint_holders)}"
     notice.joint_holders.append(holder)
-    if doubt := parties.doubt_of(party.name):
+    if doubt := parties.doubt_of(party.name) if party.is_sure else _UNSURE_CUT:
         hold(notice, holder, f"{path}.name", doubt)
     if digits and parties.name.scanned and not is_valid(digits):
         hold(notice, holder, f"{path}.id", "it fails its check digit")
@@ -127,6 +128,7 @@ def publish_holders(notice: Notice, parties: Parties) -> None:
     named = {squash(text) for text in (name, acts_for) if text}
     if len(parties.box.parties) > 1:
         for party, digits in zip(parties.box.parties, _shared_ids(parties.box, parties.id_text), strict=True):
-            if squash(party.name) not in named:
+            is_short_form = not party.is_body and (name or "").startswith(f"{party.name} ")
+            if squash(party.name) not in named and not is_short_form:
                 named.add(squash(party.name))
                 _publish_joint(notice, parties, party, party.id or digits)
