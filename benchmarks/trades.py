@@ -7,8 +7,9 @@ See docs/tables.md.
 
 import argparse
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
+from statistics import fmean
 
 from formnlu_core import read
 from formnlu_core.domain.records import Carrier, Notice
@@ -40,16 +41,19 @@ def main() -> None:
     options = parser.parse_args()
     files = [file for path in options.paths for file in (sorted(path.glob("*.pdf")) if path.is_dir() else [path])]
     totals: Counter[str] = Counter()
-    shares: list[list[float]] = []
+    shares: dict[str, list[float]] = defaultdict(list)
     for file in files:
         if judged := judge(file.read_bytes(), options.threshold, options.pages):
             outcomes, seconds = judged
             totals += outcomes
-            shares.append([100 * outcomes[name] / sum(outcomes[one] for one in OUTCOMES) for name in FIGURES])
+            for name in FIGURES:
+                shares[name].append(100 * outcomes[name] / sum(outcomes[one] for one in OUTCOMES))
             print(file.name, dict(+outcomes), f"{seconds:.1f} s", flush=True)
-    means = (f"trades_{name} {sum(own) / len(own):.2f}" for name, own in zip(FIGURES, zip(*shares), strict=False))
+    means = (f"trades_{name} {fmean(own):.2f}" for name, own in shares.items() if own)
     trades = sum(totals[name] for name in OUTCOMES)
-    print(f"notices {len(shares)}", f"trades {trades}", *means, f"wrong_signs {totals['wrong_sign']}", sep="  ")
+    print(
+        f"notices {len(shares['right'])}", f"trades {trades}", *means, f"wrong_signs {totals['wrong_sign']}", sep="  "
+    )
 
 
 if __name__ == "__main__":

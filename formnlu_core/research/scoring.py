@@ -102,7 +102,7 @@ def _outcome(wanted: list[Any], found: list[Any]) -> str:
 
 
 def trade_outcomes(trades: list[list[Any]], notice: Notice) -> Counter[str]:
-    """How many trades are `right`, `partial`, `wrong` or `missed`, and of those how many `lost` or with a `wrong_sign`."""
+    """How many are `right`, `partial`, `wrong` or `missed`, and of those how many are `lost` or have a `wrong_sign`."""
     outcomes: Counter[str] = Counter()
     wanted, spare = [trade for trade in trades if trade[1]], list(map(trade_cells, notice.transactions))
     # The best pairs first. Each round looks only among the rows that agree in these cells.

@@ -4,10 +4,13 @@
 """
 
 PARTS = {
-    "shares": "{shares|shares|securities|ordinary shares|fully paid ordinary shares|units|stapled securities|stock|FPO}",
-    "of": "{||| of <shares>| of <number> <shares>| of <shares> in <company>| of {a |}relevant interest{s|} in <shares>}",
+    "shares": "{shares|shares|securities|ordinary shares|fully paid ordinary shares|units|stapled securities"
+    "|stock|FPO}",
+    "of": "{||| of <shares>| of <number> <shares>| of <shares> in <company>| of {a |}relevant interest{s"
+    "|} in <shares>}",
     "market": "{on market|on-market|on mkt|off market|off-market|market|ASX|block|private|share|stock|security|net}",
-    "where": "{||||| on market| on-market| off market| on {the |}ASX| on the market| for cash| by <holder>| at $<number>"
+    "where": "{||||| on market| on-market| off market| on {the |}ASX| on the market| for cash| by <holder>"
+    "| at $<number>"
     "| {pursuant to|under} {a|the} {share sale|share purchase|sale and purchase|underwriting|block trade} agreement"
     "| - see Annexure {A|B}| on <date>| in the ordinary course of {business|trading}| on behalf of clients}",
     "offer": "{placement|share placement|rights issue|entitlement offer|{non-|}renounceable {rights|entitlement} "
@@ -26,6 +29,7 @@ PARTS = {
     "relevant interest as |<holder> {is|has a relevant interest as} }",
     "power": "{power to {exercise|control the exercise of} a right to vote{| attached to the securities}"
     "|power to {dispose of|control the disposal of|sell} the <shares>|power to control voting and disposal}",
+    "way": "{|off market |off-market |on market |in specie }{transfer|transfer|trade|block trade|transaction|crossing}",
     "count": "{number|no.|no|quantity|qty|volume|#}",
     "unit": "{||| ($)| (AUD)| (A$)| $| AUD| USD| (local)| (NZD)| USD $}",
     "note": "{||| (4)| (5)| (6)| (7)| (9)}",
@@ -47,13 +51,18 @@ CHANGES = {
         "| under {the |}{employee|director} {share|fee|incentive} plan| to vendors}",
         "{underwriting|sub-underwriting|acceptance{s|}|take-up} of {|the }{<offer>|entitlement{s|}|rights}<dated>",
         "{<offer>|rights|entitlement} {entitlement|shares|allotment|taken up|acceptance|shares were issued|allocation}",
-        "{acceptance{s|} of|acceptances {received |}under} <bid><dated>",
+        "{acceptance{s|} of {|the holder's}|acceptances {received |}under} <bid><dated>",
         "{acquisition|increase|change}{| of| in} {relevant interest{s|}|<shares>} {in <shares> |}<by> acceptance{s|} "
         "{of|under} <bid><dated>",
         "{takeover|bid|offer} acceptance{s|}",
+        "{bonus|vendor|consideration|new} <shares>{| issued| received}",
+        "<shares> {received|issued} as {|part }consideration for the {sale|acquisition} of <company>",
         "{placement|placement|rights issue|entitlement|share purchase|share acquisition|allotment|<offer>|<offer>}",
         "increase in <interest> {because <holder> bought <shares>|<by> {on-market |}{purchase{s|}|acquisition{s|}}}",
         "{purchase|acquisition} {and|&} dilution",
+        "<way> {|- }{purchase|buy|acquisition|(purchase)|(buy)|(acquisition)|of <shares> purchased}",
+        "{acquired|purchased|bought|acquisition|purchase}<of> {via|by|through|in an|by way of} <way>",
+        "{issue|allotment}<of> {on|upon|following} {exercise|conversion|vesting} of {options|convertible notes|rights}",
         "{purchase|acquisition}<of> {from|sold by} <holder>",
     ),
     "sell-": (
@@ -70,6 +79,9 @@ CHANGES = {
         "{redemption|redeemed|disposal - in specie transfer out}<of>",
         "{decrease|reduction} in <interest> <by> {on-market |}{sale{s|}|disposal{s|}}",
         "{sale|disposal} {and|&} dilution",
+        "<way> {|- }{sale|sell|disposal|(sale)|(sell)|(disposal)|of <shares> sold}",
+        "{sold|disposed of|disposal|sale}<of> {via|by|through|in an|by way of} <way>",
+        "{accepted|accepted|acceptance of|accepting} {|the }<bid> {by|from|made by} <company>",
         "{share|shares|stock|market|on market|off market} {sale|sales|disposal|disposals|sold}",
     ),
     "borrow+": (
@@ -110,23 +122,27 @@ CHANGES = {
         "{|in specie |in-specie |off market |portfolio |stock |custody }{transfer|tfr|xfer|transferred|transition}"
         "{ in| in|-in| inward{s|}| received}<of>",
         "{deposit|receipt|addition|inflow|free receipt|receive free|received|deliver in}<of>",
-        "{in specie {in|application|contribution|receipt}|new {client|mandate|account}|<shares> {received|transferred in}}",
+        "{in specie {in|application|contribution|receipt}|new {client|mandate|account}|<shares> {received"
+        "|transferred in}}",
     ),
     "transfer-": (
         "{|in specie |in-specie |off market |portfolio |stock |custody }{transfer|tfr|xfer|transferred|transition}"
         "{ out| out|-out| outward{s|}}<of>",
         "{withdrawal|outflow|free delivery|deliver free|deliver out}<of>",
         "{out specie{| transfer}|in specie {out|redemption|distribution}|{loss|termination} of {client |}mandate"
-        "|<shares> {withdrawn|transferred out}|{account|mandate} {closed|terminated}}",
+        "|distribution in specie{| to {share|unit}holders}|<shares> {withdrawn|transferred out}|{account"
+        "|mandate} {closed|terminated}}",
     ),
     "transfer": (
         "{|in specie |in-specie |off market |off-market |on market |internal |intra-group }{transfer|transfers}<of>",
-        "{|off-market }transfer<of> {between {related |}{entities|funds|accounts}|from <holder> to <holder>|to <holder>}",
+        "{|off-market }transfer<of> {between {related |}{entities|funds|accounts}|from <holder> to <holder>"
+        "|to <holder>}",
         "{in specie|in-specie|change of {custodian|registered holder|trustee|nominee}|delivery<of>|gift}",
     ),
     "dilution": (
         "{dilution|diluted|holding diluted|dilution of {interest|holding|voting power|shareholding|<number>%}}"
-        "{|| <by> {|the |a }{<offer>|issue of <number> <shares>|share issue{s|}|conversion of notes|exercise of options}"
+        "{|| <by> {|the |a }{<offer>|issue of <number> <shares>|share issue{s|}|conversion of notes"
+        "|exercise of options}"
         "{|| by the company| to {third|other} parties| by <company>}<dated>}",
         "{decrease|reduction|change} in {voting power|percentage{| holding}|% held} <by> "
         "{dilution|{|the }issue of {new |}<shares>{| by the company}|an increase in issued capital|a <offer>}",
@@ -163,12 +179,14 @@ CHANGES = {
         "|acquisition{s|} {and|&|/} disposal{s|}|bought and sold}<of>",
         "<market>{|| trade| trades| transaction| transactions| cross| crossing| trading| dealings}",
         "{adjustment|correction|corporate action|consolidation|share split|reconstruction|conversion|swap|swap unwind"
-        "|restructure|rebalance|various|voting|other|change|movement|net movement|net change|trade|buy-back|share buy back"
+        "|restructure|rebalance|various|voting|other|change|movement|net movement|net change|trade|buy-back"
+        "|share buy back"
         "|equity swap|derivative|scheme of arrangement|merger|demerger|adjustment due to {duplication|an error}}",
         "{|relevant interest {arising |}under |deemed relevant interest under |pursuant to }<law>",
         "{in its capacity as investment manager|as for <holder>|held as {bare |}custodian|<power>}",
         "{see|refer to|as per} {annexure|appendix|note} {A|B|1}",
         "{<holder>|<holder>|<company>|<person>|<word>|<word> <word>|<number>|<date>|<shares>|<number> <shares>}",
+        "{<holder>|<company>|{New|North|South|Global|Growth|Balanced|Index} <word> {Fund|Trust|Portfolio|Account}}",
         "{<word> <market>|<market> <word>|on market|on-market|off market}",
         "{cash|nil|N/A|market price{s|}|ordinary|ORD|AUD|ASX|non-cash|per share|direct|indirect|yes|no|total|equity}",
     ),
@@ -242,7 +260,8 @@ HEADERS = {
     "SETTLED": ("{settlement|settle|settled|value|sett} date", "date {of settlement|settled}", "settlement"),
     "PERSON": (
         "{person|persons|entity|holder} {whose|who's} relevant interest{|s}{| changed| has changed}",
-        "{holder{|s} of {|the }relevant interest{|s}|relevant interest holder|substantial holder|beneficial {owner|holder}}",
+        "{holder{|s} of {|the }relevant interest{|s}|relevant interest holder|substantial holder"
+        "|beneficial {owner|holder}}",
         "{|legal |group }{entity|fund|account|portfolio|client|company|holder|shareholder|person|party|owner}{|| name}",
         "name{|s}{|| of {holder|entity|fund|associate|company|person}| {and|&} {ACN|ABN|ACN/ARSN}{| (if applicable)}}",
         "{{|investment |fund }manager|associate{|s}|buyer|seller|purchaser|subsidiary|scheme|related body corporate}",
@@ -266,9 +285,11 @@ HEADERS = {
         "{type of {security|securities|shares}|instrument|security}",
     ),
     "QUANTITY": (
-        "{class {(6) |}{and|&} |||}{number|number|no.|no} of {securities|shares|units|ordinary shares|financial products}"
+        "{class {(6) |}{and|&} |||}{number|number|no.|no} of {securities|shares|units|ordinary shares"
+        "|financial products}"
         "{||| affected| held| traded}{|||| (ordinary{| shares})| (ORD)}",
         "class {and|&} {number|no.}{| (ord)}",
+        "{number|no.|no|#|qty} {|of }{shares|securities|units|ords|FPO}",
         "{|trade |net |share |traded |transaction }{quantity|qty|volume|units|shares|number|nominal}",
         "{securities|securities affected|ordinary shares|common stock|movement|shares {traded|held}|share movement"
         "|change in {holding|shares}|sum of shares|number affected}",
@@ -307,6 +328,7 @@ HEADERS = {
     "PRICE": (
         "{|average |avg |unit |share |trade |issue |gross |net |execution |purchase |sale }price<unit>",
         "{price|value|cost|consideration|amount|$|cents|average price} per {share|unit|security}<unit>",
+        "{price|average price|price per share|consideration per share} {(cents)|in cents|(c)|(cps)}",
         "{VWAP|per share|avg px|unit cost}",
     ),
     "CURRENCY": ("{|trade |settlement |local |price }{currency|ccy|curr|cur}",),
@@ -320,7 +342,8 @@ HEADERS = {
     "IGNORED": (
         "{expiry|vesting|maturity|grant|return|termination|expiration} date",
         "date of {grant|expiry|incorporation|return|agreement}",
-        "{account|acct|trade|deal|ref|reference|transaction|order|item|contract|portfolio} {no|no.|number|id|note|code}",
+        "{account|acct|trade|deal|ref|reference|transaction|order|item|contract|portfolio} {no|no.|number|id"
+        "|note|code}",
         "{ref|reference|no.|#|item|ISIN|SEDOL|ticker|broker|market|exchange|counterparty|issuer|venue|comments|notes}",
         "{ASX |stock |security |fund |}code",
         "{brokerage|commission|GST|fees|{fx|exchange|interest} rate|{exercise|strike} price}",

@@ -16,7 +16,7 @@ def _kernel(rows: float, columns: float) -> Pixels:
 
 
 def _level_runs(pixels: Pixels, shortest: float) -> Floats:
-    """What is dark all along is found first, so that print which touches a rule, or a rule across it, cannot break it."""
+    """What is dark all along is found first, so that print or a rule that touches it cannot break it."""
     unbroken = cv2.morphologyEx(cv2.erode(pixels, np.ones((2, 1), np.uint8)), cv2.MORPH_CLOSE, _kernel(0, shortest))
     thin = cv2.morphologyEx(unbroken, cv2.MORPH_BLACKHAT, _kernel(_THICKEST, 0)) > _CONTRAST
     runs = cv2.morphologyEx(thin.astype(np.uint8), cv2.MORPH_OPEN, _kernel(0, shortest))

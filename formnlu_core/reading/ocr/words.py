@@ -1,4 +1,4 @@
-"""Splits a scan's lines into words, and keeps the pixels of those that are in doubt, to be read again if they matter."""
+"""Splits a scan's lines into words, and keeps the pixels of those in doubt, to be read again if they matter."""
 
 import re
 from bisect import bisect

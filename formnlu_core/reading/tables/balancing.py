@@ -79,16 +79,17 @@ def _mark(rows: list[Transaction], possible: dict[int, int], chosen: dict[int, i
 
 
 def _fits(trades: list[Trade], change: int, may_infer: bool) -> bool:
-    unknown = [
-        trade
-        for trade in trades
-        if (not trade.row.sign or "sign" in dict(trade.doubts)) and trade.row.quantity and moves_votes(trade.row)
-    ]
-    apart = set(map(id, unknown))
-    gaps = _gaps((trade.row for trade in trades if id(trade) not in apart), change)
-    if unknown:
-        return may_infer and infer_signs(unknown, gaps)
-    return any(abs(gap) < 1 for gap in gaps) or _mend_count(trades, gaps)
+    moving = [trade for trade in trades if trade.row.quantity and moves_votes(trade.row)]
+    unknown = [trade for trade in moving if trade.is_open]
+    if not unknown:
+        gaps = _gaps((trade.row for trade in trades), change)
+        if any(abs(gap) < 1 for gap in gaps) or _mend_count(trades, gaps):
+            return True
+    for free in (unknown, [trade for trade in moving if trade.is_open or trade.is_arguable]) if may_infer else ():
+        apart = set(map(id, free))
+        if free and infer_signs(free, _gaps((trade.row for trade in trades if id(trade) not in apart), change)):
+            return True
+    return False
 
 
 def _mend_count(trades: list[Trade], gaps: list[float]) -> bool:

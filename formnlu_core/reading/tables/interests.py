@@ -8,7 +8,7 @@ from formnlu_core.domain.wording import squash
 from formnlu_core.reading.tables.entries import Entry
 from formnlu_core.reading.tables.grid.table import Note, Table, TableRow
 from formnlu_core.reading.tables.parties import says_nothing
-from formnlu_core.reading.tables.proofreading import TWIN, proofread_counts
+from formnlu_core.reading.tables.proofreading import proofread_counts
 from formnlu_core.reading.tables.row_kinds import RowKind, Sums, kind_of, whole_rows
 from formnlu_core.reading.tables.text.cells import points_elsewhere, read_class, read_count, read_text, read_votes
 from formnlu_core.reading.tables.text.labels import PARTIES, Role
@@ -27,8 +27,13 @@ def read_interests(notice: Notice, tables: list[Table]) -> None:
             above = _interest(table, entry, section, above)
             for name, choice in entry.choices.items():
                 if choice.probability < SURE and (getattr(above, name) is not None or name == "number"):
-                    rivals = [abs(rival) for rival, probability in choice.rivals.items() if probability > 0.005]
-                    hold(notice, above, f"interests.{len(notice.interests)}.{name}", UNSURE, rivals[:4])
+                    hold(
+                        notice,
+                        above,
+                        f"interests.{len(notice.interests)}.{name}",
+                        UNSURE,
+                        map(abs, choice.alternatives),
+                    )
             notice.interests.append(above)
 
 
@@ -92,7 +97,7 @@ def _proofread(table: Table, entries: list[Entry], notice: Notice) -> None:
                 stated = {notice.present_votes, gap, abs(entry.count or 0) if entry.in_total else None}
                 entry.cells, entry.choices = entry.row.cells.copy(), {}
                 names = ("votes" if entry.column == votes else "number", "votes")
-                proofread_counts(entry, votes, lambda count, stated=stated: TWIN if count in stated else 1, names)  # type: ignore[misc]
+                proofread_counts(entry, votes, names, stated)
         weak = [one for entry in scanned for one in entry.choices.values() if enough and one.probability < enough]
         if not weak:
             return

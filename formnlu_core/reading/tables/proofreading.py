@@ -6,7 +6,7 @@ Each piece of evidence is how many times likelier it makes a reading.
 import datetime as dt
 import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Container, Sequence
 from functools import partial
 from statistics import median
 
@@ -14,14 +14,21 @@ from formnlu_core.domain.records import Notice
 from formnlu_core.domain.rows import AmountBasis
 from formnlu_core.reading.tables.entries import Entry
 from formnlu_core.reading.tables.grid.table import Table
-from formnlu_core.reading.tables.text.cells import DATE, Span, has_date, read_count, read_span, read_votes
+from formnlu_core.reading.tables.text.cells import DATE, Span, has_date, read_count
 from formnlu_core.reading.tables.text.date_order import misfits, usual_order
 from formnlu_core.reading.tables.text.labels import Role
-from formnlu_core.reading.tables.text.misreadings import is_well_formed, mend_count, mend_date, mend_money
-from formnlu_core.reading.tables.text.money import likelier_basis, multiplies, read_sums
-from formnlu_core.reading.tables.text.readings import Readings, readings_of
+from formnlu_core.reading.tables.text.misreadings import mend_date
+from formnlu_core.reading.tables.text.money import likelier_basis, multiplies
+from formnlu_core.reading.tables.text.readings import (
+    Readings,
+    parse_count,
+    parse_date,
+    parse_money,
+    parse_votes,
+    readings_of,
+)
 
-TWIN = 1000.0  # a figure is the same as another that should be: the votes, or the notice's own
+_TWIN = 1000.0  # a figure is the same as another that should be: the votes, or the notice's own
 _PRODUCT = 100.0  # count times price is the total, or the total is the count times a round price
 _REPEATED, _IN_ORDER, _ON_THE_DAY = 5.0, 5.0, 30.0
 _EARLY, _LATE = 0.05, 0.002  # a date is before the notice's period, or after the event
@@ -30,60 +37,43 @@ _NEIGHBOURS = 5  # rows on either side, whose prices should be near
 _BORROWED = 0.01  # the share of a cell's unlisted readings that one value, offered by its twin, may have
 
 
-def count_readings(entry: Entry, column: int | None) -> Readings[float]:
-    return readings_of(entry.row.cell(column), entry.row.inks_of(column), _parse_count)
-
-
-def _parse_count(text: str) -> tuple[str, float | None]:
-    text = mend_count(text)
-    return text, read_count(text) if is_well_formed(text.split("(")[0] or text) else None
-
-
-def _parse_votes(text: str) -> tuple[str, float | None]:
-    text, count = _parse_count(text)
-    return text, None if read_votes(text) is None else count
-
-
-def _parse_money(text: str) -> tuple[str, float | None]:
-    text = mend_money(text)
-    sums = read_sums(text)
-    figures = sum(any(map(str.isdigit, word)) for word in text.split())
-    sound = len(text) > 20 or (is_well_formed(text) and figures <= len(sums) + ("@" in text))
-    return text, max(one.amount for one in sums) if sums and sound else None
-
-
-def _parse_date(month_first: bool, text: str) -> tuple[str, Span | None]:
-    text = mend_date(text)
-    return text, read_span(text, month_first)
-
-
 def proofread_counts(
-    entry: Entry, votes_column: int | None, evidence: Callable[[float], float], names: Sequence[str]
+    entry: Entry,
+    votes_column: int | None,
+    names: Sequence[str],
+    stated: Container[float | None],
+    sums: Sequence[float] = (),
 ) -> None:
-    """The count and the votes, which are nearly always the same. `names` are their fields."""
-    counts = count_readings(entry, entry.column)
+    """The count and the votes, which are nearly always the same, and whose fields have these `names`.
+
+    `stated` are counts that the notice gives elsewhere, and `sums` what the row says was paid.
+    """
+    counts = readings_of(entry.row.cell(entry.column), entry.row.inks_of(entry.column), parse_count)
     twin = votes_column if votes_column != entry.column else None
-    votes = readings_of(entry.row.cell(twin), entry.row.inks_of(twin), _parse_votes)
-    sizes = [_sizes(counts), _sizes(votes)]
-    for name, column, own, other in zip(names, (entry.column, twin), (counts, votes), sizes[::-1], strict=True):
+    votes = readings_of(entry.row.cell(twin), entry.row.inks_of(twin), parse_votes)
+
+    def evidence(twins: dict[float, float], count: float) -> float:
+        # The same print misleads OCR in the same way twice, so the twin counts for less than a second witness would.
+        odds: float = (1 + _TWIN * twins.get(abs(count), 0) ** 0.6) * _by_product(abs(count), sums) ** 0.5
+        return odds * _TWIN if count and abs(count) in stated else odds
+
+    sides = zip(names, (entry.column, twin), (counts, votes), (_sizes(votes), _sizes(counts)), strict=True)
+    for name, column, own, twins in sides:
         if column is None or (own is votes and not own.probabilities):
             continue
-        for size in other.keys() - _sizes(own).keys():
+        for size in twins.keys() - _sizes(own).keys():
             own.probabilities[size], own.texts[size] = _BORROWED * own.none, f"{size:,.0f}"
-        # The same print misleads OCR in the same way twice, so the twin counts for less than a second witness would.
-        choice = own.choose(
-            lambda count, other=other: evidence(abs(count)) * (1 + TWIN * other.get(abs(count), 0) ** 0.6)
-        )  # type: ignore[misc]
+        choice = own.choose(partial(evidence, twins))
         entry.choices[name], entry.cells[column] = choice._replace(inks=counts.inks + votes.inks), choice.text
     if entry.column is not None:
         entry.count = read_count(entry.cells[entry.column])
 
 
 def _sizes(readings: Readings[float]) -> dict[float, float]:
-    sizes: Counter[float] = Counter()
+    sizes: dict[float, float] = {}
     for count, probability in readings.probabilities.items():
-        sizes[abs(count)] += probability  # type: ignore[assignment]
-    return dict(sizes)
+        sizes[abs(count)] = sizes.get(abs(count), 0) + probability
+    return sizes
 
 
 def proofread_trades(table: Table, entries: list[Entry], notice: Notice, change: int | None) -> None:
@@ -91,18 +81,14 @@ def proofread_trades(table: Table, entries: list[Entry], notice: Notice, change:
     entries = [entry for entry in entries if entry.row.inks is not None]
     paid = table.columns_of(Role.CONSIDERATION, Role.PRICE)
     amounts = {
-        column: [readings_of(one.row.cells[column], one.row.inks_of(column), _parse_money) for one in entries]
+        column: [readings_of(one.row.cells[column], one.row.inks_of(column), parse_money) for one in entries]
         for column in paid
     }
     for place, entry in enumerate(entries):
         entry.cells, entry.choices = entry.row.cells.copy(), {}
         sums = [amount for own in amounts.values() if (amount := own[place].likeliest)]
-
-        def evidence(count: float, entry: Entry = entry, sums: list[float] = sums) -> float:
-            stated = count in (abs(entry.step or 0), abs(change or 0), notice.present_votes)
-            return (TWIN if stated and count else 1) * _by_product(count, sums) ** 0.5
-
-        proofread_counts(entry, table.column(Role.VOTES), evidence, ("quantity", "votes_affected"))
+        stated = abs(entry.step or 0), abs(change or 0), notice.present_votes
+        proofread_counts(entry, table.column(Role.VOTES), ("quantity", "votes_affected"), stated, sums)
     for column, own in amounts.items():
         others = [other for other in amounts.values() if other is not own]
         _proofread_amounts(
@@ -111,7 +97,7 @@ def proofread_trades(table: Table, entries: list[Entry], notice: Notice, change:
     _proofread_dates(table, entries, notice)
 
 
-def _by_product(count: float, sums: list[float]) -> float:
+def _by_product(count: float, sums: Sequence[float]) -> float:
     """A total that is the count times a price of few decimals, to the cent, is seldom so by chance."""
     if not sums or not count:
         return 1.0
@@ -136,24 +122,24 @@ def _proofread_amounts(
     ranks = {place: rank for rank, (place, _, _) in enumerate(known)}
     sure = Counter(amount for place, _, amount in known if readings[place].probabilities[amount] > 0.9)
     styles = Counter(_style(readings[place].texts[amount]) for place, _, amount in known)
+
+    def evidence(place: int, amount: float) -> float:
+        own, rank, count = readings[place], ranks.get(place, 0), abs(entries[place].count or 0)
+        near = prices[max(rank - _NEIGHBOURS, 0) : rank] + prices[rank + 1 : rank + 1 + _NEIGHBOURS]
+        beside = [likeliest for other in others if (likeliest := other[place].likeliest)]
+        odds = _by_product(count, [amount, *beside]) if in_total or beside else 1.0
+        if sure[amount] > (own.probabilities[amount] > 0.9):
+            odds *= _REPEATED
+        if len(known) > 3 and 5 * styles[_style(own.texts[amount])] < len(known):
+            odds *= _ODD_STYLE
+        if len(near) > 1 and amount and count:
+            odds *= _by_price(math.log(amount / count if in_total else amount), near)
+        return odds
+
     for place, (entry, own) in enumerate(zip(entries, readings, strict=True)):
         if not own.probabilities and not _is_spoilt(own.text):
             continue
-        rank, count = ranks.get(place, 0), abs(entry.count or 0)
-        near = prices[max(rank - _NEIGHBOURS, 0) : rank] + prices[rank + 1 : rank + 1 + _NEIGHBOURS]
-        beside = [amount for other in others if (amount := other[place].likeliest)]
-
-        def evidence(amount: float) -> float:
-            odds = _by_product(count, [amount, *beside]) if in_total or beside else 1.0  # noqa: B023
-            if sure[amount] > (own.probabilities[amount] > 0.9):  # noqa: B023
-                odds *= _REPEATED
-            if len(known) > 3 and 5 * styles[_style(own.texts[amount])] < len(known):  # noqa: B023
-                odds *= _ODD_STYLE
-            if len(near) > 1 and amount and count:  # noqa: B023
-                odds *= _by_price(math.log(amount / count if in_total else amount), near)  # noqa: B023
-            return odds
-
-        choice = own.choose(evidence)
+        choice = own.choose(partial(evidence, place))
         entry.cells[column] = choice.text
         if name not in entry.choices or choice.probability < entry.choices[name].probability:
             entry.choices[name] = choice
@@ -181,7 +167,7 @@ def _proofread_dates(table: Table, entries: list[Entry], notice: Notice) -> None
     columns = table.column(Role.DATE), table.column(Role.DATE_TO)
     dated = list({id(entry.dated): entry.dated for entry in entries if entry.dated}.values())
     texts = [" to ".join(filter(None, map(row.cell, columns))) for row in dated]
-    parse = partial(_parse_date, usual_order([mend_date(text) for text in texts], notice))
+    parse = partial(parse_date, usual_order([mend_date(text) for text in texts], notice))
     readings = [readings_of(text, row.inks_of(*columns), parse) for text, row in zip(texts, dated, strict=True)]
     spans = [own.likeliest for own in readings]
     sure = Counter(span for own, span in zip(readings, spans, strict=True) if span and own.probabilities[span] > 0.9)

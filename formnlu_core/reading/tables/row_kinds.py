@@ -1,7 +1,7 @@
 """What each of a table's rows is: an entry, a total, a caption, or the rest of its neighbour."""
 
-from collections.abc import Iterator
 from enum import Enum, auto
+from itertools import pairwise
 
 from formnlu_core.reading.tables.grid.table import Table, TableRow
 from formnlu_core.reading.tables.text.cells import (
@@ -74,7 +74,7 @@ def whole_rows(table: Table) -> list[TableRow]:
             rows.append(row)
     for column, texts in enumerate(zip(*(row.cells for row in rows), strict=True)):
         if dittos := {text for text in set(texts) if len(text) < 16 and not text[-1:].isdigit() and is_ditto(text)}:
-            for above, row in _pairs(rows):
+            for above, row in pairwise(rows):
                 # Words in place of a trade's figure refer to all that is above. They do not make another trade.
                 if row.cells[column] in dittos and not (column in figures and " " in row.cells[column]):
                     row.take(column, [above])
@@ -84,15 +84,11 @@ def whole_rows(table: Table) -> list[TableRow]:
     return rows
 
 
-def _pairs(rows: list[TableRow]) -> Iterator[tuple[TableRow, TableRow]]:
-    return zip(rows, rows[1:], strict=False)
-
-
 def _share_ranges(rows: list[TableRow], column: int) -> None:
     """A range that wraps may have one end beside each of two counts."""
     texts = {row.cells[column] for row in rows}
     opening, closing = set(filter(opens_range, texts)), set(filter(closes_range, texts))
-    for above, row in _pairs(rows) if opening or closing else ():
+    for above, row in pairwise(rows) if opening or closing else ():
         first, second = above.cells[column], row.cells[column]
         if (
             (first in opening or second in closing)

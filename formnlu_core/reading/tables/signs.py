@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 from itertools import product
+from operator import mul
 
 from formnlu_core.domain.rows import TradeKind, Transaction
 from formnlu_core.reading.tables.entries import Entry
@@ -14,7 +15,7 @@ _WRITTEN = 8.0  # a minus, a plus, or brackets
 _UNSIGNED = 3.0  # no minus, in a table that writes them
 _ASIDE = 0.5  # "Ordinary (1,000)" or "Ord -1,000", in a table that has no other way of writing a count
 _HEADER = 2.0  # "Date of acquisition"
-_ENOUGH = 1.4
+_ENOUGH, _PLAIN = 1.4, 4.0
 _MOST_UNKNOWNS = 12
 
 _AS_ASIDE = re.compile(r"[A-Za-z][A-Za-z\s.]*[(-]")
@@ -33,6 +34,16 @@ class Trade:
     refers_on: bool = False  # a cell says only that the details are elsewhere
     period_assumed: bool = False
     doubts: tuple[tuple[str, str], ...] = ()  # each field, and the reason
+
+    @property
+    def is_open(self) -> bool:
+        """Whether its sign is unknown, or in doubt."""
+        return not self.row.sign or "sign" in dict(self.doubts)
+
+    @property
+    def is_arguable(self) -> bool:
+        """Whether its sign rests on words that can go either way, as "Acceptance of offer" does."""
+        return not self.written and _ENOUGH <= abs(self.said) < _PLAIN
 
     def doubt(self, name: str, reason: str) -> None:
         self.doubts += ((name, reason),)
@@ -67,7 +78,7 @@ def read_signs(trades: list[Trade], acquisitions: bool) -> None:
             continue  # its number is the holding that was diluted
         if abs(odds) >= _ENOUGH or (row.kind in DEALS and odds):
             row.sign = 1 if odds > 0 else -1
-        if row.sign and (abs(odds) < _ENOUGH or DEALS.get(row.kind, row.sign) != row.sign):  # type: ignore[arg-type]
+        if row.sign and (abs(odds) < _ENOUGH or (row.kind and DEALS.get(row.kind) == -row.sign)):
             trade.doubt("sign", "its nature and its figure disagree")
         if acquisitions and row.kind is None and row.sign:
             row.kind = (TradeKind.SELL, TradeKind.BUY)[row.sign > 0] if row.amount or not signed else TradeKind.OTHER
@@ -80,16 +91,17 @@ def infer_signs(trades: list[Trade], gaps: list[float]) -> bool:
         groups[id(trade) if len(trades) <= _MOST_UNKNOWNS else trade.row.nature].append(trade)
     if len(groups) > _MOST_UNKNOWNS:
         return False
-    fitting = set()
+    fitting: set[tuple[int, ...]] = set()
     for gap, size in zip(gaps, (securities_in, votes_in), strict=True):
         sizes = [sum(size(trade.row) for trade in group) for group in groups.values()]
-        for signs in product(*((1, -1) if own else (0,) for own in sizes)):
-            if abs(sum(map(float.__mul__, map(float, sizes), map(float, signs))) - gap) < 1:
-                fitting.add(signs)
+        choices = product(*((1, -1) if own else (0,) for own in sizes))
+        fitting |= {signs for signs in choices if abs(sum(map(mul, sizes, signs)) - gap) < 1}
     if len(fitting) != 1:
         return False
     for sign, group in zip(fitting.pop(), groups.values(), strict=True):
         for trade in group if sign else ():
+            if sign != trade.row.sign and trade.is_arguable and trade.row.kind in DEALS:
+                trade.row.kind = TradeKind.BUY if sign > 0 else TradeKind.SELL
             trade.row.sign_inferred, trade.row.sign = sign != trade.row.sign, sign
             trade.doubts = tuple(doubt for doubt in trade.doubts if doubt[0] != "sign")
     return True

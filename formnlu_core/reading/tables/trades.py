@@ -10,7 +10,7 @@ from formnlu_core.domain.rows import AmountBasis, TradeKind, Transaction
 from formnlu_core.domain.wording import squash
 from formnlu_core.reading.tables.entries import Entry
 from formnlu_core.reading.tables.grid.table import Table
-from formnlu_core.reading.tables.signs import Trade, column_odds, read_signs, written_odds
+from formnlu_core.reading.tables.signs import DEALS, Trade, column_odds, read_signs, written_odds
 from formnlu_core.reading.tables.text.cells import (
     ends_entity,
     names_class,
@@ -21,7 +21,7 @@ from formnlu_core.reading.tables.text.cells import (
 )
 from formnlu_core.reading.tables.text.date_order import DateReading, period_of, read_dates
 from formnlu_core.reading.tables.text.labels import Role
-from formnlu_core.reading.tables.text.money import Money, pay, read_currency, read_sums, settle_bases
+from formnlu_core.reading.tables.text.money import Money, in_cents, pay, read_currency, read_sums, settle_bases
 from formnlu_core.reading.tables.text.natures import is_nature, read_nature
 
 _FIGURES = "0123456789,.$()- "
@@ -39,7 +39,7 @@ class TradeReader:
         self._natures = sorted(table.columns_of(Role.NATURE)[: 1 + detailed])
         self._sides = dict.fromkeys(table.columns_of(Role.BOUGHT), 1) | dict.fromkeys(table.columns_of(Role.SOLD), -1)
         self._paid = [
-            (column, role, read_currency(table.columns[column].label))
+            (column, role, read_currency(table.columns[column].label), in_cents(table.columns[column].label))
             for role in (Role.CONSIDERATION, Role.PRICE, Role.NON_CASH)
             for column in table.columns_of(role)
         ]
@@ -57,6 +57,8 @@ class TradeReader:
             trades, acquisitions="acqui" in date_label and "dispos" not in date_label and self._notice.form == "603"
         )
         settle_bases([trade.row for trade in trades])
+        if self._table.scanned:
+            _doubt_missing_sums(trades)
         return trades
 
     def _trade(self, entry: Entry, reading: DateReading) -> Trade | None:
@@ -113,7 +115,7 @@ class TradeReader:
 
     def _read_payment(self, row: Transaction, cells: list[str]) -> None:
         sums: list[Money] = []
-        for column, role, headed in self._paid:
+        for column, role, headed, cents in self._paid:
             if not (text := read_text(cells[column])):
                 continue
             if row.consideration is None:
@@ -124,6 +126,8 @@ class TradeReader:
             for money in read_sums(cells[column]):
                 if role is Role.NON_CASH and not money.currency:
                     continue
+                if cents and not money.currency:
+                    money = Money(round(money.amount / 100, 8), "$", money.basis)
                 if stated and money.currency in (None, "$"):
                     money = Money(money.amount, stated, money.basis)
                 sums.append(Money(money.amount, money.currency, AmountBasis.PRICE) if role is Role.PRICE else money)
@@ -160,6 +164,16 @@ class TradeReader:
         return bool(trade.doubts and trade.doubts[-1][0] == "quantity") or bool(
             trade.row.nature and not trade.refers_on
         )
+
+
+def _doubt_missing_sums(trades: list[Trade]) -> None:
+    """OCR can pass over a short figure. So a deal may not lack the total that nearly all the table's deals have."""
+    deals = [trade for trade in trades if trade.row.price or (trade.row.kind in DEALS and trade.row.quantity)]
+    lacking = [trade for trade in deals if trade.row.total is None and (trade.row.price or not trade.row.consideration)]
+    for trade in lacking if 5 * len(lacking) <= len(deals) else ():
+        if trade.entry.row.inks is not None:
+            trade.row.amount, trade.row.amount_basis = None, None
+            trade.doubt("amount", "OCR found no total, though the table's other rows have one")
 
 
 @lru_cache(maxsize=1_000)

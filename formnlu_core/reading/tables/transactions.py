@@ -18,7 +18,6 @@ from formnlu_core.reading.tables.trades import TradeReader
 
 _DESCRIBED = (Role.NATURE, Role.CONSIDERATION, Role.PRICE, Role.BOUGHT, Role.SOLD, Role.VOTES)
 _COUNTS = ("quantity", "votes_affected")
-_MOST_ALTERNATIVES = 4
 
 
 def read_transactions(notice: Notice, tables: list[Table], pointed: bool, month_first: bool) -> bool:
@@ -115,7 +114,7 @@ def _report(notice: Notice, path: str, trade: Trade, kind: TradeKind | None, pro
         detail = f"the row says {kind}, but its figure and the change in votes both have the other sign"
         notice.checks.append(Check(field=f"{path}.kind", check="nature_contradicts_sign", detail=detail))
     for name, (reason, rivals) in doubts.items():
-        hold(notice, row, f"{path}.{name}", reason, rivals[:_MOST_ALTERNATIVES])
+        hold(notice, row, f"{path}.{name}", reason, rivals)
         if name == "amount" and row.amount_basis:
             setattr(row, row.amount_basis.value, None)
     if trade.period_assumed:
@@ -125,7 +124,7 @@ def _report(notice: Notice, path: str, trade: Trade, kind: TradeKind | None, pro
 
 def _fields(trade: Trade, name: str, choice: Choice) -> Iterator[tuple[str, list[Value]]]:
     """The fields that a doubtful cell fills, each with its other readings."""
-    row, rivals = trade.row, [rival for rival, probability in choice.rivals.items() if probability > 0.005]
+    row, rivals = trade.row, choice.alternatives
     if name == "date":
         ends = {"date_from": 0, "date_to": 1} if row.date_from and not trade.period_assumed else {"date": 0}
         for field, end in ends.items():

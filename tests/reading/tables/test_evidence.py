@@ -69,6 +69,7 @@ def test_a_nature_is_known_by_its_cells_under_a_vague_header():
     [
         ("Price; Value", "1.10; $1,100.00", 1.1, 1100),
         ("Price", "1.10", 1.1, None),
+        ("Price (cents)", "4.5", 0.045, None),
         ("Price", "$5,989,539.04", None, 5_989_539.04),
         ("Cash; Non-cash", "; 2,291,604", None, None),
     ],
@@ -106,6 +107,13 @@ def test_a_sign_is_inferred_when_one_choice_fits(change, signs):
     page = form("13/4/20; Alder; On market; ; 1,000", "14/4/20; Alder; On market; ; 400")
     rows = read(page, previous_votes=5000, present_votes=5000 + change).transactions
     assert [(t.sign, t.sign_inferred) for t in rows] == [(sign, sign is not None) for sign in signs]
+
+
+@pytest.mark.parametrize(("nature", "sign"), [("Acceptance of\n;; takeover bid", -1), ("Purchase", 1)])
+def test_the_arithmetic_overrules_only_words_that_can_go_either_way(nature, sign):
+    first, _, rest = nature.partition("\n")
+    page = form(f"13/4/20; Alder; {first}; ; 1,000\n{rest}")
+    assert read(page, previous_votes=5000, present_votes=4000).transactions[0].sign == sign
 
 
 def test_no_sign_is_inferred_when_two_choices_fit():
@@ -169,6 +177,12 @@ def test_a_price_that_lost_its_point_is_mended_or_held(unsure, amount):
     rows = (f"1{day}/4/20; Buy; {day}00; {price}" for day, price in enumerate(("1.45", "1.47", "148", "1.50"), 3))
     notice = read(form("See Annexure A"), typed_page(annexure("Date; Type; Quantity; Price", *rows), 2, unsure))
     assert [t.amount for t in notice.transactions] == [1.45, 1.47, amount, 1.5]
+
+
+def test_a_price_does_not_stand_in_for_a_total_that_ocr_missed():
+    rows = [f"1{day}/4/20; Buy; 100; 1.50; {'' if day == 4 else '150.00'}" for day in range(3, 9)]
+    notice = read(form("See Annexure A"), typed_page(annexure("Date; Type; Quantity; Price; Value", *rows), 2, ()))
+    assert (held(notice), notice.transactions[1].price) == ([("transactions.1.amount", None)], 1.5)
 
 
 def test_the_notices_period_chooses_among_a_dates_readings():

@@ -1,4 +1,4 @@
-"""Chooses each column's role. Every role is scored by the header, the form, the cells and the arithmetic between them."""
+"""Chooses each column's role, by scores from its header, the form, its cells and the arithmetic between columns."""
 
 import re
 from collections import defaultdict
@@ -18,7 +18,7 @@ from formnlu_core.reading.tables.text.cells import (
     read_text,
 )
 from formnlu_core.reading.tables.text.date_order import proven_order
-from formnlu_core.reading.tables.text.labels import DATES, Role, role_scores
+from formnlu_core.reading.tables.text.labels import DATES, PARTIES, Role, role_scores
 from formnlu_core.reading.tables.text.money import multiplies, read_currency, read_sums
 from formnlu_core.reading.tables.text.natures import is_nature
 
@@ -51,9 +51,9 @@ _WORDY = {Content.DATE: -4.0, Content.COUNT: -4.0, Content.DECIMAL: -4.0, Conten
 _COUNTS = {Content.COUNT: 2.0, Content.DECIMAL: 0.0, Content.MONEY: -6.0, Content.DATE: -5.0, Content.NATURE: -4.0}
 # How well each content suits a role, as against a column of no known role. Any other counts a little against it.
 _SUITS: dict[Role, dict[Content, float]] = {
-    **dict.fromkeys(DATES, {Content.DATE: 3.0}),
+    **{role: {Content.DATE: 3.0} for role in DATES},
     **dict.fromkeys((*_COUNTED, Role.BALANCE), _COUNTS),
-    **dict.fromkeys((Role.PERSON, Role.REGISTERED, Role.ENTITLED), {**_WORDY, Content.NAME: 2.0, Content.NATURE: -3.0}),
+    **{role: {**_WORDY, Content.NAME: 2.0, Content.NATURE: -3.0} for role in PARTIES},
     Role.NATURE: {**_WORDY, Content.NATURE: 4.0, Content.WORDS: 0.0},
     Role.CLASS: {**_WORDY, Content.CLASS: 2.5},
     Role.CONSIDERATION: {Content.MONEY: 3.0, Content.DECIMAL: 2.0, Content.COUNT: 0.5, Content.DATE: -5.0},
@@ -80,10 +80,10 @@ _FIGURE = re.compile(r"[-+( ]*(?P<money>(?:[A-Z]{0,3} ?[$£€]|[A-Z]{3})[-( ]*)
 
 @lru_cache(maxsize=4_000)
 def content_of(cell: str) -> Content | None:
-    if (figure := _FIGURE.fullmatch(cell)) and not (len(cell) == 8 and cell.isdigit() and cell[:2] == "20"):
-        if not figure["cents"] or cell.count(".") == 1:
-            priced = figure["money"] and read_currency(figure["money"])
-            return Content.MONEY if priced else Content.DECIMAL if figure["cents"] else Content.COUNT
+    figure = _FIGURE.fullmatch(cell)
+    if figure and cell.count(".") < 2 and not (len(cell) == 8 and cell.isdigit() and has_date(cell)):
+        priced = figure["money"] and read_currency(figure["money"])
+        return Content.MONEY if priced else Content.DECIMAL if figure["cents"] else Content.COUNT
     if not read_text(cell) or points_elsewhere(cell):
         return None
     if len(cell) == 3 and read_currency(cell):
@@ -168,9 +168,8 @@ def _add_arithmetic(
             support(balance, Role.BALANCE, _BY_ARITHMETIC + 2)
             support(change, Role.QUANTITY, 1)
     for first, second in combinations(whole, 2):
-        if 2 * sum(bool(one and one == other) for one, other in zip(counts[first], counts[second], strict=True)) > len(
-            cells[first]
-        ):
+        alike = sum(bool(one and one == other) for one, other in zip(counts[first], counts[second], strict=True))
+        if 2 * alike > len(counts[first]):
             support(first, Role.QUANTITY, 1)
             support(second, Role.VOTES, 1)
     figures = mostly(*_FIGURES)

@@ -3,12 +3,13 @@
 import datetime as dt
 import re
 from dataclasses import dataclass
+from functools import partial
 
 from formnlu_core.reading.documents.page import Inks
 from formnlu_core.reading.tables.grid.lines import Line, PageLines, Phrase
 from formnlu_core.reading.tables.text.cells import read_span, read_text
 from formnlu_core.reading.tables.text.misreadings import mend_signature_labels
-from formnlu_core.reading.tables.text.readings import look_again, readings_of
+from formnlu_core.reading.tables.text.readings import look_again, parse_date, readings_of
 
 _LABELS = re.compile(
     r"\b(?:(?P<name>print ?name|name(?: of signatory)?(?=:|$))|(?P<capacity>capacity|(?:title|position)(?=:|$))"
@@ -36,7 +37,7 @@ class Signature:
         look_again(inks)
         days: list[dt.date] = []
         for order in (month_first, not month_first):
-            readings = readings_of(self.date or "", inks, lambda text, order=order: (text, read_span(text, order)))  # type: ignore[misc]
+            readings = readings_of(self.date or "", inks, partial(parse_date, order))
             spans = sorted(readings.probabilities.items(), key=lambda pair: -pair[1])
             days += [first for (first, last), probability in spans if first == last and probability > 0.05]
         return list(dict.fromkeys(days))

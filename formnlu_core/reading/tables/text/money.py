@@ -34,6 +34,7 @@ _CURRENCIES = {
     **{"£": "GBP", "€": "EUR"},
 }
 _CURRENCY = re.compile(r"\b[A-Z]{3}\b|\b[A-Z]{1,2}(?=\$)|[£€]|(?<=\$)A\b")
+_IN_CENTS = re.compile(r"\b(?:cents|cps)\b|\(c\)|¢", re.I)
 _SCALES = {"c": 0.01, "¢": 0.01, "m": 1e6}
 
 
@@ -99,6 +100,11 @@ def _money(found: re.Match[str]) -> Money | None:
         return None
     in_total = _IN_TOTAL.search(before[-20:] + after[:10])
     return Money(_amount(found), currency, AmountBasis.PRICE if per_security else in_total and AmountBasis.TOTAL)
+
+
+def in_cents(label: str) -> bool:
+    """Whether a header says that its figures are."""
+    return _IN_CENTS.search(label) is not None
 
 
 def pay(trade: Transaction, sums: Sequence[Money]) -> None:

@@ -7,6 +7,9 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from formnlu_core.reading.documents.page import Ink, Inks
 from formnlu_core.reading.scheduling import together
+from formnlu_core.reading.tables.text.cells import Span, read_count, read_span, read_votes
+from formnlu_core.reading.tables.text.misreadings import is_well_formed, mend_count, mend_date, mend_money
+from formnlu_core.reading.tables.text.money import read_sums
 
 Meaning = TypeVar("Meaning", bound=Hashable)
 
@@ -26,6 +29,11 @@ class Choice(NamedTuple):
     probability: float
     rivals: dict[Any, float]  # the other values, the likeliest first
     inks: Inks
+
+    @property
+    def alternatives(self) -> list[Any]:
+        """The rivals that are worth showing to a reviewer."""
+        return [rival for rival, probability in self.rivals.items() if probability > 0.005][:4]
 
 
 @dataclass(slots=True)
@@ -70,6 +78,29 @@ def readings_of(text: str, inks: Inks, parse: Callable[[str], tuple[str, Meaning
     total = sum(probabilities.values()) + none
     shares = {value: probability / total for value, probability in probabilities.items()}
     return Readings(shares, none / total, texts, text, inks)
+
+
+def parse_count(text: str) -> tuple[str, float | None]:
+    text = mend_count(text)
+    return text, read_count(text) if is_well_formed(text.split("(")[0] or text) else None
+
+
+def parse_votes(text: str) -> tuple[str, float | None]:
+    text, count = parse_count(text)
+    return text, None if read_votes(text) is None else count
+
+
+def parse_money(text: str) -> tuple[str, float | None]:
+    text = mend_money(text)
+    sums = read_sums(text)
+    figures = sum(any(map(str.isdigit, word)) for word in text.split())
+    sound = len(text) > 20 or (is_well_formed(text) and figures <= len(sums) + ("@" in text))
+    return text, max(one.amount for one in sums) if sums and sound else None
+
+
+def parse_date(month_first: bool, text: str) -> tuple[str, Span | None]:
+    text = mend_date(text)
+    return text, read_span(text, month_first)
 
 
 def respelt(text: str, word: str, spelling: str) -> str:
