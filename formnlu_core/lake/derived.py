@@ -53,5 +53,9 @@ def _by_year(table: pa.Table) -> dict[int, pa.Table]:
 def _digest_of_rows(rows: pa.Table) -> str:
     hashed = hashlib.sha256(rows.schema.serialize())
     for batch in rows.to_batches():
-        hashed.update(pa.concat_batches([batch]).serialize())  # a copy, as a slice brings its neighbours' bytes
+        for name, column in zip(batch.column_names, batch.columns, strict=True):
+            hashed.update(f"{name} {len(column)} {column.null_count}".encode())
+            if column.null_count < len(column):
+                for buffer in pa.concat_arrays([column]).buffers():  # a copy, as a slice brings its neighbours' bytes
+                    hashed.update(buffer or b"")
     return hashed.hexdigest()[:16]

@@ -11,6 +11,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 import msgspec
 import pyarrow as pa
@@ -165,7 +166,9 @@ def read_ledger(store: Store) -> Ledger:
     return decode_ledger(store.read_if_present(LEDGER))
 
 
+@lru_cache(1)  # a night reads the same one many times
 def decode_ledger(held: bytes | None) -> Ledger:
+    """The result is shared, so change only a copy."""
     try:
         return msgspec.json.decode(held or b"{}", type=Ledger)
     except msgspec.DecodeError:  # with no ledger, every part is rebuilt

@@ -1,7 +1,6 @@
 """What the notices claim of a party's name and number, and the evidence on whether two claims are of one entity."""
 
 import math
-from collections import defaultdict
 from collections.abc import Sequence
 
 from msgspec import Struct
@@ -84,12 +83,12 @@ class Claim(Struct, gc=False):
 def commonest_spelling(sightings: Sequence[Sighting]) -> str:
     if len(sightings) == 1:
         return sightings[0].name
-    notices: dict[str, int] = defaultdict(int)
-    for seen in sightings:
-        notices[seen.name] += seen.notices
     # A name that is cut short of its legal form, or in capitals, is the worse title.
-    whole = {seen.name for seen in sightings if seen.style != Style.BARE}
-    return max(notices, key=lambda name: (name in whole, not name.isupper(), notices[name], name))
+    ranks: dict[str, tuple[bool, bool, int, str]] = {}
+    for seen in sightings:
+        notices = seen.notices + (ranks[seen.name][2] if seen.name in ranks else 0)
+        ranks[seen.name] = seen.style != Style.BARE, not seen.name.isupper(), notices, seen.name
+    return max(ranks.values())[-1]
 
 
 def is_namesake(claim: Claim, best: Claim, contested: bool, role: Role) -> bool:
@@ -141,12 +140,13 @@ def is_renaming(claim: Claim, other: Claim, role: Role) -> bool:
 
 def is_same_company(lesser: Claim, greater: Claim) -> bool:
     """For companies that no number joins: a stapled group's members, a foreign company, a name cut short."""
-    one, two = ("".join(core_words(claim.name)) for claim in (lesser, greater))
-    has_number = lesser.acn and greater.acn
-    if one == two and not has_number and Style.BARE in (lesser.style, greater.style):
-        return not lesser.totals_disagree(greater) and Style.PROPRIETARY not in (lesser.style, greater.style)
-    if not lesser.totals_agree(greater):
+    has_number, styles = lesser.acn and greater.acn, (lesser.style, greater.style)
+    may_be_cut = not has_number and Style.BARE in styles and Style.PROPRIETARY not in styles
+    agree = lesser.totals_agree(greater)
+    if not agree and not (may_be_cut and not lesser.totals_disagree(greater)):
         return False
+    one, two = ("".join(core_words(claim.name)) for claim in (lesser, greater))
+    if one == two or has_number or not agree:
+        return one == two
     same_digits = [*filter(str.isdigit, one)] == [*filter(str.isdigit, two)]
-    related = one.startswith(two) or two.startswith(one) or ratio(one, two) >= ALIKE
-    return one == two or (related and same_digits and not has_number)
+    return same_digits and (one.startswith(two) or two.startswith(one) or ratio(one, two) >= ALIKE)

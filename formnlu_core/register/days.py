@@ -23,20 +23,20 @@ class Days(NamedTuple):
     released: Reals
 
 
-def days_of(events: Events) -> Days:
-    released = np.floor((events["released_at"] + SYDNEY) / DAY)
+def days_of(events: Events, rows: Ints | slice = slice(None)) -> Days:
+    released = np.floor((events["released_at"][rows] + SYDNEY) / DAY)
     read = (
-        events["event_date"],
-        events.likeliest["event_date"],
-        events["signature_date"],
-        events["previous_notice_date"],
+        events["event_date"][rows],
+        events.likeliest["event_date"][rows],
+        events["signature_date"][rows],
+        events["previous_notice_date"][rows],
     )
     stated, guess, signed, previous = (np.where(day > 0, day, np.nan) for day in read)  # none is from before 1970
     # A slip in the year would stay current for ever.
-    latest = np.fmin(released, events["read_day"]) + EARLY
+    latest = np.fmin(released, events["read_day"][rows]) + EARLY
     signed = np.where(signed > latest, np.nan, signed)
     # A folder may be named for a financial year, so it does not count against a date that the signature bears out.
-    latest = np.fmin(latest, np.where(abs(stated - signed) < 31, np.nan, year_end(events["lodged_year"]) + EARLY))
+    latest = np.fmin(latest, np.where(abs(stated - signed) < 31, np.nan, year_end(events["lodged_year"][rows]) + EARLY))
     latest = np.fmin(latest, np.where(signed < previous, np.nan, signed + 2 * 365))
     stated = np.where(stated > latest, np.nan, stated)
 
@@ -49,9 +49,10 @@ def days_of(events: Events) -> Days:
 
 def due(day: Reals) -> Reals:
     """A notice is due on the second business day after its event."""
-    days = np.nan_to_num(day).astype("datetime64[D]")
-    last = np.busday_offset(days, 2, roll="backward", busdaycal=_business_days())
-    return np.where(np.isnan(day), np.nan, last.astype(np.int64))
+    days = np.nan_to_num(day).astype(np.int64)
+    calendar = np.arange(days.max(initial=0) + 1).astype("datetime64[D]")  # far fewer days than notices
+    last = np.busday_offset(calendar, 2, roll="backward", busdaycal=_business_days()).astype(np.int64)
+    return np.where(np.isnan(day), np.nan, last[days])
 
 
 def end_of(day: Reals) -> Reals:

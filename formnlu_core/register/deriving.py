@@ -14,7 +14,7 @@ from formnlu_core.register.corroboration.findings import Finding
 from formnlu_core.register.corroboration.parties import corroborate_parties
 from formnlu_core.register.days import days_of
 from formnlu_core.register.event_cache import load_events
-from formnlu_core.register.events import Events
+from formnlu_core.register.events import DATES, Events
 from formnlu_core.register.freshness import ALIASES
 from formnlu_core.register.naming import Role
 from formnlu_core.register.parties import (
@@ -61,7 +61,10 @@ def derive(store: Store, ledger: Ledger, written_aliases: bytes, *, keep_cache: 
     chain = np.where(placed, np.unique(company * len(holders.keys) + holder, return_inverse=True)[1], NOBODY)
     findings += corroborate_figures(events, days, chain, companies.of_event)
 
-    links = chains.links_of(events, days_of(events), chain)
+    redated = np.array([finding.event for finding in findings if finding.field in DATES], np.int64)
+    for column, changed in zip(days, days_of(events, redated), strict=True):
+        column[redated] = changed
+    links = chains.links_of(events, days, chain)
     links.doubt[suspected] = Doubt.NO_NAME
     links = chains.in_order(links.take(np.flatnonzero(placed)), events)
     if (closes_nothing := (links.form == 605) & np.isnan(links.day)).any():  # only a lone notice is left undated

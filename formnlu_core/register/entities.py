@@ -6,6 +6,7 @@ total votes that their notices imply: never by likeness alone.
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cache
 
 from formnlu_core.register.aliases import Alias
 from formnlu_core.register.claims import (
@@ -70,6 +71,11 @@ def _company_name(key: str) -> str:
 
 def _resolve_by_name(same_name: list[Sighting], titles: dict[str, str], role: Role) -> None:
     """Those whose own number did not stand go to the name's, if it has just one."""
+    if len(same_name) == 1:  # as most are
+        seen = same_name[0]
+        if not seen.entity_key:
+            seen.entity_key, seen.entity = f"name:{seen.name_key}", seen.name
+        return
     if not (rest := [seen for seen in same_name if not seen.entity_key]):
         return
     acns = {seen.entity_key for seen in same_name} - {""}
@@ -87,31 +93,36 @@ def _resolve_by_name(same_name: list[Sighting], titles: dict[str, str], role: Ro
 
 def _join_by_totals(sightings: Iterable[Sighting]) -> None:
     """A company joins a better known one only if just one fits, so that no name links two others."""
-    entities: dict[str, Claim] = {}
+    members: dict[str, list[Sighting]] = defaultdict(list)
     for seen in sightings:
-        if seen.entity_key in entities:
-            entities[seen.entity_key].add(seen)
-        else:
-            entities[seen.entity_key] = Claim.of(seen)
-    for key, entity in entities.items():
-        entity.acn = key if key.isdigit() else ""
-    names = sorted({(stem(seen.name_key), key) for key, entity in entities.items() for seen in entity.sightings})
+        members[seen.entity_key].append(seen)
+    names = sorted({(seen.name_key, key) for key, found in members.items() for seen in found})
+
+    @cache
+    def whole(key: str) -> Claim:
+        first, *others = members[key]
+        claim = Claim.of(first)
+        for seen in others:
+            claim.add(seen)
+        claim.acn = key if key.isdigit() else ""
+        return claim
 
     def rank(key: str) -> tuple[bool, int, str]:
-        return bool(entities[key].acn), entities[key].notices, key
+        return key.isdigit(), whole(key).notices, key
 
     fitting: dict[str, set[str]] = defaultdict(set)
     for place, (name, key) in enumerate(names):
+        start = stem(name)[:SHARED_START]
         for other_name, other in names[place + 1 : place + 1 + MOST_COMPARED]:
-            if not other_name.startswith(name[:SHARED_START]):
+            if not other_name.startswith(start):
                 break
             lesser, greater = sorted((key, other), key=rank)
-            if key != other and is_same_company(entities[lesser], entities[greater]):
+            if key != other and is_same_company(whole(lesser), whole(greater)):
                 fitting[lesser].add(greater)
     for key in sorted(fitting, key=rank, reverse=True):
-        targets = {(seen.entity_key, seen.entity) for other in fitting[key] for seen in entities[other].sightings}
+        targets = {(seen.entity_key, seen.entity) for other in fitting[key] for seen in members[other]}
         if len(targets) == 1:
-            for seen in entities[key].sightings:
+            for seen in members[key]:
                 (seen.entity_key, seen.entity), seen.basis = min(targets), "total_votes"
 
 

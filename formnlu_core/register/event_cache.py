@@ -3,9 +3,9 @@
 The files are only a cache, and safe to delete.
 """
 
+import zlib
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -17,6 +17,8 @@ from formnlu_core.register.parts import Part
 from formnlu_core.storage.base import Store
 
 PARTS_IN_A_FILE = 16
+_NONE = SCHEMA.empty_table()
+_FORMAT = zlib.crc32(str(SCHEMA).encode())
 _COMPRESSED = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)  # most columns are nearly all null
 
 
@@ -28,25 +30,40 @@ def load_events(store: Store, parts: Sequence[Part], *, keep: bool) -> Events:
 
     with ThreadPoolExecutor(4) as threads:
         found = threads.map(load, range(0, len(parts), PARTS_IN_A_FILE))
-        return Events(pa.concat_tables([SCHEMA.empty_table(), *found]))
+        return Events(pa.concat_tables([_NONE, *found]))
+
+
+def _checksum(data: bytes | memoryview) -> bytes:
+    return zlib.crc32(data, _FORMAT).to_bytes(4)
 
 
 def _refreshed(store: Store, key: str, parts: Sequence[Part], keep: bool) -> pa.Table:
-    held, stamps = SCHEMA.empty_table(), set()
-    with suppress(pa.ArrowException, OSError, KeyError, TypeError):  # absent, damaged or another release's
-        data = store.read_if_present(key) or b""
-        cached = pa.ipc.open_file(data, options=pa.ipc.IpcReadOptions(use_threads=False)).read_all()
-        cached.validate(full=True)
-        if cached.schema.equals(SCHEMA):
-            held, stamps = cached, set(cached.schema.metadata[b"stamps"].decode().split())
+    held, stamps = _decoded(store.read_if_present(key) or b"")
     if stamps == {part.stamp for part in parts}:
         return held
     unchanged = pa.array([part.name for part in parts if part.stamp in stamps], pa.string())
     fresh = [events_of(part) for part in parts if part.stamp not in stamps]
     events = pa.concat_tables([held.filter(pc.is_in(held["part"], unchanged)), *fresh]).combine_chunks()
     if keep:
-        sink, schema = pa.BufferOutputStream(), SCHEMA.with_metadata({"stamps": " ".join(p.stamp for p in parts)})
-        with pa.ipc.new_file(sink, schema, options=_COMPRESSED) as file:
-            file.write_table(events)
-        store.write(key, sink.getvalue().to_pybytes())
+        store.write(key, _encoded(events, [part.stamp for part in parts]))
     return events
+
+
+def _encoded(events: pa.Table, stamps: list[str]) -> bytes:
+    filled = events.drop_columns([name for name in SCHEMA.names if 0 < len(events) == events[name].null_count])
+    sink, schema = pa.BufferOutputStream(), filled.schema.with_metadata({"stamps": " ".join(stamps)})
+    with pa.ipc.new_file(sink, schema, options=_COMPRESSED) as file:
+        file.write_table(filled)
+    data: bytes = sink.getvalue().to_pybytes()
+    return data + _checksum(data)
+
+
+def _decoded(data: bytes) -> tuple[pa.Table, set[str]]:
+    """The events, and the stamps of their parts. Nothing, if the file is absent, damaged or another release's."""
+    if len(data) <= 4 or data[-4:] != _checksum(memoryview(data)[:-4]):
+        return _NONE, set()
+    filled = pa.ipc.open_file(pa.py_buffer(data)[:-4], options=pa.ipc.IpcReadOptions(use_threads=False)).read_all()
+    nulls = {kind: pa.nulls(len(filled), kind) for kind in set(SCHEMA.types)}
+    found = dict(zip(filled.column_names, filled.columns, strict=True))
+    columns = [found.get(field.name, nulls[field.type]) for field in SCHEMA]
+    return pa.table(columns, SCHEMA), set(filled.schema.metadata[b"stamps"].decode().split())

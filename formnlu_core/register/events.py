@@ -102,6 +102,9 @@ class Events:
             self._columns[name] = self.table[name].combine_chunks()
         return self._columns[name]
 
+    def is_blank(self, name: str) -> bool:
+        return bool(self.table[name].null_count == len(self))
+
     def has(self, mark: str, name: str) -> Flags:
         """Whether each event's value is `held`, or `scanned`."""
         flags: Flags = (self[mark] & Field[name].value) != 0

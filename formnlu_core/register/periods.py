@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from formnlu_core.register.chains import Doubt, Links, before, follows
@@ -36,15 +35,22 @@ def positions_table(events: Events, links: Links, companies: Parties, holders: P
     event = event[order]
     company, holder = companies.of_event[event], holders.of_event[event]
 
+    rows = np.concatenate([opens, np.arange(len(links.event))])[order]
+    places = np.flatnonzero(order < len(opens))  # of the inferred rows
+
     def both(name: str) -> NDArray[Any]:
-        nothing = np.full(len(opens), -1 if name in _WORDS else np.nan)
-        return np.concatenate([inferred.get(name, nothing), stated[name]])[order]
+        column = stated[name][rows]
+        column[places] = inferred[name][order[places]] if name in inferred else -1 if name in _WORDS else np.nan
+        return column
 
     def texts(name: str) -> pa.Array:
         codes, distinct = events.coded(name)
         return _chosen(distinct, codes[event])
 
-    columns = {name: both(name) for name in stated} | {
+    columns: dict[str, Any] = {
+        name: both(name) if _has_any(column, name in inferred) else None for name, column in stated.items()
+    }
+    columns |= {
         "company_key": companies.keys.take(company),
         "company": companies.names.take(company),
         "ticker": tickers.take(company),
@@ -57,7 +63,9 @@ def positions_table(events: Events, links: Links, companies: Parties, holders: P
         **{name: events[name][event] for name in ("page", "lodged_year")},
     }
     columns |= {name: _chosen(pa.array(words), columns[name]) for name, words in _WORDS.items()}
-    return pa.table([_typed(columns[field.name], field.type) for field in POSITIONS.schema], POSITIONS.schema)
+    return pa.table(
+        [_typed(columns[field.name], field.type, len(rows)) for field in POSITIONS.schema], POSITIONS.schema
+    )
 
 
 def _periods(events: Events, links: Links, company: Ints) -> Columns:
@@ -82,10 +90,13 @@ def _periods(events: Events, links: Links, company: Ints) -> Columns:
     soonest = np.minimum.accumulate((np.nan_to_num(known) + offset)[::-1])[::-1] - offset
     known_until = np.where(has_next, np.fmax(np.roll(soonest, -1), known), np.nan)
 
-    has_figures = named & ~closes
-    beside = {name: np.where(has_figures, events[name][links.event], np.nan) for name in MEASURES}
-    beside["previous_holding_pct"] = np.where(named, events["previous_holding_pct"][links.event], np.nan)
-    beside |= {name: np.where(has_figures, events[name][links.event], np.nan) for name in SHARES}
+    def copied(name: str) -> Reals:
+        if events.is_blank(name):
+            return blank
+        return np.where(named & (~closes | name.startswith("previous")), events[name][links.event], np.nan)
+
+    blank = np.full(len(gap), np.nan)
+    beside = {name: copied(name) for name in (*MEASURES, *SHARES)}
     moves = _moves(links, closes, named & (events["form"][links.event] > 0))
     return {
         **moves,
@@ -229,11 +240,18 @@ def _chosen(texts: pa.Array, places: Ints) -> pa.Array:
     return texts.take(pa.array(places, mask=places < 0))
 
 
-def _typed(column: NDArray[Any] | pa.Array, kind: pa.DataType) -> pa.Array:
+def _has_any(column: NDArray[Any], elsewhere: bool) -> bool:
+    return elsewhere or column.dtype.kind != "f" or not np.isnan(column).all()
+
+
+def _typed(column: NDArray[Any] | pa.Array | None, kind: pa.DataType, count: int) -> pa.Array:
+    if column is None:
+        return pa.nulls(count, kind)
     if not isinstance(column, np.ndarray) or column.dtype.kind != "f":
         return column
     missing = np.isnan(column)
-    values = pa.array(np.where(missing, 0, column), mask=missing)  # what lies under a null must not vary
-    if not pa.types.is_floating(kind):
-        values = pc.cast(values, pa.int32() if pa.types.is_date(kind) else pa.int64(), safe=False)
-    return values.cast(kind)
+    column[missing] = 0  # what lies under a null must not vary
+    stored = np.float64 if pa.types.is_floating(kind) else np.int32 if pa.types.is_date(kind) else np.int64
+    valid = pa.py_buffer(np.packbits(~missing, bitorder="little"))
+    buffers = [valid, pa.py_buffer(column.astype(stored, copy=False))]
+    return pa.Array.from_buffers(pa.from_numpy_dtype(stored), count, buffers).cast(kind)

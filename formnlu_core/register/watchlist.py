@@ -8,14 +8,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-import charset_normalizer
-
 from formnlu_core.errors import UsageError
 from formnlu_core.register.database import Database
 from formnlu_core.register.lookup import acn_in, matching, ticker_in
 from formnlu_core.register.naming import Role, name_key, stem
 from formnlu_core.register.queries import Watched
-from formnlu_core.storage.spreadsheets import MOST_TITLE_ROWS, SEPARATORS
+from formnlu_core.storage.spreadsheets import MOST_TITLE_ROWS, SEPARATORS, decode_text
 
 # The headings of the columns that name a party, the surest first.
 _HEADINGS = (
@@ -65,9 +63,7 @@ def _entries_in(file: Path) -> Iterator[Entry]:
         data = file.read_bytes()
         if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
             raise UsageError(f"{file} is a workbook: save it as CSV or text")
-        text = str(
-            charset_normalizer.from_bytes(data, threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best() or ""
-        )
+        text = decode_text(data)
         tables = [
             list(csv.reader(io.StringIO(text, newline=""), delimiter=s, skipinitialspace=True)) for s in SEPARATORS
         ]

@@ -54,7 +54,11 @@ def find_witnesses(events: Events, day: Ints, name: str, states: Ints, asking: I
     from pixels if that can be, and the earliest, so that it stays the same as the lake grows.
     """
     rows = np.flatnonzero(np.isin(states, wanted) & (states >= 0))
-    rows = rows[np.lexsort((events["serial"][rows], day[rows], events.has("scanned", name)[rows], states[rows]))]
+    rank = (
+        events.has("scanned", name)[rows] * 2**62 + day[rows] * 2**42 + (events["serial"][rows] >> 22).astype(np.int64)
+    )
+    rows = rows[np.argsort(rank)]
+    rows = rows[np.argsort(states[rows], kind="stable")]
     starts, ends = (np.searchsorted(states[rows], wanted, side) for side in ("left", "right"))
     witnesses, waiting = np.full(len(asking), NO_WITNESS), np.flatnonzero(starts < ends)
     while len(waiting):
