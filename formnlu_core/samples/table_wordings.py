@@ -237,6 +237,7 @@ INTERESTS = {
         "relevant interest under <law> being a relevant interest held through a body corporate {that it controls|"
         "(namely <holder>) in which its voting power is more than 20%}",
         "{director|related bodies corporate and associates|controlled entity|subsidiary|fund member|beneficiary}",
+        "{son|daughter|wife|husband|spouse|family member|related party}{| of <person>}",
     ),
     "none": (
         "{|pursuant to |relevant interest under |under }<law>",

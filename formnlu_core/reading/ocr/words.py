@@ -146,7 +146,7 @@ def _words_of(scan: Scan, walls: dict[int, list[float]], number: int) -> list[_W
 
 def _spans(text: str, walls: list[int]) -> list[tuple[int, int]]:
     """Of its words, which part at spaces, and at these places unless that would leave a lone character."""
-    spans = []
+    spans: list[tuple[int, int]] = []
     for found in _WORD.finditer(text):
         start, end = found.span()
         spans += pairwise([start, *sorted({wall for wall in walls if start + 1 < wall < end - 1}), end])

@@ -32,9 +32,10 @@ _TWIN = 1000.0  # a figure is the same as another that should be: the votes, or 
 _PRODUCT = 100.0  # count times price is the total, or the total is the count times a round price
 _REPEATED, _IN_ORDER, _ON_THE_DAY = 5.0, 5.0, 30.0
 _EARLY, _LATE = 0.05, 0.002  # a date is before the notice's period, or after the event
+_ANY_DATE = 0.3  # most misreadings are one or the other
 _ODD_STYLE, _ODD_PRICE, _SLIP = 0.1, 0.05, 1e-5
 _NEIGHBOURS = 5  # rows on either side, whose prices should be near
-_BORROWED = 0.01  # the share of a cell's unlisted readings that one value, offered by its twin, may have
+_BORROWED = 0.05  # the share of a cell's unlisted readings that one value, offered by its twin, may have
 
 
 def proofread_counts(
@@ -49,21 +50,25 @@ def proofread_counts(
     `stated` are counts that the notice gives elsewhere, and `sums` what the row says was paid.
     """
     counts = readings_of(entry.row.cell(entry.column), entry.row.inks_of(entry.column), parse_count)
-    twin = votes_column if votes_column != entry.column else None
+    written = entry.row.cell(votes_column)
+    is_count = "%" not in written and any(map(str.isdigit, written))
+    twin = votes_column if votes_column != entry.column and is_count else None
     votes = readings_of(entry.row.cell(twin), entry.row.inks_of(twin), parse_votes)
 
-    def evidence(twins: dict[float, float], count: float) -> float:
+    def evidence(twins: dict[float, float], unlisted: float, count: float) -> float:
         # The same print misleads OCR in the same way twice, so the twin counts for less than a second witness would.
-        odds: float = (1 + _TWIN * twins.get(abs(count), 0) ** 0.6) * _by_product(abs(count), sums) ** 0.5
+        odds: float = (1 + _TWIN * twins.get(abs(count), unlisted) ** 0.6) * _by_product(abs(count), sums) ** 0.5
         return odds * _TWIN if count and abs(count) in stated else odds
 
-    sides = zip(names, (entry.column, twin), (counts, votes), (_sizes(votes), _sizes(counts)), strict=True)
-    for name, column, own, twins in sides:
+    sides = zip(names, (entry.column, twin), (counts, votes), (votes, counts), strict=True)
+    sizes = {id(counts): _sizes(counts), id(votes): _sizes(votes)}
+    for name, column, own, other in sides:
+        twins = sizes[id(other)]
         if column is None or (own is votes and not own.probabilities):
             continue
-        for size in twins.keys() - _sizes(own).keys():
+        for size in twins.keys() - sizes[id(own)].keys():
             own.probabilities[size], own.texts[size] = _BORROWED * own.none, f"{size:,.0f}"
-        choice = own.choose(partial(evidence, twins))
+        choice = own.choose(partial(evidence, twins, _BORROWED * other.none if twins and other.inks else 0))
         entry.choices[name], entry.cells[column] = choice._replace(inks=counts.inks + votes.inks), choice.text
     if entry.column is not None:
         entry.count = read_count(entry.cells[entry.column])
@@ -174,7 +179,7 @@ def _proofread_dates(table: Table, entries: list[Entry], notice: Notice) -> None
     choices = {}
     for place, (row, own) in enumerate(zip(dated, readings, strict=True)):
         around = sorted(span for span in spans[max(place - 1, 0) : place] + spans[place + 1 : place + 2] if span)
-        choice = own.choose(partial(_date_evidence, notice, around, sure, own))
+        choice = own.choose(partial(_date_evidence, notice, around, sure, own), _ANY_DATE if notice.event_date else 1)
         # With no year, or the other way about, it is judged with the table's other dates.
         unparsed = not own.probabilities and (has_date(mend_date(own.text)) or sum(map(str.isdigit, own.text)) < 3)
         choices[id(row)] = choice._replace(text=mend_date(own.text), probability=1.0) if unparsed else choice

@@ -111,7 +111,7 @@ def _within(annexure: str | None, labels: set[str]) -> bool:
     return annexure is not None and (not labels or annexure in labels)
 
 
-def _holding(table: Table, row: TableRow, number: int, form: str) -> Holding | None:
+def _holding(table: Table, row: TableRow, number: int, form: str | None) -> Holding | None:
     counts = [parse_votes(row.cells[index]) for index in sorted(table.roles.get(Role.VOTES, []))]
     counts = counts or [parse_votes(row.cells[index]) for index in sorted(table.roles.get(Role.QUANTITY, []))]
     votes = [None if count is None else round(count) for count in counts]

@@ -133,5 +133,7 @@ def _fields(trade: Trade, name: str, choice: Choice) -> Iterator[tuple[str, list
         sizes = dict.fromkeys(abs(rival) * (row.sign or 1) for rival in rivals)
         if getattr(row, name) is not None or name == "quantity":
             yield name, [size for size in sizes if size != getattr(row, name)]
+        if name == "quantity" and row.votes_affected is not None and "votes_affected" not in trade.entry.choices:
+            yield "votes_affected", []  # the one cell gave both
     else:
         yield "amount" if name == "amount" or row.total is None else "price", rivals

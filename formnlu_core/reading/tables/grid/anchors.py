@@ -88,7 +88,8 @@ class _CountAnchors:
         return any(self._texts[index][column][-1:].isdigit() for column in self._figures)
 
     def _dated(self, index: int) -> bool:
-        return self._date is not None and self._lines[index].dates > 0 and has_date(self._texts[index][self._date])
+        may_be = self._lines[index].dates > 0 or self._cut.inks is not None  # a line's shapes precede OCR's mending
+        return may_be and self._date is not None and has_date(self._texts[index][self._date])
 
     def _stands_alone(self, index: int) -> bool:
         """A dated line with no count is a row if it says something, and does not end a range begun above."""

@@ -78,7 +78,8 @@ def header_at(sheet: PageLines, lines: list[Line], index: int, first: int, last:
 
 def form_header(sheet: PageLines, lines: list[Line], first: int, last: int, section: Section) -> Header | None:
     """The top of the ruled table under a section's heading, if it has the form's columns. It need not be legible."""
-    start = next((index for index in range(first, min(first + 7, last)) if lines[index].gridded), None)
+    ruled = (index for index in range(first, min(first + 7, last)) if lines[index].gridded)
+    start = next((index for index in ruled if lines[index].end - lines[index].start <= 8 * lines[index].phrases), None)
     if start is None or section.table == "holdings":
         return None
     end, left, right = start + 1, lines[start].left, lines[start].right

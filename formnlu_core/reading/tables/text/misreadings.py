@@ -11,6 +11,7 @@ from formnlu_core.domain.vocabulary import MONTH, MONTHS
 _DIGITS = str.maketrans("OoDlI|SB", "00011158")
 _MOSTLY_DIGITS = re.compile(r"(?<![A-Za-z])[OoDlI|SB]{1,2}(?=[,./]?\d)|(?<=[\d,])[Oo]{1,2}(?!\S)")
 _DAY = re.compile(rf"^[BSlI](?=[- /]?(?i:{MONTH}))")
+_POINTED = re.compile(r"\d\d?[,.]\d\d?[,.]\d{2,4}")
 _SEPARATED = re.compile(r"(?<![\d,.])\d+(?:\s?[,.]{1,2}\s?\d+)+")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:_\d{3})+(?P<cents>_\d\d)?|[1-9]\d{0,2}(?:_\d{3})*_\d{3}(?P<joined>\d\d)")
 _WELL_FORMED = re.compile(r"(?:[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d*|0)?(?:\.\d+)?")
@@ -58,6 +59,7 @@ def mend_date(text: str) -> str:
         near = process.extract(word[0].lower(), _MONTHS, scorer=OSA.distance, score_cutoff=1)
         return near[0][0].capitalize() if near and near[0][1] and len({name[:3] for name, *_ in near}) == 1 else word[0]
 
+    text = text.replace(",", ".") if _POINTED.fullmatch(text) else text
     text = _DAY.sub(lambda found: found[0].translate(_DIGITS), text)
     text = _SPACED.sub("", _TO.sub(" to ", text)).replace("  ", " ").replace(" \n", "\n").strip()
     return re.sub(r"(?<=\d[- /])[A-Za-z]{3}\b|[A-Za-z]{5,}", month, _in_digits(text))

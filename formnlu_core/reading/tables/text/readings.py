@@ -48,12 +48,12 @@ class Readings(Generic[Meaning]):
     def likeliest(self) -> Meaning | None:
         return max(self.probabilities, key=self.probabilities.__getitem__, default=None)
 
-    def choose(self, evidence: Callable[[Meaning], float] = lambda _: 1.0) -> Choice:
-        """`evidence` is how many times likelier a value is for all that the notice says elsewhere."""
+    def choose(self, evidence: Callable[[Meaning], float] = lambda _: 1.0, otherwise: float = 1.0) -> Choice:
+        """`evidence` is how much likelier a value is for all that the notice says, and `otherwise` any other."""
         weights = {value: probability * evidence(value) for value, probability in self.probabilities.items()}
         if not weights:
             return Choice(self.text, 0.0, {}, self.inks)
-        total = sum(weights.values()) + self.none
+        total = sum(weights.values()) + otherwise * self.none
         best, *rivals = sorted(weights, key=weights.__getitem__, reverse=True)
         return Choice(self.texts[best], weights[best] / total, {one: weights[one] / total for one in rivals}, self.inks)
 
@@ -100,7 +100,10 @@ def parse_money(text: str) -> tuple[str, float | None]:
 
 def parse_date(month_first: bool, text: str) -> tuple[str, Span | None]:
     text = mend_date(text)
-    return text, read_span(text, month_first)
+    span = read_span(text, month_first)
+    # A range with one end spoilt would pass for a day and a remark.
+    has_more = ":" not in text and len(_DIGIT.findall(text)) > 8
+    return text, None if span and span[0] == span[1] and has_more else span
 
 
 def respelt(text: str, word: str, spelling: str) -> str:
