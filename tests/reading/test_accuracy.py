@@ -43,11 +43,11 @@ def test_pdfs_through_pdfminer(shared_data):
 
 
 def test_typed_scans(shared_data):
-    assert_meets(scored(shared_data, "typed", "form-nlu/val_images", summary_only=True), 99, 0.5, 4)
+    assert_meets(scored(shared_data, "typed", "form-nlu/val_images", summary_only=True), 99.5, 0.2, 1.5)
 
 
 def test_handwriting(shared_data):
-    assert_meets(scored(shared_data, "handwritten", "handwritten", summary_only=True), 85, 2, 40)
+    assert_meets(scored(shared_data, "handwritten", "handwritten", summary_only=True), 88, 2, 26)
 
 
 def test_faxed_pdfs(shared_data):
@@ -58,7 +58,7 @@ def test_faxed_pdfs(shared_data):
         )
 
     golds = enumerate(load_gold(shared_data / "gold" / "pdf.jsonl"), 1000)
-    assert_meets(score((gold, faxed(seed, gold)) for seed, gold in golds if gold["form"] != "other"), 95, 1, 15)
+    assert_meets(score((gold, faxed(seed, gold)) for seed, gold in golds if gold["form"] != "other"), 98, 0.6, 6)
 
 
 @pytest.mark.parametrize(("task", "measure", "least"), [("a", "map", 72), ("b", "weighted_f1", 99.65)])
