@@ -116,7 +116,7 @@ class TradeReader:
     def _read_payment(self, row: Transaction, cells: list[str]) -> None:
         sums: list[Money] = []
         for column, role, headed, cents in self._paid:
-            if not (text := read_text(cells[column])):
+            if not (cells[column] and (text := read_text(cells[column]))):
                 continue
             if row.consideration is None:
                 row.consideration = text

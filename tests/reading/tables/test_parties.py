@@ -99,6 +99,7 @@ def test_a_section_that_says_nil_was_read():
         SIGNED,
         "Signature\n\nName: Jo Birch\nTitle: Director\nDate: 1 July 2020",
         "7. Signature\n\n                    Dated the 1st day of July 2020\n\nJo Birch - Director",
+        "Signature\n\nDated the 01 day of July 2020\n\nJo Birch - Director",
         "Sign here\n\nDated: 07/01/2020\nJo Birch\nDirector",
     ],
 )

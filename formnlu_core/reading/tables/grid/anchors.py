@@ -46,7 +46,17 @@ def gather_rows(sheet: PageLines, lines: list[Line], cut: Cut, roles: Roles) -> 
     shared = columns(*PARTIES, Role.NATURE, Role.DATE, Role.CLASS, Role.ASSOCIATION, Role.ADDRESS)
     figures = columns(*COUNTS, Role.CONSIDERATION, Role.PRICE)
     counted = _CountAnchors(lines, cut, counts, dates, figures)
+    if all(counted.counted) and _are_whole(lines, cut, shared):
+        return banding.line_rows()
     return banding.rows(counted.among, counts[0], shared)
+
+
+def _are_whole(lines: list[Line], cut: Cut, worded: list[int]) -> bool:
+    """Whether each line is a dated row with nothing left to share, as on most pages of a long annexure."""
+    if len(lines) < 10 or not all(line.dates for line in lines):
+        return False
+    columns = ({texts[column] for texts in cut.texts} for column in worded)
+    return all(len(own) == 1 or ("" not in own and not any(map(opens_range, own))) for own in columns)
 
 
 class _CountAnchors:

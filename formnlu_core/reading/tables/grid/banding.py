@@ -33,6 +33,10 @@ class Banding:
         self._sheet, self._lines, self._cut = sheet, lines, cut
         self._middles = [(line.top + line.bottom) / 2 for line in lines]
 
+    def line_rows(self) -> list[TableRow]:
+        """A row to each line."""
+        return list(map(self._line_row, range(len(self._lines))))
+
     def rows(self, anchors_of: Anchors, key: int, shared: list[int]) -> list[TableRow]:
         """`key` is the anchors' column. A ruled cell in a `shared` column may speak for several rows."""
         bands = self._bands(key)

@@ -1,6 +1,8 @@
 """Which of the lines below a header belong to its table."""
 
 import re
+from itertools import compress
+from operator import not_
 
 from formnlu_core.domain.vocabulary import MONTH
 from formnlu_core.domain.wording import squash
@@ -17,11 +19,6 @@ _BULLET = re.compile(r"(?:\W|\(?\w\w?[.)]|\d|Note:?) ")
 _PART_OF_CELL = re.compile(rf"(?:{MONTH}|\w+day|various|between|from)\b", re.I)
 
 
-def is_data(line: Line) -> bool:
-    """Whether it could be a trade: a date and a figure, in columns."""
-    return bool(line.dates and line.numbers) and line.phrases > 1 and line.end - line.start < 9 * line.phrases
-
-
 def body_lines(
     sheet: PageLines, lines: list[Line], columns: list[TableColumn], trades: bool, was_gridded: bool | None
 ) -> tuple[list[Line], list[Line]]:
@@ -32,28 +29,30 @@ def body_lines(
     """
     if not lines:
         return [], []
-    data = [line for line in lines if is_data(line)] if trades else []
+    data = [line for line in lines if line.is_data] if trades else []
     if data:
         gridded = 2 * sum(line.gridded for line in data) > len(data)
     else:
         gridded = any(line.gridded for line in lines[:2]) if was_gridded is None else was_gridded
     if gridded and trades:
-        inside = [line.gridded or is_data(line) for line in lines]
+        inside = [line.gridded or line.is_data for line in lines]
     elif gridded:
         inside = _in_first_grid(sheet, lines, len(columns), was_gridded is not None)
     else:
-        inside = [not _is_prose(line, columns) for line in lines]
+        inside = [line.is_data or not _is_prose(line, columns) for line in lines]
         if trades and data:
             above = [None, *lines]
-            inside = [own and not _is_caption(lines[i], above[i], columns) for i, own in enumerate(inside)]
+            inside = [
+                own and (line.is_data or not _is_caption(line, up, columns))
+                for own, line, up in zip(inside, lines, above, strict=False)
+            ]
         if not trades:
             far = [low.top - up.bottom > _FAR * low.height for up, low in zip([lines[0], *lines], lines, strict=False)]
             end = next((index for index in range(len(lines)) if far[index] or not inside[index]), len(lines))
             if was_gridded is False and not any(line.phrases > 1 for line in lines[:end]):
                 end = 0
             inside = [index < end for index in range(len(lines))]
-    pairs = list(zip(lines, inside, strict=True))
-    return [line for line, own in pairs if own], [line for line, own in pairs if not own]
+    return list(compress(lines, inside)), list(compress(lines, map(not_, inside)))
 
 
 def side_by_side(columns: list[TableColumn]) -> list[list[TableColumn]]:
@@ -80,7 +79,7 @@ def label_columns(sheet: PageLines, above: list[Line], columns: list[TableColumn
 
 def _is_prose(line: Line, columns: list[TableColumn]) -> bool:
     """One phrase that runs across columns."""
-    if line.phrases > 2 or is_data(line) or (line.phrases == 2 and not _BULLET.match(line.text)):
+    if line.phrases > 2 or (line.phrases == 2 and not _BULLET.match(line.text)):
         return False
     covered = sum(line.left < (column.left + column.right) / 2 < line.right for column in columns)
     return covered > 1 and (line.phrases == 1 or line.end - line.start > 12)

@@ -7,9 +7,9 @@ from itertools import pairwise
 from formnlu_core.domain.forms import Form, Section
 from formnlu_core.reading.documents.page import Ink, Page
 from formnlu_core.reading.tables.grid.anchors import gather_rows
-from formnlu_core.reading.tables.grid.bodies import body_lines, is_data, label_columns, side_by_side
+from formnlu_core.reading.tables.grid.bodies import body_lines, label_columns, side_by_side
 from formnlu_core.reading.tables.grid.columns import Cut, cut_lines, cut_within, plain_columns
-from formnlu_core.reading.tables.grid.headers import Header, form_header, header_at
+from formnlu_core.reading.tables.grid.headers import Header, HeaderFinder, form_header
 from formnlu_core.reading.tables.grid.landmarks import Landmark, Mark, is_furniture, landmark_of
 from formnlu_core.reading.tables.grid.lines import Line, PageLines
 from formnlu_core.reading.tables.grid.roles import settle_roles
@@ -31,7 +31,7 @@ class TableCollector:
         self.annexure_notes: dict[str, list[Note]] = defaultdict(list)
         self.signature = Signature()
         self.unseen_pages: list[int] = []  # those that needed OCR and did not get it
-        self._form = form
+        self._form, self._headers = form, HeaderFinder()
         self._section: Section | None = None
         self._section_page = 0
         self._annexure: str | None = None
@@ -49,7 +49,7 @@ class TableCollector:
         lines = [line for line in sheet.lines if line.gridded or not is_furniture(sheet, line)]
         margin = min((line.left for line in lines), default=0)
         start, heads = 0, False
-        for index in [index for index, line in enumerate(lines) if not is_data(line)]:
+        for index in [index for index, line in enumerate(lines) if not line.is_data]:
             misread = sheet.inks is not None and self._annexure is None
             if mark := landmark_of(lines[index], lines[index - 1] if index else None, margin, self._form, misread):
                 self._read_stretch(sheet, lines, start, index, heads)
@@ -114,7 +114,7 @@ class TableCollector:
                 or line.phrases < 2
                 or (header and header.expected and line.gridded and label_share(line.text) < 1)
             )
-            found = None if passed else header_at(sheet, lines, index, start, end)
+            found = None if passed else self._headers.at(sheet, lines, index, start, end)
             if found:
                 self._read_body(sheet, lines[start : found.start], header)
                 header, start = found, found.end
@@ -156,7 +156,7 @@ class TableCollector:
         return self.tables[-1]
 
     def _read_unheaded_trades(self, sheet: PageLines, lines: list[Line]) -> list[Line]:
-        data = [line for line in lines if is_data(line)]
+        data = [line for line in lines if line.is_data]
         table = self._trades
         if table and table.last_page >= sheet.number - 1 and (data or self._open is table):
             count = len(table.rows)
@@ -229,7 +229,7 @@ def _hides_trades(header: Header, lines: list[Line]) -> bool:
     """Whether seeming interests are dated, under a header that was misread or is in the filer's own words."""
     if header.table != "interests" or all(column.role is not Role.UNKNOWN for column in header.columns):
         return False
-    return 2 * sum(map(is_data, lines)) > sum(line.numbers > 0 and line.phrases > 2 for line in lines) > 0
+    return 2 * sum(line.is_data for line in lines) > sum(line.numbers > 0 and line.phrases > 2 for line in lines) > 0
 
 
 def _blocks(cut: Cut, count: int) -> list[Cut]:

@@ -277,9 +277,10 @@ def _cut(sheet: PageLines, lines: list[Line], words: Indices, column_of: Indices
     cell_of = np.repeat(np.arange(len(lines)) * width, [line.end - line.start for line in lines]) + column_of
     firsts = np.flatnonzero(changes(cell_of))
     starts, ends = words[firsts].tolist(), (words[np.append(firsts[1:], len(words)) - 1] + 1).tolist()
-    texts, spelt = [""] * (len(lines) * width), sheet.words
-    for cell, start, end in zip(cell_of[firsts].tolist(), starts, ends, strict=True):
-        piece = spelt[start] if end - start == 1 else " ".join(spelt[start:end])
+    cells = cell_of[firsts].tolist()
+    pieces = map(" ".join, map(sheet.words.__getitem__, map(slice, starts, ends)))
+    texts = [""] * (len(lines) * width)
+    for cell, piece in zip(cells, pieces, strict=True):
         texts[cell] = f"{texts[cell]} {piece}" if texts[cell] else piece
     inks = None
     if sheet.inks is not None:

@@ -3,8 +3,7 @@
 import math
 import re
 from bisect import bisect
-from dataclasses import dataclass, field
-from functools import lru_cache
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from rapidfuzz import fuzz
@@ -50,7 +49,35 @@ class _Stack:
     parts: list[tuple[int, float, str]] = field(default_factory=list)  # line, left, text
 
 
-def header_at(sheet: PageLines, lines: list[Line], index: int, first: int, last: int) -> Header | None:
+class HeaderFinder:
+    """Knows a header that is repeated on each page by its lines, and does not work it out again."""
+
+    def __init__(self) -> None:
+        self._last: tuple[list[tuple[str, int, int]], Header] | None = None
+
+    def at(self, sheet: PageLines, lines: list[Line], index: int, first: int, last: int) -> Header | None:
+        if self._last and lines[index].text in (text for text, _, _ in self._last[0]):
+            prints, header = self._last
+            start = index - [text for text, _, _ in prints].index(lines[index].text)
+            if start >= first and _prints(lines[start : min(start + len(prints), last)]) == prints:
+                return replace(header, start=start, end=start + len(prints), title=_title(lines, start, first))
+        found = _header_at(sheet, lines, index, first, last)
+        if found and found.table == "transactions":
+            self._last = _prints(lines[found.start : found.end]), found
+        return found
+
+
+def _prints(lines: list[Line]) -> list[tuple[str, int, int]]:
+    return [(line.text, round(line.left), round(line.right)) for line in lines]
+
+
+def _title(lines: list[Line], start: int, first: int) -> Line | None:
+    above = lines[start - 1] if start > first else None
+    titled = above and above.phrases == 1 and not above.gridded and not above.numbers and above.text[0].isupper()
+    return above if titled else None
+
+
+def _header_at(sheet: PageLines, lines: list[Line], index: int, first: int, last: int) -> Header | None:
     """The header that the line at `index` is part of, if any. It lies within `lines[first:last]`."""
     seed = lines[index]
     if seed.phrases < 2 or not _could_head(seed, 0.5):
@@ -71,9 +98,7 @@ def header_at(sheet: PageLines, lines: list[Line], index: int, first: int, last:
         return None
     if table == "transactions" and _is_row_of_trade(sheet, lines, range(start, end), columns):
         return None
-    above = lines[start - 1] if start > first else None
-    titled = above and above.phrases == 1 and not above.gridded and not above.numbers and above.text[0].isupper()
-    return Header(start, end, columns, table, above if titled else None)
+    return Header(start, end, columns, table, _title(lines, start, first))
 
 
 def form_header(sheet: PageLines, lines: list[Line], first: int, last: int, section: Section) -> Header | None:
@@ -171,11 +196,7 @@ def table_of(columns: list[TableColumn]) -> str | None:
 
 
 def columns_of(sheet: PageLines, lines: list[Line]) -> list[TableColumn]:
-    return list(_stacked(tuple(_cells(sheet, lines))))
-
-
-@lru_cache(maxsize=100)  # a long table repeats its header on each page
-def _stacked(cells: tuple[tuple[int, Phrase], ...]) -> list[TableColumn]:
+    cells = _cells(sheet, lines)
     stacks: list[_Stack] = []
 
     def spans(phrase: Phrase) -> bool:

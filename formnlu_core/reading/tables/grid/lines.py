@@ -50,6 +50,7 @@ class Line:
     dates: int  # words
     numbers: int
     gridded: bool  # a rule between a table's columns runs through it
+    is_data: bool  # it could be a trade: a date and a figure, in columns
     text: str
 
     @property
@@ -131,9 +132,10 @@ class PageLines:
         x, upper, lower = self.uprights.T
         middles = ((tops + bottoms) / 2)[:, None]
         self.crossings: NDArray[np.bool_] = (middles > upper) & (middles < lower)
-        # A frame around the page has words on one side only.
-        inner = (self.crossings & (lefts[:, None] < x)).any(0) & (self.crossings & (rights[:, None] > x)).any(0)
-        gridded = (self.crossings & inner).any(1) | (self.crossings.sum(1) > 4)
+        gridded = self.crossings.sum(1) > 4
+        if len(x) and not gridded.all():  # a frame around the page has words on one side only
+            inner = (self.crossings & (lefts[:, None] < x)).any(0) & (self.crossings & (rights[:, None] > x)).any(0)
+            gridded |= (self.crossings & inner).any(1)
 
         self.parted: NDArray[np.bool_] = first.copy()
         self.parted[1:] |= left[1:] - right[:-1] > PHRASE_GAP * (bottom - top)[1:]
@@ -146,9 +148,11 @@ class PageLines:
         def per_line(flags: NDArray[np.bool_]) -> NDArray[np.intp]:
             return np.add.reduceat(flags, starts, dtype=np.intp)
 
-        tallies = per_line(self.parted), per_line(self.shapes == DATE), per_line(self.shapes == NUMBER)
-        columns = [c.tolist() for c in (starts, starts + counts, tops, bottoms, lefts, rights, *tallies, gridded)]
-        texts = [" ".join(self.words[start:end]) for start, end in zip(columns[0], columns[1], strict=True)]
+        phrases, dates, numbers = per_line(self.parted), per_line(self.shapes == DATE), per_line(self.shapes == NUMBER)
+        is_data = (dates * numbers > 0) & (phrases > 1) & (counts < 9 * phrases)
+        fields = starts, starts + counts, tops, bottoms, lefts, rights, phrases, dates, numbers, gridded, is_data
+        columns = [values.tolist() for values in fields]
+        texts = map(" ".join, map(self.words.__getitem__, map(slice, columns[0], columns[1])))
         return list(map(Line, *columns, texts))
 
 

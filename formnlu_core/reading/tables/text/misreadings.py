@@ -62,7 +62,7 @@ def mend_date(text: str) -> str:
     text = text.replace(",", ".") if _POINTED.fullmatch(text) else text
     text = _DAY.sub(lambda found: found[0].translate(_DIGITS), text)
     text = _SPACED.sub("", _TO.sub(" to ", text)).replace("  ", " ").replace(" \n", "\n").strip()
-    return re.sub(r"(?<=\d[- /])[A-Za-z]{3}\b|[A-Za-z]{5,}", month, _in_digits(text))
+    return re.sub(r"(?<=\d[- /])[A-Za-z]{3}(?=[-/\s]?\d)|[A-Za-z]{5,}", month, _in_digits(text))
 
 
 def is_well_formed(text: str) -> bool:
