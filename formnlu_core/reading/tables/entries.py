@@ -2,11 +2,11 @@
 
 import re
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from formnlu_core.domain.rows import TradeKind
 from formnlu_core.reading.tables.grid.table import Table, TableRow
-from formnlu_core.reading.tables.row_kinds import RowKind, Sums, kind_of, whole_rows
+from formnlu_core.reading.tables.row_kinds import Sums, is_total, whole_rows
 from formnlu_core.reading.tables.text.cells import (
     count_in_sentence,
     has_date,
@@ -58,11 +58,11 @@ class _Entries:
 
     def read(self) -> list[Entry]:
         rows, entries = whole_rows(self._table), self._entries
-        figures = {self._votes, *self._counts[1:], *self._paid[1:]}
-        worded = [
-            texts for place, texts in enumerate(zip(*(row.cells for row in rows), strict=True)) if place not in figures
-        ]
-        labels = {text for texts in worded for text in set(texts) if text[:1] > "9" and labels_total(text)}
+        labels = {
+            text
+            for text in set(chain.from_iterable(row.cells for row in rows))
+            if text[:1] > "9" and labels_total(text)
+        }
         summaries: list[Entry] = []
         day = self._date if self._date_to is None else None
         only = self._counts[0] if len(self._counts) == 1 else None
@@ -82,16 +82,12 @@ class _Entries:
                 entries.append(Entry(row, row.cells, only, usual[0], own, row, caption))
                 continue
             counts = self._counts_in(row.cells)
-            if not own or (labels and not labels.isdisjoint(row.cells)):
-                if self._kind(row, own, counts[0][1]) is RowKind.TOTAL:
-                    summaries += [Entry(row, row.cells, *count, own, row, caption) for count in counts]
-                    continue
-                if (
-                    not own
-                    and self._date is not None
-                    and (counts[0][1] is None or (not date and self._table.annexure is not None))
-                ):
-                    continue
+            if (not own or not labels.isdisjoint(row.cells)) and self._is_total(row, own, counts[0][1]):
+                summaries += [Entry(row, row.cells, *count, own, row, caption) for count in counts]
+                continue
+            before_any_date = not date and self._table.annexure is not None
+            if not own and self._date is not None and (counts[0][1] is None or before_any_date):
+                continue
             if own:
                 date, dated = own, row
             for column, count in counts:
@@ -101,7 +97,7 @@ class _Entries:
         # "Total purchases" over a period may be all that the filer gives.
         return entries or [one for one in summaries if has_date(one.date) and is_nature(" ".join(one.cells))]
 
-    def _kind(self, row: TableRow, date: str, count: float | None) -> RowKind:
+    def _is_total(self, row: TableRow, date: str, count: float | None) -> bool:
         for entry in self._entries[self._summed :]:
             self._sums.add(entry.count or 0, self._sign(entry))
         self._summed = len(self._entries)
@@ -110,17 +106,17 @@ class _Entries:
         described = bool(row.cell(self._nature)) and not row.stacked
         paid = any(row.cells[column] for column in self._paid)
         shares_row = row.stacked and (not adds_up or any(names_class(row.cells[column]) for column in self._counts))
-        kind = kind_of(
+        total = is_total(
             labelled=labelled,
             adds_up=adds_up,
-            described=0 if labelled else 2 * (described or has_date(date)) + (paid or shares_row),
-            lacking=(self._nature is not None) + bool(self._paid),
+            described=2 * (described or has_date(date)) + (paid or shares_row),
+            lacking=self._nature is not None or bool(self._paid),
         )
-        if kind is RowKind.TOTAL:
+        if total:
             for entry in self._entries[-adds_up:] if adds_up else ():
                 entry.in_total = True
             self._sums.restart()
-        return kind
+        return total
 
     def _counts_in(self, cells: list[str]) -> list[tuple[int | None, float | None]]:
         counts: list[tuple[int | None, float | None]] = [

@@ -9,7 +9,7 @@ from formnlu_core.reading.tables.entries import Entry
 from formnlu_core.reading.tables.grid.table import Note, Table, TableRow
 from formnlu_core.reading.tables.parties import says_nothing
 from formnlu_core.reading.tables.proofreading import proofread_counts
-from formnlu_core.reading.tables.row_kinds import RowKind, Sums, kind_of, whole_rows
+from formnlu_core.reading.tables.row_kinds import Sums, is_total, whole_rows
 from formnlu_core.reading.tables.text.cells import points_elsewhere, read_class, read_count, read_text, read_votes
 from formnlu_core.reading.tables.text.labels import PARTIES, Role
 from formnlu_core.reading.tables.text.natures import read_interest_kind
@@ -68,8 +68,8 @@ def _entries(table: Table) -> list[Entry]:
         adds_up = sums.rows_in(count or 0)
         # A parcel's own line may have nothing but its number, under a name that was written once.
         lacking = not entries or (bool(adds_up) and not row.stacked)
-        described = 0 if labelled else described * (1 if row.stacked else 2)
-        if kind_of(labelled=labelled, adds_up=adds_up, described=described, lacking=lacking) is RowKind.TOTAL:
+        described *= 1 if row.stacked else 2
+        if is_total(labelled=labelled, adds_up=adds_up, described=described, lacking=lacking):
             for entry in entries[-adds_up:] if adds_up else ():
                 entry.in_total = True
             sums.restart()

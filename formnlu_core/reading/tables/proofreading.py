@@ -20,6 +20,7 @@ from formnlu_core.reading.tables.text.labels import Role
 from formnlu_core.reading.tables.text.misreadings import mend_date
 from formnlu_core.reading.tables.text.money import likelier_basis, multiplies
 from formnlu_core.reading.tables.text.readings import (
+    Choice,
     Readings,
     parse_count,
     parse_date,
@@ -69,9 +70,21 @@ def proofread_counts(
         for size in twins.keys() - sizes[id(own)].keys():
             own.probabilities[size], own.texts[size] = _BORROWED * own.none, f"{size:,.0f}"
         choice = own.choose(partial(evidence, twins, _BORROWED * other.none if twins and other.inks else 0))
-        entry.choices[name], entry.cells[column] = choice._replace(inks=counts.inks + votes.inks), choice.text
+        entry.choices[name], sign = _size_and_sign(choice._replace(inks=counts.inks + votes.inks))
+        entry.cells[column] = choice.text
+        if name == "quantity":
+            entry.choices["sign"] = sign
     if entry.column is not None:
         entry.count = read_count(entry.cells[entry.column])
+
+
+def _size_and_sign(choice: Choice) -> tuple[Choice, Choice]:
+    """Either may be sure while the other is not."""
+    count = read_count(choice.text) or 0
+    size = choice.probability + choice.rivals.get(-count, 0)
+    turned = sum(probability for rival, probability in choice.rivals.items() if rival * count < 0)
+    others = {rival: probability for rival, probability in choice.rivals.items() if rival != -count}
+    return choice._replace(probability=size, rivals=others), choice._replace(probability=1 - turned, rivals={})
 
 
 def _sizes(readings: Readings[float]) -> dict[float, float]:

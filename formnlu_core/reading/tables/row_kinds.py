@@ -1,6 +1,5 @@
-"""What each of a table's rows is: an entry, a total, a caption, or the rest of its neighbour."""
+"""What each of a table's rows is: an entry, a total, or the rest of its neighbour."""
 
-from enum import Enum, auto
 from itertools import pairwise
 
 from formnlu_core.reading.tables.grid.table import Table, TableRow
@@ -18,21 +17,15 @@ from formnlu_core.reading.tables.text.totals import is_summary
 _NEAR = 12  # points of paper, at most, between a row and its overflow
 
 
-class RowKind(Enum):
-    ENTRY = auto()
-    TOTAL = auto()  # or a balance
-    CAPTION = auto()
+def is_total(*, labelled: bool, adds_up: int, described: int, lacking: bool) -> bool:
+    """Scores a row with a count as a total or a balance, and as an entry.
 
-
-def kind_of(*, labelled: bool, adds_up: int, described: int, lacking: int) -> RowKind:
-    """Scores a row with a count as an entry and as a total.
-
-    `adds_up` is how many rows its count is the sum of. `described` is how many it has of the things that the table's
-    entries have, such as a date, a nature and a name, and `lacking` how many it has not.
+    `adds_up` is how many rows its count is the sum of. `described` is how much it has of what an entry has, such as a
+    date, a nature and a name, and `lacking` whether the table's entries do have them.
     """
-    as_total = 4.0 * labelled + (0, 0.75, 2.5)[min(adds_up, 2)] + (1.0 if lacking and not described else 0)
-    as_entry = 0.5 + 1.1 * min(described, 3)
-    return RowKind.TOTAL if as_total > as_entry else RowKind.ENTRY
+    as_total = 4.0 * labelled + (0, 0.75, 2.5)[min(adds_up, 2)] + 1.0 * (lacking and not described)
+    as_entry = 0.5 + 1.1 * (0 if labelled else min(described, 3))
+    return as_total > as_entry
 
 
 class Sums:

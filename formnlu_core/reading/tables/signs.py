@@ -45,6 +45,11 @@ class Trade:
         """Whether its sign rests on words that can go either way, as "Acceptance of offer" does."""
         return not self.written and _ENOUGH <= abs(self.said) < _PLAIN
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether its words give its sign, whatever OCR made of a minus."""
+        return self.said * (self.row.sign or 0) >= _PLAIN
+
     def doubt(self, name: str, reason: str) -> None:
         self.doubts += ((name, reason),)
 
@@ -68,8 +73,8 @@ def read_signs(trades: list[Trade], acquisitions: bool) -> None:
         row, odds = trade.row, trade.said + trade.written
         if trade.written == -_ASIDE and signed and bare:
             odds -= _UNSIGNED
-        elif not trade.written and signed and row.quantity and row.kind not in (TradeKind.SELL, TradeKind.DILUTION):
-            odds = _UNSIGNED  # a sale is one by its word, whether or not its minus was left out or lost
+        elif not trade.written and signed and row.quantity and trade.said > -_PLAIN:
+            odds += _UNSIGNED  # but a sale is one by its word, whether its minus was left out or lost
         if acquisitions and row.quantity:
             odds += _HEADER
         if trade.entry.step and abs(odds) < _ENOUGH:

@@ -92,10 +92,13 @@ def _keys(trades: list[Trade]) -> set[tuple[dt.date | None, float | None]]:
 
 def _unproven(trade: Trade, proven: bool | None, enough: float) -> Iterator[tuple[str, Choice]]:
     """Its readings that are less likely than `enough`, and that no sum bears out."""
-    counted = proven or trade.entry.in_total
+    row, counted = trade.row, proven or trade.entry.in_total
     for name, choice in trade.entry.choices.items():
-        agrees = name == "quantity" or trade.row.votes_affected == trade.row.quantity
-        if choice.probability < enough and not (counted and name in _COUNTS and agrees):
+        if name == "sign":
+            settled = counted or trade.is_plain
+        else:
+            settled = counted and (name == "quantity" or (name in _COUNTS and row.votes_affected == row.quantity))
+        if choice.probability < enough and not settled:
             yield name, choice
 
 
@@ -129,6 +132,8 @@ def _fields(trade: Trade, name: str, choice: Choice) -> Iterator[tuple[str, list
         ends = {"date_from": 0, "date_to": 1} if row.date_from and not trade.period_assumed else {"date": 0}
         for field, end in ends.items():
             yield field, list(dict.fromkeys(span[end] for span in rivals if span[end] != getattr(row, field)))
+    elif name == "sign":
+        yield from [(name, [])] if row.sign else []
     elif name in _COUNTS:
         sizes = dict.fromkeys(abs(rival) * (row.sign or 1) for rival in rivals)
         if getattr(row, name) is not None or name == "quantity":

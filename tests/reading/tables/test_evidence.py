@@ -148,6 +148,13 @@ def test_a_sale_that_lost_its_minus_is_still_a_sale():
     assert trades(read(page)) == [("13/04", -100), ("14/04", -200)]
 
 
+@pytest.mark.parametrize(("nature", "sign"), [("Sale", -1), ("Swap", None)])
+def test_a_doubtful_minus_holds_only_the_sign_and_only_if_the_words_do_not_give_it(nature, sign):
+    notice = read(typed_page(form(f"13/4/20; Alder; {nature}; ; -100"), unsure={"-100": {"-100": 0.6, "100": 0.4}}))
+    assert [(t.sign, abs(t.quantity)) for t in notice.transactions] == [(sign, 100)]
+    assert held(notice) == ([] if sign else [("transactions.0.sign", -1)])
+
+
 def test_the_votes_choose_among_a_counts_readings_and_spare_the_close_reader():
     page = typed_page(form("13/4/20; Alder; Buy; ; 7,800; 7,500"), unsure={"7,800": {"7,800": 0.6, "7,500": 0.39}})
     notice = read(page)
