@@ -19,7 +19,8 @@ from formnlu_core.reading.kie.topics import Topic, names_class, topics_of
 from formnlu_core.reading.layout.entities import Entities
 from formnlu_core.reading.layout.items import items_of
 
-_BORNE_OUT, _DOUBTED = 30, 0.6
+_BORNE_OUT, _DOUBTED = 10, 0.6
+_LEAST = 0.15  # the probability from which an entity starts that the words mark and the pointer passed over
 _WORDS = re.compile(r"[A-Za-z]{2}")
 _FROM_DIGIT = re.compile(r"\d(?!\)|C\b).*")
 _ID = re.compile(r"\d{3} ?\d{3} ?\d{3}")
@@ -101,7 +102,7 @@ def _weigh(picks: Floats, fits: Callable[[int], bool | None], expected: list[int
     verdicts = {place: fits(place) for place in places}
     for place, verdict in verdicts.items():
         if verdict:
-            picks[1 + place] = _BORNE_OUT * max(picks[1 + place], 0.05 * (place in expected))
+            picks[1 + place] = _BORNE_OUT * max(picks[1 + place], _LEAST * (place in expected))
     picks /= picks.sum()
     picks[[1 + place for place, verdict in verdicts.items() if verdict is False]] *= _DOUBTED
     if expected:

@@ -38,7 +38,7 @@ _PATTERNS = {
         Topic.GIVEN: r"given|lodge|served|\bsent\b|filed|provided|submitted",
         Topic.DATE: r"\bdate",
         Topic.EVENT: r"event|chang|bec[oa]m|beg[aiu]n|ceas|cessation|effective|arose|occur|movement|trigger|situation"
-        r"|relevant date|commenc",
+        r"|relevant date|commenc|initial",
         Topic.LODGEMENT: r"aware|\bsign|\bmade\b|of (?:this |the )?(?:notice|disclosure)\b|^notice date|^date lodged",
         Topic.COMPANY: r"6c\b|entity|company|issuer|scheme|\bbody|target|^to\b",
         Topic.HOLDER: r"disclos[ei][rn]|holder|person|filer|notifier|^from\b",

@@ -78,7 +78,8 @@ def _unwrap(lines: Sequence[Line], rules: _Rules) -> list[Line]:
             entry = next((entry for entry in reversed(labels) if _wraps(entry[0], piece, rules)), None)
             if entry and is_row:  # a caption stays apart from the row below it, and so does another row's label
                 is_caption = label_of(entry[0].text).period and not label_of(entry[0].text).letter
-                is_own = len(piece.text) < 2 or label_of(piece.text) or len(leading) > 1
+                own = label_of(piece.text)
+                is_own = len(piece.text) < 2 or own.period or own.unit or len(leading) > 1
                 entry = None if is_caption or (entry[1] and is_own) else entry
             if entry:
                 label = entry[0]

@@ -7,6 +7,7 @@ that run on into it, its row's label, its column's headers, and then the caption
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from math import inf
 
 from formnlu_core.normalise.dates import parse_date
 from formnlu_core.reading.documents.page import Page
@@ -16,7 +17,7 @@ from formnlu_core.reading.values.figure_labels import UNCLEAR, Label, Period, la
 from formnlu_core.reading.values.figure_lines import Line, Piece, Unit
 from formnlu_core.reading.values.figure_rows import rows_of
 
-_PROSE = 13  # words
+_PROSE = {".": 6, ":": 14}  # the words that make a line with this ending a sentence, and no label
 _INDENT = 15  # points, within which a text starts where the row's label does
 _LONE_LETTER = re.compile(r"\W*([A-G])\W*")
 
@@ -77,6 +78,13 @@ class FigureFinder:
     def add(self, lines: Sequence[Line], page: Page) -> None:
         for line, labels in rows_of(lines, page):
             if figures := [piece for piece in line if piece.is_figure]:
+                if (
+                    len(line) == 1
+                    and not labels
+                    and self._headers[-1:]
+                    and label_of(self._headers[-1].text).unit is Unit.TOTAL
+                ):
+                    labels = [self._headers.pop()]  # its label stands above it
                 self._take_headers(figures, labels)
                 if not _is_transaction(line):
                     self._add_row(line, labels, page.number)
@@ -85,7 +93,7 @@ class FigureFinder:
 
     def _add_text(self, line: Line) -> None:
         text = " ".join(piece.text for piece in line)
-        if max(piece.text.count(" ") for piece in line) > _PROSE and text[-1] in ".:":
+        if max(piece.text.count(" ") for piece in line) >= _PROSE.get(text[-1], inf):
             self._headers = []
             return
         whole = label_of(text)

@@ -89,8 +89,14 @@ class _Search:
 
     def figures(self) -> list[Figure]:
         """An annexure's tables of trades and positions name derivatives too, but give no percentages."""
-        units = {figure.unit for figure in self.finder.figures if not figure.unit_assumed}
-        figures = [one for one in self.finder.figures if not one.unit_assumed or one.unit in units | {Unit.PCT}]
+        spelt = {(one.letter, one.period, one.unit) for one in self.finder.figures if not one.unit_assumed}
+        has_votes = any(unit is Unit.VOTES for *_, unit in spelt)
+        # In a table of percentages alone, a nil says nothing of votes.
+        figures = [
+            one
+            for one in self.finder.figures
+            if has_votes or one.unit is not Unit.VOTES or (one.letter, one.period, Unit.PCT) in spelt
+        ]
         if self.regime is not Regime.TRANSITIONAL:
             return figures
         heights = defaultdict(list)
