@@ -34,7 +34,7 @@ PERCENTAGES = (
         "C",
         MeasureKind.DERIVATIVE,
         ("Derivative-based holding percentage", "Derivative-based percentage", "Total derivative-based interests"),
-        r"derivativebased|(?:total|aggregate|all)derivative|derivatives?(?:holding|percentage|total|interest|exposure)",
+        r"derivativebased(?!percentages)|(?:total|aggregate|all)derivative|derivatives?(?:holding|percentage|total|interest|exposure)",
     ),
     Percentage(
         "D",

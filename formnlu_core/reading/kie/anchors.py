@@ -86,6 +86,7 @@ class Surroundings:
         """On a scan, a date and its prompt can be one entity."""
         own = _FROM_DIGIT.sub("", self.entities.text(place))
         prompt = (own if topics_of(own) else self.prompt(place)).strip(" :")
+        prompt = prompt.rpartition(":")[2]  # an earlier prompt on its line may have been left blank
         return frozenset({Topic.LODGEMENT}) if "aware" in prompt else topics_of(prompt)
 
 
@@ -151,7 +152,7 @@ def _weigh_party(picks: Floats, around: Surroundings, name_key: Key, id_key: Key
 
     def is_prompted(place: int) -> bool:
         prompt = around.prompt(place)
-        is_own = is_placed(place) and place < group and not _ID.search(prompt)
+        is_own = is_placed(place) and place < group and not _ID.search(prompt) and text(name) not in prompt
         return is_own and Topic.ID in topics_of(prompt) | topics_of(text(place)[:4]) and not _LEGAL_FORM.search(prompt)
 
     expected = [place for place in range(len(around.items)) if _ID.search(text(place)) and is_prompted(place)][:1]

@@ -16,7 +16,8 @@ _TOP = 4000  # characters, within which a form has shown itself
 _TRANSITIONAL = re.compile(r"671\s?BB\b|transitional\s+form", re.I)
 # One of these is in the title or the prompts of every form. They spare most pages the fuzzy search.
 _CUES = re.compile(
-    "noticeof|form60|previousnotice|holderon|holderson|companyname|holdingnotice|reasonfornotice|disclosureof|disclosuremade"
+    "noticeof|form60|previousnotice|holderon|holderson|companyname"
+    "|holdingnotice|reasonfornotice|disclosureof|disclosuremade"
 )
 _ANNEXURE = re.compile("thisis(?:the)?annexure|referredtoin(?:the)?(?:accompanying)?form|annexure[a-z]to(?:the)?form")
 _NEW_NOTICE = "substantialholdingnotice"
@@ -108,12 +109,13 @@ def _familiar_start(page: int, text: str, squashed: str, has_prompts: bool, is_l
         return None
     named, has_event = any(titles.values()) or any(numbers.values()), any(events.values())
     marks, is_annexure = _marks(body), bool(_ANNEXURE.search(squashed[:400]))
+    has_top = bool(marks & {"company", "previous"})  # a form's second page has the other marks too
     if has_prompts and named and not is_annexure and not is_letter:
         firm = has_event = True
     elif has_event:
-        firm = len(marks) >= (2 if named and not is_letter else 4)
+        firm = len(marks) >= 2 if named and not is_letter else len(marks) >= 4 and (named or has_top)
     else:
-        firm = len(marks) >= 4 and "holder" in marks and bool(marks & {"company", "previous"}) and not is_annexure
+        firm = len(marks) >= 4 and "holder" in marks and has_top and not is_annexure
     is_informal = any(titles.values()) and not is_annexure and bool(_PARTICULARS.search(text))
     if not firm and not (named and has_event) and not is_informal:
         return None

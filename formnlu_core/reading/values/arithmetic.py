@@ -59,6 +59,8 @@ def _check_total(stated: Mapping[Slot, Stated], period: Period, verdicts: Verdic
     total_slot = (None, period, Unit.TOTAL)
     if total := stated.get(total_slot):
         spans[(total_slot,)] = total.value, total.value
+    elif present := stated.get((None, Period.PRESENT, Unit.TOTAL)):  # which often has not changed
+        verdicts.tested.update(*(slots for slots, (low, high) in spans.items() if low <= present.value <= high))
     groups = [{slots for slots, (low, high) in spans.items() if low <= at <= high} for at, _ in spans.values()]
     best = max(groups, key=len, default=set())
     is_decisive = len(best) > max(len(spans) / 2, 1) and (not total or (total_slot,) in best)

@@ -11,7 +11,7 @@ from math import inf
 
 from formnlu_core.normalise.dates import parse_date
 from formnlu_core.reading.documents.page import Page
-from formnlu_core.reading.kie.topics import names_class
+from formnlu_core.reading.kie.topics import Topic, names_class, topics_of
 from formnlu_core.reading.values.figure_columns import Column, columns_for, columns_of
 from formnlu_core.reading.values.figure_labels import UNCLEAR, Label, Period, label_of, lead_of
 from formnlu_core.reading.values.figure_lines import Line, Piece, Unit
@@ -96,7 +96,9 @@ class FigureFinder:
         if max(piece.text.count(" ") for piece in line) >= _PROSE.get(text[-1], inf):
             self._headers = []
             return
-        whole = label_of(text)
+        if self._columns and not self._headers and not text.strip("% "):
+            return  # signs that have wrapped from the row above
+        whole = Label() if Topic.DATE in topics_of(text) else label_of(text)
         is_name = len(line) < 3 and whole.letter not in (None, UNCLEAR) and not whole.period
         if is_name or sum(bool(label_of(piece.text)) for piece in line) < 2:
             self.letters_seen.update(whole.letter or "")
