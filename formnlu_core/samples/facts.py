@@ -68,7 +68,7 @@ def invent_address(rng: random.Random) -> str:
     return f"{rng.choice(('', f'Level {rng.randint(1, 40)}, '))}{street}, {rng.choice(_SUBURBS)}"
 
 
-def invent_holding(rng: random.Random, form: str, security_class: str) -> Holding:
+def invent_holding(rng: random.Random, form: str | None, security_class: str) -> Holding:
     issued = int(10 ** rng.uniform(6.3, 9.6))
     places = rng.choice((1, 2, 2, 2, 2, 2, 3, 4))
     before = min(rng.lognormvariate(2.2, 0.55) + 3, 88)

@@ -125,7 +125,8 @@ class _Composer:
             name += rng.choice((" {}", " ({})", ", {}")).format(spelling.spell_id(rng, digits, labelled=True))
             entries = []
         elif not digits and style.odd(0.5):
-            entries = rng.choice(([], [(self._prompt(id_key), _PLACEHOLDERS[0], id_key)]))
+            placeholder: Entry = (self._prompt(id_key), _PLACEHOLDERS[0], id_key)
+            entries = [placeholder] * rng.choice((0, 1))
         elif style.odd(0.2):
             name = (spelling.embellish_holder if name_key is Key.HOLDER_NAME else spelling.embellish_company)(rng, name)
         entries += [(prompt, value, None) for prompt, value in extras if style.odd(0.25)][:2]

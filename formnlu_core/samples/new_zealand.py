@@ -11,8 +11,15 @@ from formnlu_core.samples.particulars import TITLE, set_heading
 from formnlu_core.samples.sections import set_rows
 from formnlu_core.samples.sheet import Label, Sheet, Typesetter
 
-_MARKETS = ("NZX Limited", "NZX LIMITED", "New Zealand Exchange Limited", "New Zealand Stock Exchange", "NZX")
-_MARKETS += ("NZX Limited and ASX Limited", "NZX Limited (NZX)")
+_MARKETS = (
+    "NZX Limited",
+    "NZX LIMITED",
+    "New Zealand Exchange Limited",
+    "New Zealand Stock Exchange",
+    "NZX",
+    "NZX Limited and ASX Limited",
+    "NZX Limited (NZX)",
+)
 _RELEVANT_EVENTS = ("Movement of 1% or more in substantial holding", "On-market trades", "Change in nature of interest")
 
 

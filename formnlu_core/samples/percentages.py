@@ -22,8 +22,17 @@ _PERIODS = (
     ("Before", "After"),
     ("Prior", "Now"),
 )
-_LABELS = ("{name} ({letter})", "{letter}. {name}", "({letter}) {name}", "{letter} {name}", "{name} [{letter}]")
-_LABELS += ("{name}{note} ({letter})", "{name} {note} {letter}", "{letter} - {name}", "{letter}: {name}")
+_LABELS = (
+    "{name} ({letter})",
+    "{letter}. {name}",
+    "({letter}) {name}",
+    "{letter} {name}",
+    "{name} [{letter}]",
+    "{name}{note} ({letter})",
+    "{name} {note} {letter}",
+    "{letter} - {name}",
+    "{letter}: {name}",
+)
 _MOVEMENT = "movement"
 
 

@@ -66,7 +66,9 @@ class Surroundings:
         lines = [place]
         while self._goes_on(lines[0]) and len(above := np.flatnonzero(self._stacked[lines[0], : lines[0]])):
             lines.insert(0, int(above[0]))
-        while below := [n for n in np.flatnonzero(self._stacked[:, lines[-1]]) if n > lines[-1] and self._goes_on(n)]:
+        while below := [
+            n for n in np.flatnonzero(self._stacked[:, lines[-1]]).tolist() if n > lines[-1] and self._goes_on(n)
+        ]:
             lines.append(int(below[0]))
         return " ".join(map(self.entities.text, lines))
 

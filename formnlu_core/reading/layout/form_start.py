@@ -9,20 +9,29 @@ from rapidfuzz import fuzz
 from formnlu_core.domain.forms import FORMS, HOLDER_HEADINGS, Form, Key
 from formnlu_core.domain.records import Regime
 from formnlu_core.domain.wording import squash, squash_all
-from formnlu_core.reading.layout.new_starts import NEW_NOTICE_CUE, NEW_ZEALAND_CUE, disclosure_start, new_notice_start
+from formnlu_core.reading.layout.new_starts import NEW_NOTICE_CUES, NEW_ZEALAND_CUES, disclosure_start, new_notice_start
 
 _LIKENESS = 84  # out of 100
 _TOP = 4000  # characters, within which a form has shown itself
 _TRANSITIONAL = re.compile(r"671\s?BB\b|transitional\s+form", re.I)
 # One of these is in the title or the prompts of every form. They spare most pages the fuzzy search.
-_CUES = re.compile(
-    "noticeof|form60|previousnotice|holderon|holderson|companyname"
-    "|holdingnotice|reasonfornotice|disclosureof|disclosuremade"
+_CUES = (
+    *("noticeof", "form60", "previousnotice", "holderon", "holderson", "companyname"),
+    *("holdingnotice", "reasonfornotice", "disclosureof", "disclosuremade"),
 )
 _ANNEXURE = re.compile("thisis(?:the)?annexure|referredtoin(?:the)?(?:accompanying)?form|annexure[a-z]to(?:the)?form")
 _NEW_NOTICE = "substantialholdingnotice"
 
-_LETTER = re.compile("dearsir|yours(?:faithfully|sincerely|truly)|pleasefind|weenclose|weattach|weactfor")
+_LETTER = (
+    "dearsir",
+    "yoursfaithfully",
+    "yourssincerely",
+    "yourstruly",
+    "pleasefind",
+    "weenclose",
+    "weattach",
+    "weactfor",
+)
 _DATES = re.compile(r"\d+(?:(?:st|nd|rd|th)?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\d+)?")
 # What a letter has that gives the particulars without the form.
 _PARTICULARS = re.compile(r"\d,\d{3}\b.{0,200}?\d ?%|\d ?%.{0,200}?\d,\d{3}\b", re.S)
@@ -36,7 +45,7 @@ _MARKS = {
     "headings": ("votingpower", "changesinrelevantinterests", "thetotalnumberofvotesattached"),
 }
 _TITLES = {number: squash_all(form.titles) for number, form in FORMS.items()}
-_ANY_TITLE = re.compile("|".join(title for titles in _TITLES.values() for title in titles))
+_ANY_TITLE = [title for titles in _TITLES.values() for title in titles]
 _EVENTS = {number: squash_all(form.prompts[Key.EVENT_DATE]) for number, form in FORMS.items()}
 # A wrapped prompt is cut by its own value, so its first line must do.
 _EVENTS["604"] += ("therewasachangeintheinterest",)
@@ -54,9 +63,14 @@ class FormStart:
     marks: int  # how many of the form's other parts it has
 
 
+def _has_any(wordings: Iterable[str], squashed: str) -> bool:
+    """Several times as fast as a pattern with alternatives."""
+    return any(map(squashed.__contains__, wordings))
+
+
 def _likenesses(groups: Mapping[str, Iterable[str]], text: str) -> dict[str, float]:
     """1 for an exact match. Only if there is none are near ones sought, which count for less."""
-    exact = {name: float(any(wording in text for wording in wordings)) for name, wordings in groups.items()}
+    exact = {name: float(_has_any(wordings, text)) for name, wordings in groups.items()}
     if any(exact.values()):
         return exact
 
@@ -68,7 +82,7 @@ def _likenesses(groups: Mapping[str, Iterable[str]], text: str) -> dict[str, flo
 
 
 def may_start_form(text: str) -> bool:
-    return _CUES.search(squash(text[:_TOP])) is not None
+    return _has_any(_CUES, squash(text[:_TOP]))
 
 
 def mentions_substantial_holder(text: str) -> bool:
@@ -77,7 +91,7 @@ def mentions_substantial_holder(text: str) -> bool:
 
 def _marks(body: str) -> set[str]:
     """Near matches are slow to seek, so they are sought only where the exact ones are too few to settle anything."""
-    marks = {name for name, wordings in _MARKS.items() if any(wording in body for wording in wordings)}
+    marks = {name for name, wordings in _MARKS.items() if _has_any(wordings, body)}
     if len(marks) >= 4 and {"holder", "company"} <= marks:
         return marks
     return marks | {name for name in _MARKS.keys() - marks if _likenesses({name: _MARKS[name]}, body)[name]}
@@ -87,10 +101,10 @@ def find_form_start(page: int, text: str, has_prompts: bool = False) -> FormStar
     """`has_prompts` says that the detector sees filled prompts and headings, even if they cannot be read."""
     text = text[:_TOP]
     squashed, new = squash(text), None
-    is_letter = bool(_LETTER.search(squashed))
-    if NEW_NOTICE_CUE.search(squashed):
+    is_letter = _has_any(_LETTER, squashed)
+    if _has_any(NEW_NOTICE_CUES, squashed):
         new = new_notice_start(text, squashed, page == 1, is_letter)
-    if not new and "671b" not in squashed and NEW_ZEALAND_CUE.search(squashed):
+    if not new and "671b" not in squashed and _has_any(NEW_ZEALAND_CUES, squashed):
         new = disclosure_start(squashed)
     if new:
         return FormStart(page, new.form, new.form.regime, new.firm, new.firm, new.marks)
@@ -100,7 +114,11 @@ def find_form_start(page: int, text: str, has_prompts: bool = False) -> FormStar
 def _familiar_start(page: int, text: str, squashed: str, has_prompts: bool, is_letter: bool) -> FormStart | None:
     titles, numbers = _likenesses(_TITLES, squashed), {number: f"form{number}" in squashed for number in FORMS}
     # A title is very like the prompt for its event, and a date can stand between the lines of its own prompt.
-    body = _DATES.sub("", _ANY_TITLE.sub("", squashed))
+    body = squashed
+    for title in _ANY_TITLE:
+        body = body.replace(title, "")
+    if not any(_has_any(wordings, body) for wordings in _EVENTS.values()):
+        body = _DATES.sub("", body)
     events = _likenesses(_EVENTS, body)
     # Filers reuse another form's heading more often than its body.
     votes = {number: titles[number] + 1.2 * events[number] + 0.9 * numbers[number] for number in FORMS}
@@ -116,10 +134,11 @@ def _familiar_start(page: int, text: str, squashed: str, has_prompts: bool, is_l
         firm = len(marks) >= 2 if named and not is_letter else len(marks) >= 4 and (named or has_top)
     else:
         firm = len(marks) >= 4 and "holder" in marks and has_top and not is_annexure
-    is_informal = any(titles.values()) and not is_annexure and bool(_PARTICULARS.search(text))
-    if not firm and not (named and has_event) and not is_informal:
+    may_be_letter = any(titles.values()) and not is_annexure
+    if not (firm or (named and has_event) or (may_be_letter and _PARTICULARS.search(text))):
         return None
-    regime = Regime.TRANSITIONAL if _TRANSITIONAL.search(text) else Regime.ORIGINAL
+    is_transitional = _has_any(("671bb", "transitional"), squashed) and _TRANSITIONAL.search(text)
+    regime = Regime.TRANSITIONAL if is_transitional else Regime.ORIGINAL
     return FormStart(page, FORMS[number], regime, firm, named and has_event and not is_annexure, len(marks))
 
 
@@ -129,12 +148,16 @@ def unsupported_kind(text: str) -> str | None:
     familiar = any(f"form{number}" in squashed[:500] for number in FORMS)
     if (
         not familiar
-        and NEW_ZEALAND_CUE.search(squashed[:1200])
+        and _has_any(NEW_ZEALAND_CUES, squashed[:1200])
         and "substantial" in squashed
         and "671b" not in squashed
     ):
         return "a New Zealand notice without the prompts of sections 276 to 279"
-    familiar = familiar or any(title in squashed[:500] for titles in _TITLES.values() for title in titles)
-    if not familiar and not _LETTER.search(squashed) and _NEW_NOTICE in squashed[: 400 if "671bb" in squashed else 80]:
+    familiar = familiar or _has_any(_ANY_TITLE, squashed[:500])
+    if (
+        not familiar
+        and not _has_any(_LETTER, squashed)
+        and _NEW_NOTICE in squashed[: 400 if "671bb" in squashed else 80]
+    ):
         return "a Substantial Holding Notice without the numbered items of section 671BB's form"
     return None

@@ -10,10 +10,10 @@ from formnlu_core.domain.forms.new_notice import KNOWN_HEADINGS, REASON_ITEM
 from formnlu_core.domain.forms.new_zealand import GIVER_HEADINGS, IN_CLASS, MADE_ON, SECTIONS_CITED
 from formnlu_core.domain.wording import squash, squash_all
 
-NEW_NOTICE_CUE = re.compile("holdingnotice|reasonfornotice|671bb")
-NEW_ZEALAND_CUE = re.compile(
-    "financialmarketsconduct|securitiesmarketsact|securitiesamendmentact|substantial(?:product|security)holder"
-    "|disclosureof(?:beginning|ceasing)tohave|disclosureofmovementof1"
+NEW_NOTICE_CUES = ("holdingnotice", "reasonfornotice", "671bb")
+NEW_ZEALAND_CUES = (
+    *("financialmarketsconduct", "securitiesmarketsact", "securitiesamendmentact"),
+    *("substantialproductholder", "substantialsecurityholder", "tohavesubstantialholding", "disclosureofmovementof1"),
 )
 _LIKENESS = 86  # out of 100
 _TITLE_WITHIN = 600  # letters

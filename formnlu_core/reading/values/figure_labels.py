@@ -28,8 +28,12 @@ class Period(StrEnum):
     MOVEMENT = "movement"
 
 
-_PERIODS = {Topic.PREVIOUS: Period.PREVIOUS, Topic.PRESENT: Period.PRESENT, Topic.MOVEMENT: Period.MOVEMENT}
-_UNITS = {Topic.VOTES: Unit.VOTES, Topic.PERCENTAGE: Unit.PCT}
+_PERIODS: dict[Topic | None, Period] = {
+    Topic.PREVIOUS: Period.PREVIOUS,
+    Topic.PRESENT: Period.PRESENT,
+    Topic.MOVEMENT: Period.MOVEMENT,
+}
+_UNITS: dict[Topic | None, Unit] = {Topic.VOTES: Unit.VOTES, Topic.PERCENTAGE: Unit.PCT}
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,14 +71,14 @@ def _letter(text: str) -> str | None:
 @lru_cache(maxsize=2048)
 def label_of(text: str) -> Label:
     letter, topics = _letter(text), topics_of(text)
-    period = _PERIODS.get(last_topic(text, tuple(_PERIODS)))
+    period = _PERIODS.get(last_topic(text, (Topic.PREVIOUS, Topic.PRESENT, Topic.MOVEMENT)))
     if Topic.MOVEMENT in topics and re.match(r"\W*(?:net )?(?:movement|change|difference)", text, re.I):
         period = Period.MOVEMENT  # "Change since the previous notice"
     elif period is Period.MOVEMENT:
         period = _PERIODS.get(last_topic(text, (Topic.PREVIOUS, Topic.PRESENT)), period)  # "Before the change"
     if Topic.TOTAL in topics and not (letter and _tags(text)):
         return Label(None, period, Unit.TOTAL)
-    unit = _UNITS.get(last_topic(text, tuple(_UNITS)))
+    unit = _UNITS.get(last_topic(text, (Topic.VOTES, Topic.PERCENTAGE)))
     # A percentage's name says "percentage" even where it stands over votes.
     return Label(letter, period, None if letter and not period and "%" not in text and unit is Unit.PCT else unit)
 

@@ -26,6 +26,7 @@ from formnlu_core.reading.values.labelled_figures import Figure, FigureFinder
 from formnlu_core.reading.values.ticks import check_reason
 
 _VOTING_POWER = "B"
+_REQUIRED = frozenset("ABC")  # of a new notice
 _HOLDING_ITEM = 4
 _NEAR = 80  # points, within which an annexure's votes have their percentage
 _ANNEXURE = re.compile(rf"(?:this is )?{ATTACHMENT}\b", re.I)
@@ -152,11 +153,11 @@ class _Publisher:
         """Whether its absence is more likely a figure that was missed than a blank."""
         letter, period, unit = slot
         if any(f.piece.is_blank and (f.letter, f.period, f.unit) == slot for f in self.search.finder.figures):
-            return letter in "ABC" and period is Period.PRESENT and unit is Unit.PCT
+            return letter in _REQUIRED and period is Period.PRESENT and unit is Unit.PCT
         if any(other == letter and what is unit for other, _, what in self.contested):
             return True  # its figure has likely been taken for the other period's
         fellows = [one for one in self.found if one[0]]
-        is_required = letter in "ABC" and (period is Period.PRESENT or self.notice.form == "604")
+        is_required = letter in _REQUIRED and (period is Period.PRESENT or self.notice.form == "604")
         if is_required and self.notice.regime is not Regime.TRANSITIONAL:
             has_votes = not fellows or self.notice.regime is Regime.NEW_ZEALAND or any(unit in one for one in fellows)
             if unit is Unit.PCT or (letter == _VOTING_POWER and has_votes):

@@ -26,7 +26,7 @@ def drawn_boxes(picture: Raster, text: Box) -> list[tuple[Box, bool | None]]:
     # Only long level and upright strokes are kept, so that a tick which overshoots its box does not change its shape.
     length = round(_SMALLEST * scale) | 1
     level, upright = (cv2.morphologyEx(ink, cv2.MORPH_OPEN, np.ones(k, np.uint8)) for k in ((1, length), (length, 1)))
-    _, _, parts, _ = cv2.connectedComponentsWithStats(level | upright)
+    _, _, parts, _ = cv2.connectedComponentsWithStats(np.maximum(level, upright))
     boxes = []
     for left, top, width, height, _ in parts[1:].tolist():
         if not (_SMALLEST < height / scale < _LARGEST and 0.78 < width / height < 1.3):
