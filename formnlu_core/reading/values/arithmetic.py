@@ -129,6 +129,6 @@ def judge(stated: Mapping[Slot, Stated]) -> Verdicts:
         _check_movement(stated, letter, unit, verdicts)
     for letter in "AB":
         _check_growth(stated, letter, verdicts)
-    for slot in stated.keys() - verdicts.tested:
+    for slot in {slot for slot in stated if slot[1] in PERIODS} - verdicts.tested:
         verdicts.doubts.setdefault(slot, "nothing else in the notice bears it out")
     return verdicts
