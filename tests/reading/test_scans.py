@@ -18,13 +18,14 @@ from formnlu_core.domain.records import Carrier, Status
 from formnlu_core.models.alphabet import ALPHABET, BLANK
 from formnlu_core.reading.documents.opening import open_document
 from formnlu_core.reading.ocr.decoding import likely_texts, text_probabilities
+from formnlu_core.reading.ocr.fusion import spellings
 from formnlu_core.reading.ocr.lexicon import class_lexicon, name_lexicon
 from formnlu_core.reading.ocr.value_lines import ValueLine
 from formnlu_core.reading.pages import Pages
 from formnlu_core.reading.pipeline import upright_page
 from formnlu_core.reading.values import evidence, pixel_readings
 from formnlu_core.reading.values.confidence import confidence, reason_to_hold
-from formnlu_core.reading.values.grammars import DATE, ID, NAME, PCT, VOTES
+from formnlu_core.reading.values.grammars import CLASS, DATE, ID, NAME, PCT, VOTES
 from formnlu_core.reading.values.readings import Candidate, Reading
 from formnlu_core.samples import spelling
 from formnlu_core.samples.faxing import faxed_copy
@@ -134,7 +135,7 @@ def sure_of(*characters):
     return np.eye(len(ALPHABET), dtype=np.float32)[[ALPHABET.index(character) for character in characters]]
 
 
-def test_looks_of_any_length_weigh_a_text_whatever_its_spaces():
+def test_passes_of_any_length_weigh_a_text_whatever_its_spaces():
     passes = [sure_of(*"11\0\0\0\0001 2"), sure_of(*"1 12"), sure_of(*"12")]
     assert text_probabilities(["11 2", "112", "12", ""], passes).tolist() == [[1, 1, 0, 0], [1, 1, 0, 0], [0, 0, 1, 0]]
 
@@ -167,7 +168,7 @@ def test_a_stray_mark_beside_a_figure_is_passed_over_and_a_second_figure_is_not(
     assert [value for value, _ in PCT.repair(text)] == values
 
 
-def test_a_look_that_spreads_its_chances_over_many_texts_does_not_settle_a_value():
+def test_a_pass_that_spreads_its_probability_over_many_texts_does_not_settle_a_value():
     output = sure_of(*"1\0\0\0\0\0/2/03")
     output[2] = 0.01  # some character, but no telling which
     output[2, BLANK] = 1 - 0.01 * (len(ALPHABET) - 1)
@@ -200,6 +201,28 @@ def test_an_endless_line_still_gets_a_confidence(text, smear, monkeypatch):
 def test_a_check_digit_alone_does_not_publish_an_id():
     rescued = Reading(ID, 1, [0], candidates=[Candidate("000000019", "", 0.02, 0.02)], unexplained=1e-5, scanned=True)
     assert reason_to_hold(rescued) == "the print is unclear"
+
+
+def test_a_corner_of_a_cell_is_not_published_as_a_class():
+    assert "stray" in reason_to_hold(Reading(CLASS, 1, [0], candidates=[Candidate("L", "L", 1, 1)], scanned=True))
+
+
+def test_a_cell_has_its_spellings_in_order():
+    first, close = sure_of(*"-1\0005"), sure_of(*"-1\0005")
+    close[0] = 0.2 * close[0] + 0.8 * sure_of("\0")[0]
+    first[0] = 0.6 * first[0] + 0.4 * sure_of("\0")[0]
+    weights = np.array([0.4**0.5 * 0.8**0.7, 0.6**0.5 * 0.2**0.7])
+    texts, probabilities = zip(*spellings([first, close]), strict=True)
+    assert (texts, probabilities) == (("15", "-15"), pytest.approx(weights / weights.sum(), abs=1e-3))
+
+
+@pytest.mark.parametrize(("name", "close_passes"), [("Western Mining Limited", 0), ("Zorvex Mining Limited", 1)])
+def test_only_known_words_spare_a_clear_name_the_close_reader(name, close_passes, monkeypatch):
+    scan, asked = Pages(png(picture(72)), ReadOptions()).scan(1), []
+    scan.probabilities[0] = sure_of(*"\0".join(name))
+    monkeypatch.setattr(ValueLine, "close_pass", lambda line: asked.append(line) or line.first_pass)
+    pixel_readings.read_pixels(found := Reading(NAME, 1, [0], scanned=True), Key.HOLDER_NAME, [(scan, [0])])
+    assert (found.value, len(asked)) == (name, close_passes)
 
 
 def reading(grammar, **supports):

@@ -4,6 +4,7 @@ import json
 import math
 from functools import cache
 
+from formnlu_core.errors import UsageError
 from formnlu_core.models.inference import weights_file
 from formnlu_core.normalise.ids import is_valid
 from formnlu_core.reading.ocr.lexicon import lexicon_of
@@ -55,7 +56,9 @@ def features(reading: Reading) -> dict[str, float]:
 
 @cache
 def coefficients() -> dict[str, float]:
-    fitted: dict[str, float] = json.loads(weights_file(CALIBRATION_FILE).read_text())
+    fitted = json.loads((file := weights_file(CALIBRATION_FILE)).read_text())
+    if not isinstance(fitted, dict):
+        raise UsageError(f"{file} is from an earlier release: delete it, and run `formnlu train --step calibration`")
     return fitted
 
 
@@ -74,6 +77,8 @@ def confidence(reading: Reading) -> float:
 
 
 def reason_to_hold(reading: Reading) -> str | None:
+    if reading.scanned and reading.grammar.is_words and isinstance(reading.value, str) and len(reading.value) == 1:
+        return "a lone letter may be a stray mark"
     if reading.doubt or confidence(reading) >= PUBLISH_AT:
         return reading.doubt
     if not reading.pieces:
