@@ -97,13 +97,12 @@ def changes(
 
     with _opened(lake) as database:
         day = None if since is None else queries.day_of(since)
-        run_id = None if day else queries.last_run(database)
-        answer = queries.changes(database, run_id, day, _watched(database, watch), only)
+        answer = queries.changes(database, None, day, _watched(database, watch), only)
         if output is Format.TABLE:
             _print(listings.changes(answer, listings.changes_title(day), MOST_ROWS))
         else:
             print_answer(answer, output)
-        if run_id and (count := queries.unlisted_documents(database, run_id)):
+        if not day and (count := queries.unlisted_documents(database)):
             print(f"Documents that await review and are not listed: {count:,}. See `formnlu review`.", file=sys.stderr)
 
 

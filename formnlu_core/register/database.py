@@ -41,12 +41,18 @@ class Database:
 
     def query(self, sql: str, **parameters: object) -> duckdb.DuckDBPyRelation:
         """Values go in `parameters`, as `$name`. A table becomes a view when it is first named: on S3, a download."""
-        words = set(re.findall(r"\w+", sql.lower()))
-        named = [name for name in TABLE_NAMES if name in words or _CATALOGUE.search(sql)]
-        for name in named:
-            if name not in self._views:
+        words = set(
+            re.findall(r"(?<![\w.])\w+", sql.lower().replace("main.", " ").replace("memory.", " "))
+        )  # `names.notices` is a column
+        for name in TABLE_NAMES:
+            if name not in self._views and (name in words or _CATALOGUE.search(sql)):
                 self._add_view(name)
         return self._connection.sql(sql, params=parameters or None)
+
+    def keep(self, name: str, sql: str, **parameters: object) -> duckdb.DuckDBPyRelation:
+        """The answer as a temporary table, for one that is used more than once: a relation runs anew at each use."""
+        self.query(f"CREATE OR REPLACE TEMP TABLE {name} AS {sql}", **parameters)
+        return self.query(f"FROM {name}")
 
     def rows(self, columns: Sequence[str], rows: Sequence[Sequence[str | None]]) -> duckdb.DuckDBPyRelation:
         """Rows of text that were made in Python, so that they print like any other answer."""

@@ -62,7 +62,7 @@ def matching(database: Database, role: Role, text: str) -> list[Entity]:
         FROM names WHERE role = $role AND (
             entity_key IN ($text, $acn) OR acn = $acn OR list_contains(tickers, $ticker)
             OR $word != '' AND (contains(name_key, $word) OR basis = 'alias'))
-        ORDER BY notices DESC, entity_key""",
+        ORDER BY names.notices DESC, entity_key""",
         role=role.value,
         text=text,
         acn=acn,
@@ -97,7 +97,8 @@ def _near(database: Database, role: Role, key: str) -> list[Entity]:
             jaro_winkler_similarity(left(name_key, length($key)), $key) - 0.02,
             0.95 * contains(name_key, $key)::INT)) AS likeness
         FROM names WHERE role = $role AND name_key IS NOT NULL AND $key != ''
-        GROUP BY entity_key HAVING likeness > 0.7 ORDER BY likeness DESC, sum(notices) DESC, entity_key LIMIT 5""",
+        GROUP BY entity_key HAVING likeness > 0.7
+        ORDER BY likeness DESC, sum(names.notices) DESC, entity_key LIMIT 5""",
         role=role.value,
         key=key,
     ).fetchall()

@@ -58,7 +58,8 @@ def standing(
         period = f"known_at <= {moment} AND coalesce(known_until > {moment}, true)"
     else:
         period = f"valid_from <= {day} AND coalesce(valid_to > {day}, true)"
-    return database.query(
+    return database.keep(
+        "_standing",
         f"""WITH held AS MATERIALIZED (
             SELECT {_COLUMNS}, {day} - valid_from AS age_days, valid_from < {day} - INTERVAL {STALE_YEARS} YEAR AS stale
             FROM positions WHERE {role}_key = $key AND {period} {_since("valid_from", since)} {_driven(driver)})
@@ -87,7 +88,7 @@ def moves(
 
 def last_run(database: Database) -> str:
     """The last run that brought a notice. To read old ones again brings no news."""
-    runs = "SELECT run_id FROM runs WHERE notices > 0 AND command != 'reprocess' ORDER BY started_at DESC LIMIT 1"
+    runs = "SELECT run_id FROM runs WHERE runs.notices > 0 AND command != 'reprocess' ORDER BY started_at DESC LIMIT 1"
     found = (
         database.query(runs).fetchall() or database.query("SELECT arg_max(run_id, read_at) FROM documents").fetchall()
     )
@@ -103,14 +104,18 @@ def changes(
 ) -> DuckDBPyRelation:
     """The moves that a run brought, or that became public on or after a day, largest first."""
     if since is None:
-        chosen = "notice_id[:64] IN (SELECT document_id FROM documents WHERE run_id = $run)"
-        parameters = {"run": run_id or last_run(database)}
+        brought = "SELECT document_id, status FROM documents WHERE run_id = $run"
+        database.keep("_brought", brought, run=run_id or last_run(database))
+        chosen = "notice_id[:64] IN (SELECT document_id FROM _brought)"
+        # A night's notices are of a year or two, and the other years' files need not be read whole.
+        years = database.query(f"SELECT DISTINCT year FROM positions WHERE {chosen}").fetchall()
+        chosen += f" AND year IN ({', '.join(str(year) for (year,) in years) or 0})"
     else:
-        chosen, parameters = f"known_at > timezone('Australia/Sydney', TIMESTAMP '{day_of(since)}')", {}
+        chosen = f"known_at > timezone('Australia/Sydney', TIMESTAMP '{day_of(since)}')"
     if watched is not None:
         keys = (f"""{role}_key IN (SELECT unnest(from_json(${role}, '["VARCHAR"]')))""" for role in Role)
         chosen += f" AND ({' OR '.join(keys)})"
-        parameters |= {role.value: json.dumps(watched[role]) for role in Role}
+    parameters = {role.value: json.dumps(keys) for role, keys in (watched or {}).items()}
     return database.query(
         f"""WITH chosen AS MATERIALIZED (FROM positions WHERE NOT inferred AND {chosen} {_driven(driver)})
         SELECT {_LEADING}, pct AS present_pct, change_points, {_CROSSED} AS crossed, late,
@@ -124,7 +129,8 @@ def trades(
     database: Database, company: Entity, holder: Entity | None = None, since: Day | None = None
 ) -> DuckDBPyRelation:
     """A company's purchases and sales, oldest first."""
-    return database.query(
+    return database.keep(
+        "_traded",
         f"""SELECT {_COLUMNS} FROM trades WHERE company_key = $company AND ($holder = '' OR holder_key = $holder)
             {_since("coalesce(date, date_to)", since)}
         ORDER BY coalesce(date, date_to), holder, notice_id, row""",
@@ -164,21 +170,18 @@ def prices(found: DuckDBPyRelation, by: Period) -> DuckDBPyRelation:
 def unplaced_notices(database: Database, role: Role, entity: Entity) -> int:
     """How many of the entity's notices are in no position, because the other party's name is held or missing."""
     (count,) = database.query(
-        f"""SELECT (SELECT sum(notices) FROM names WHERE role = '{role}' AND entity_key = $key)
+        f"""SELECT (SELECT sum(names.notices) FROM names WHERE role = '{role}' AND entity_key = $key)
             - (SELECT coalesce(sum(filings), 0) FROM positions WHERE {role}_key = $key)""",
         key=entity.key,
     ).fetchall()[0]
     return max(int(count), 0)
 
 
-def unlisted_documents(database: Database, run_id: str) -> int:
-    """How many of a run's documents await review and are in no position, as when a new holder's name is held."""
-    (count,) = database.query(
-        """SELECT count(DISTINCT document_id) FROM documents WHERE run_id = $run AND status = 'needs_review'
-        AND NOT EXISTS (FROM positions WHERE notice_id[:64] = document_id)""",
-        run=run_id,
-    ).fetchall()[0]
-    return int(count)
+def unlisted_documents(database: Database) -> int:
+    """Of the run whose `changes` were asked for, the documents in review and in no position, as if a name is held."""
+    waiting = "SELECT DISTINCT document_id FROM _brought WHERE status = 'needs_review'"
+    placed = f"SELECT notice_id[:64] AS document_id FROM positions WHERE document_id IN ({waiting})"
+    return len(database.query(f"{waiting} EXCEPT {placed}").fetchall())
 
 
 def today() -> dt.date:

@@ -38,7 +38,7 @@ def suggest_aliases(database: Database) -> list[Suggestion]:
     found: dict[tuple[str, str, str], Suggestion] = {}
     for role in ("company", "holder"):
         rows = database.query(
-            """SELECT sum(notices) OVER (PARTITION BY entity_key), entity_key, entity, name, name_key, acn
+            """SELECT sum(names.notices) OVER (PARTITION BY entity_key), entity_key, entity, name, name_key, acn
             FROM names WHERE role = $role AND name IS NOT NULL AND basis != 'alias'""",
             role=role,
         ).fetchall()
