@@ -39,7 +39,7 @@ def positions_table(events: Events, links: Links, companies: Parties, holders: P
     places = np.flatnonzero(order < len(opens))  # of the inferred rows
 
     def both(name: str) -> NDArray[Any]:
-        column = stated[name][rows]
+        column: NDArray[Any] = stated[name][rows]
         column[places] = inferred[name][order[places]] if name in inferred else -1 if name in _WORDS else np.nan
         return column
 
