@@ -88,6 +88,8 @@ def test_fine_tuning_learns_from_corrections_and_leaves_held_out_filers_alone(fo
             (file := tmp_path / f"{fold}{sample.suffix}").write_bytes(sample.data)
             line = {"file": file.name, "form": "604", "filer": filers[fold], "company_id": sample.notice.company_id}
             print(json.dumps(line), file=gold)
+        (tmp_path / "broken.pdf").write_bytes(b"%PDF-1.4")
+        print(json.dumps(line | {"file": "broken.pdf"}), file=gold)
     given = ("--gold", gold.name, "--notices", tmp_path, "--fonts", fonts, "--out", out, "--effort", 0.001)
     assert "calibrating on 1 real values" in formnlu("train", "--fine-tune", "--hold-out", *given).stderr
     assert {line.filer for line in pickle.loads((out / "checkpoints/real_lines.pickle").read_bytes())} == {filers[1]}

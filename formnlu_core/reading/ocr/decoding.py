@@ -13,7 +13,7 @@ from formnlu_core.models.alphabet import ALPHABET, BLANK, CODES
 _NEGLIGIBLE = 0.002  # a character's probability at one step
 _FAINT = 0.002  # over the beam's width, the share of the best text's probability at which another is dropped
 _PARTING = 255
-_AS_CODES = defaultdict(lambda: None, {ord(character): code for character, code in CODES.items() if character != " "})
+_AS_CODES = defaultdict[int, int | None](lambda: None, {ord(c): code for c, code in CODES.items() if c != " "})
 
 
 class BestPath(NamedTuple):

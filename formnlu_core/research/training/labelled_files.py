@@ -7,7 +7,7 @@ from pathlib import Path
 
 from formnlu_core.domain.forms import Key
 from formnlu_core.domain.wording import squash
-from formnlu_core.errors import BadDocumentError, UsageError
+from formnlu_core.errors import UsageError
 from formnlu_core.reading.first_form import NoNotice, find_first_form
 from formnlu_core.reading.pages import Pages
 from formnlu_core.reading.pipeline import read_header
@@ -47,7 +47,7 @@ def labelled_files(folders: Sequence[Path], gold_file: Path) -> list[LabelledFil
 def first_form(pages: Pages) -> FormReading | None:
     try:
         return read_header(pages, find_first_form(pages))
-    except (NoNotice, BadDocumentError):
+    except NoNotice:
         return None
 
 

@@ -49,7 +49,7 @@ class _Matrices:
 def has_bfloat16(device: torch.device) -> bool:
     """Where the processor has no instructions for it, bfloat16 is emulated at many times the cost of float32."""
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return bool(torch.ops.mkldnn._is_mkldnn_bf16_supported())
 
 

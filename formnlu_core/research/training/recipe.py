@@ -5,8 +5,9 @@ import logging
 import os
 import pickle
 import shutil
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from math import ceil
 from pathlib import Path
 from typing import TypeVar, cast
@@ -14,6 +15,7 @@ from typing import TypeVar, cast
 import torch
 
 from formnlu_core.domain.options import Device
+from formnlu_core.errors import BadDocumentError
 from formnlu_core.models import torch_backend
 from formnlu_core.models.close_reader import CloseReader
 from formnlu_core.models.inference import SHIPPED_WEIGHTS, WEIGHTS_VARIABLE, Model, network, weights_file
@@ -109,7 +111,7 @@ class Recipe:
 
     def _label_lines(self) -> list[RealLine]:
         files = (file for file in self.files if file.fold != CALIBRATION_FOLD and not self._is_held_out(file))
-        return [line for file in files for line in real_lines(file)]
+        return _gathered(real_lines, files)
 
     def _train_readers(self, schedules: dict[Model, Schedule], real: RealData) -> None:
         source, detector = LineSource(load_typecase(self.fonts)), Model.DETECTOR
@@ -160,7 +162,7 @@ class Recipe:
     def _calibration(self) -> None:
         trials = list(painted_trials(load_typecase(self.fonts), self._scaled(_CALIBRATION_PAGES), self.seed))
         files = [*(file for file in self.files if file.fold == CALIBRATION_FOLD), *self.calibrating]
-        real = [trial for file in files if file.gold["form"] != "other" for trial in real_trials(file, self.seed)]
+        real = _gathered(partial(real_trials, seed=self.seed), files)
         logger.info("calibrating on %d real values, %d of them misread", len(real), sum(not t.right for t in real))
         (self.out / CALIBRATION_FILE).write_text(f"{json.dumps(fit_calibration(trials + real))}\n")
 
@@ -193,6 +195,17 @@ class Recipe:
             logger.info("step: %s", step)
             actions[step]()
             network.cache_clear()
+
+
+def _gathered(take: Callable[[LabelledFile], Iterable[Made]], files: Iterable[LabelledFile]) -> list[Made]:
+    """Gold can come from a file that only a person could read, which has nothing to teach."""
+    gathered: list[Made] = []
+    for file in files:
+        try:
+            gathered += take(file) if file.gold["form"] != "other" else ()
+        except BadDocumentError as error:
+            logger.warning("%s is left out: %s", file.path, error)
+    return gathered
 
 
 def _in_use(model: Model) -> torch.nn.Module:
