@@ -26,7 +26,6 @@ if TYPE_CHECKING:
     from formnlu_core.reading.layout.straightening import Straightened
     from formnlu_core.reading.ocr.scan import Scan
 
-_HEADLINE_LINES = 8
 _FIRST_PAGES = 3  # which may hold a letter that stands for a form, and so are always read in part
 _WORD_BYTES = 80
 WINDOW = 64  # pages that go round the stages together, as far as their pixels fit
@@ -144,19 +143,19 @@ class Pages:
         from formnlu_core.reading.ocr.scan import scan_page
 
         level = self._levelled(number)
-        return is_prose(level) or not scan_page(number, level, coarse=True).may_have_form()
+        return is_prose(level) or not scan_page(number, level, skims=True, coarse=True).may_have_form()
 
     def scan(self, number: int) -> "Scan":
         if number not in self._scans:
             from formnlu_core.reading.ocr.scan import scan_page  # a run over digital files never loads OpenCV
 
-            self._scans[number] = scan_page(number, self._levelled(number))
+            self._scans[number] = scan_page(number, self._levelled(number), self.options.summary_only)
         return self._scans[number]
 
     def text(self, number: int) -> str:
         """All of a text layer. Of a scan, what has been read."""
         if self.is_scan(number):
-            self.scan(number).read_top(_HEADLINE_LINES)
+            self.scan(number).read_headline()
             return self.scan(number).text()
         return " ".join(self.layer(number).words)
 

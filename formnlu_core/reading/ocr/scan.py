@@ -28,6 +28,9 @@ _PROSE = 22  # line heights: a longer line of no special class is a paragraph's
 _PROBES, _PROBE_LENGTH = 4, 9
 _TOP_LINES, _PROMPTS, _CUE_LENGTH = 2, 4, 11
 _LONGEST_TITLE = 36
+_HEADLINE_LINES = 8
+_SQUEEZE = 0.7
+_WORDING = [LayoutClass.TITLE, LayoutClass.SECTION, LayoutClass.FORM_KEY, LayoutClass.TABLE_KEY]
 
 
 @dataclass(slots=True)
@@ -35,6 +38,7 @@ class Scan:
     number: int
     page: Straightened
     lines: Lines
+    skims: bool = False  # where the page will not be read whole afterwards
     probabilities: dict[int, Floats] = field(default_factory=dict)  # of the lines that have been read
     texts: dict[int, str] = field(default_factory=dict)
     first_row_line: int = 0  # where the row tables start, on a form's first page
@@ -45,8 +49,8 @@ class Scan:
     def slope(self, line: int) -> float:
         return float(self.lines.slopes[line])
 
-    def crop(self, box: Box, slope: float) -> Pixels:
-        return crop(self.page.raster.pixels, surround(box), slope=slope, frame=self.page.frame)
+    def crop(self, box: Box, slope: float, stretch: float = 1.0) -> Pixels:
+        return crop(self.page.raster.pixels, surround(box), stretch=stretch, slope=slope, frame=self.page.frame)
 
     def read(self, lines: Iterable[int]) -> None:
         unread = [line for line in lines if line not in self.probabilities]
@@ -55,6 +59,18 @@ class Scan:
         crops = [self.crop(self.box(line), self.slope(line)) for line in unread]
         for line, probabilities in zip(unread, recognise(crops), strict=True):
             self.probabilities[line], self.texts[line] = probabilities, best_path(probabilities).text.strip()
+
+    def skim(self, lines: Iterable[int]) -> None:
+        """For the form's own wording, which need only be known by its likeness. `read` takes such a line afresh."""
+        unread = [line for line in lines if line not in self.texts]
+        if not self.skims or not unread:
+            self.read(unread)
+            return
+        enter(Stage.OCR)
+        crops = [self.crop(self.box(line), self.slope(line), _SQUEEZE) for line in unread]
+        self.texts |= {
+            line: best_path(output).text.strip() for line, output in zip(unread, recognise(crops), strict=True)
+        }
 
     def close_pass(self, box: Box, slope: float) -> Floats:
         return read_closely(self.crop(box, slope))
@@ -65,10 +81,10 @@ class Scan:
         lengths: Floats = sides[:, 0] / sides[:, 1]
         return lengths
 
-    def _starts(self, lines: Iterable[int], length: float) -> list[BestPath]:
+    def _starts(self, lines: Iterable[int], length: float, stretch: float = 1.0) -> list[BestPath]:
         enter(Stage.OCR)
         boxes = [box._replace(right=min(box.right, box.left + length * box.height)) for box in map(self.box, lines)]
-        return list(map(best_path, recognise([self.crop(box, 0) for box in boxes])))
+        return list(map(best_path, recognise([self.crop(box, 0, stretch) for box in boxes])))
 
     def legibility(self) -> float:
         """How surely the starts of a few long printed lines are read."""
@@ -82,7 +98,7 @@ class Scan:
     def has_title(self) -> bool:
         """Whether a form's title can be read, as it often can where a fax has ruined the small print."""
         titles = [line for line in self.of_class(LayoutClass.TITLE)[:6] if self._lengths()[line] < _LONGEST_TITLE]
-        self.read(titles)
+        self.skim(titles)
         return may_start_form(" ".join(self.texts[line] for line in titles))
 
     def may_have_form(self) -> bool:
@@ -94,7 +110,7 @@ class Scan:
             return True
         prompts = self.of_class(LayoutClass.FORM_KEY)
         lines = sorted({*range(min(len(self.lines), _TOP_LINES)), *(prompts[:_PROMPTS] if len(prompts) > 2 else ())})
-        starts = self._starts([line for line in lines if line not in self.texts], _CUE_LENGTH)
+        starts = self._starts([line for line in lines if line not in self.texts], _CUE_LENGTH, _SQUEEZE)
         return may_start_form(" ".join([self.text(), *(start.text for start in starts)]))
 
     def has_filled_prompts(self) -> bool:
@@ -109,18 +125,24 @@ class Scan:
         """Reads down to the first row table, and passes over paragraphs."""
         end = min(len(self.lines), MOST_ENTITIES)
         for line in self.of_class(LayoutClass.SECTION):
-            self.read([line])
+            self.skim([line])
             if line > 8 and is_closing_heading(self.texts[line], is_heading=True):
                 end = self.first_row_line = line
                 break
-        self.read(np.flatnonzero(~self.prose()[:end]).tolist())
+        wanted = ~self._prose()[:end]
+        is_wording = self.lines.classes[:end, _WORDING].sum(axis=1) > 0.97
+        self.skim(np.flatnonzero(wanted & is_wording).tolist() if self.skims else ())
+        self.read(np.flatnonzero(wanted & ~(is_wording & self.skims)).tolist())
 
-    def prose(self) -> NDArray[np.bool_]:
+    def _prose(self) -> NDArray[np.bool_]:
         """Which lines belong to paragraphs."""
         return (self._lengths() > _PROSE) & (self.lines.classes[:, LayoutClass.OTHER] > 0.8)
 
     def read_top(self, count: int = MOST_ENTITIES) -> None:
         self.read(range(min(len(self.lines), count)))
+
+    def read_headline(self) -> None:
+        self.read([line for line in range(min(len(self.lines), _HEADLINE_LINES)) if line not in self.texts])
 
     def looks_like_form(self) -> bool:
         return len(self.of_class(LayoutClass.FORM_KEY, LayoutClass.TITLE)) >= 3
@@ -140,13 +162,13 @@ def _mean_probability(paths: Iterable[BestPath]) -> float:
     return float(sum(probabilities) / (len(probabilities) + 2))
 
 
-def scan_page(number: int, level: Straightened, coarse: bool = False) -> Scan:
+def scan_page(number: int, level: Straightened, skims: bool = False, coarse: bool = False) -> Scan:
     """Finds the way up in which the page can be read, and its lines."""
 
     def turned(quarter_turns: int) -> Scan:
         enter(Stage.LAYOUT)
         page = straighten(level.raster, quarter_turns) if quarter_turns else level
-        return Scan(number, page, detect_coarsely(page) if coarse else detect(page))
+        return Scan(number, page, detect_coarsely(page) if coarse else detect(page), skims)
 
     scan = turned(0)
     if (level.raster.pixels[::4, ::4] < 128).mean() < 0.0005:  # a blank page has no way up
