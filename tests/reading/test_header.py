@@ -22,7 +22,7 @@ from formnlu_core.reading.values.date_order import settle_date_order
 from formnlu_core.reading.values.form_reading import read_form
 from formnlu_core.reading.values.grammars import DATE, NAME, PCT, VOTES
 from formnlu_core.reading.values.notice import notice_of
-from formnlu_core.reading.values.readings import Candidate, Reading
+from formnlu_core.reading.values.readings import Candidate, Reading, without_prompt
 from tests.reading.answers import read
 
 pdfmetrics.registerFont(TTFont("Vera", "Vera.ttf"))
@@ -179,6 +179,19 @@ def test_a_date_in_boxes_or_with_a_remark(text):
 def test_one_end_of_a_range_is_not_the_event():
     found = notice(event="25 August 2025\nto\n27 August 2025")
     assert (found.event_date, list(held(found))) == (None, ["event_date"])
+
+
+@pytest.mark.parametrize(
+    ("key", "text", "value"),
+    [
+        (Key.SECURITY_CLASS, "Class of quoted voting products Units", "Units"),
+        (Key.SECURITY_CLASS, "Class of securities: Ordinary", "Ordinary"),
+        (Key.SECURITY_CLASS, "Class A shares", "Class A shares"),
+        (Key.COMPANY_NAME, "ToWATTLE LIMITED", "WATTLE LIMITED"),
+    ],
+)
+def test_a_prompt_that_runs_into_its_value_is_dropped(key, text, value):
+    assert without_prompt(text, key) == value
 
 
 def reading(grammar, supports):

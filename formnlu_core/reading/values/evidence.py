@@ -112,4 +112,5 @@ def weigh_repeated_words(name: Reading, elsewhere: Collection[str]) -> None:
     best = spellings[name.candidates.index(name.best)] if name.best else set()
     for candidate, words in zip(name.candidates, spellings, strict=True):
         gained, lost = (sum(len(word) > 2 for word in only & seen) for only in (words - best, best - words))
-        candidate.weight *= float(_REPEATED_WORD) ** (gained - lost)
+        if len(words) == len(best):  # a longer cut would gain by its length alone
+            candidate.weight *= float(_REPEATED_WORD) ** (gained - lost)

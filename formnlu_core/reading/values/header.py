@@ -3,6 +3,7 @@
 from formnlu_core.domain.forms import DATE_KEYS, VOTING_KEYS, Key
 from formnlu_core.domain.geometry import Box
 from formnlu_core.domain.records import Regime
+from formnlu_core.normalise.dates import parse_date_range
 from formnlu_core.normalise.ids import parse_id
 from formnlu_core.reading.kie.pointing import Pointing
 from formnlu_core.reading.names import parse_box
@@ -25,6 +26,7 @@ from formnlu_core.reading.values.unclaimed import BORNE_OUT, GUESSED, Find, Uncl
 from formnlu_core.reading.values.voting_rows import marked
 
 _IDS = {Key.COMPANY_NAME: Key.COMPANY_ID, Key.HOLDER_NAME: Key.HOLDER_ID}
+_RANGE_PIECES = 5  # entities after a date, among which a range would end
 _LINE_GAP = 1.6  # line heights: a piece that is further off belongs to no value
 
 
@@ -71,11 +73,17 @@ class HeaderReader:
             gap = max(boxes[piece, 1] - boxes[pieces, 3].max(), boxes[pieces, 1].min() - boxes[piece, 3])
             if gap < _LINE_GAP * size and not _is_remark(Box(*boxes[piece]), Box(*boxes[pieces[0]])):
                 pieces.append(piece)
-        if key in DATE_KEYS and len(pieces) > 1 and not self.reader.scanned:
-            # The words between two dates tell a remark from a range.
-            between = set(range(min(pieces), max(pieces))) - {*pieces, *self.picks.values()}
-            pieces += [piece for piece in sorted(between) if boxes[piece, 0] > boxes[pieces, 0].min() - size]
-        return pieces
+        return self._whole_date(pieces, size) if key in DATE_KEYS and not self.reader.scanned else pieces
+
+    def _whole_date(self, pieces: list[int], size: float) -> list[int]:
+        """With the words between its pieces, which tell a remark from a range, and the far end of a range."""
+        left, picked = self.entities.boxes[pieces, 0].min() - size, set(self.picks.values())
+        near = range(min(pieces), min(max(pieces) + _RANGE_PIECES, len(self.entities)))
+        own = [p for p in near if p in pieces or (p not in picked and self.entities.boxes[p, 0] > left)]
+        for end in range(len(own), own.index(max(pieces)) + 1, -1):
+            if parse_date_range(" ".join(map(self.entities.text, own[:end]))):
+                return own[:end]
+        return [piece for piece in own if piece <= max(pieces)]
 
     def _seek(self, key: Key, reading: Reading) -> Find | None:
         name = next((name for name, id_ in _IDS.items() if id_ is key), None)

@@ -86,6 +86,7 @@ _PROMPTS = {
     for key in (Key.COMPANY_NAME, Key.HOLDER_NAME)
 }
 _CLASS_PROMPTS = squash_all(text for form in ALL_FORMS if form.voting for text in form.voting.columns[0].headers)
+_PROMPTS[Key.SECURITY_CLASS] = [prompt for prompt in _CLASS_PROMPTS if len(prompt) >= _LONG_PROMPT]
 
 
 def without_prompt(text: str, key: Key) -> str:
@@ -93,7 +94,10 @@ def without_prompt(text: str, key: Key) -> str:
     if key is Key.SECURITY_CLASS:
         prompt, _, rest = text.partition(":")
         is_prompt = rest and process.extractOne(squash(prompt), _CLASS_PROMPTS, scorer=fuzz.ratio, score_cutoff=85)
-        return rest.strip() if is_prompt else text
+        if is_prompt:
+            return rest.strip()
+    elif key is Key.COMPANY_NAME and text.startswith("To") and text[2:3].isupper():  # OCR has lost the space
+        return text[2:]
     if key not in _PROMPTS:
         return text
     words = text.split(" ", _LONGEST_PROMPT)
