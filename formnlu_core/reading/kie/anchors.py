@@ -23,6 +23,7 @@ _BORNE_OUT, _DOUBTED = 10, 0.6
 _LEAST = 0.15  # the probability from which an entity starts that the words mark and the pointer passed over
 _WORDS = re.compile(r"[A-Za-z]{2}")
 _FROM_DIGIT = re.compile(r"\d(?!\)|C\b).*")
+_SEVERAL_DATES = re.compile(r"(?:(?:19|20)\d\d|\d[/.-]\w+[/.-]\d\d)\b.*(?:date|notice|disclosure|:)", re.I)
 _ID = re.compile(r"\d{3} ?\d{3} ?\d{3}")
 _OTHER_PARTY = re.compile(r"contact|member|behalf|address|associate|agent|summary for|group\W*$", re.I)
 _GROUP = re.compile(r"(?!.*\b(?:limited|ltd|pty|annexure)\b).*(?:\bgroup|\bmember|behalf|\bassociate)", re.I)
@@ -114,6 +115,8 @@ def _weigh(picks: Floats, fits: Callable[[int], bool | None], expected: list[int
 
 def _weigh_dates(picks: Floats, around: Surroundings, form: Form) -> None:
     dates = [place for place, text in enumerate(around.entities.texts) if text and parse_date(text)]
+    # A scan's line can have several prompts and their dates, which no pick could part.
+    crowded = [n for n, text in enumerate(around.entities.texts) if text and _SEVERAL_DATES.search(text)]
     keys = {place: _date_key(around.date_topics(place)) for place in dates}
     for key in set(DATE_KEYS) & set(form.keys):
         expected = [place for place in dates if keys[place] is key]
@@ -122,15 +125,16 @@ def _weigh_dates(picks: Floats, around: Surroundings, form: Form) -> None:
         def fits(place: int, key: Key = key, agreed: bool = agreed) -> bool | None:
             if not any(map(str.isdigit, around.entities.text(place))):
                 return None  # a blank, or a placeholder
-            if around.entities.text(place).count(":") > 1:
-                return False  # a scan's line with several prompts
-            return agreed and _date_key(around.date_topics(place)) is key
+            return agreed and place not in crowded and _date_key(around.date_topics(place)) is key
 
         _weigh(picks[KEYS.index(key)], fits, expected)
+        if crowded and not expected:
+            picks[KEYS.index(key), 0] *= _DOUBTED
 
 
 def _weigh_party(picks: Floats, around: Surroundings, name_key: Key, id_key: Key, item: int, topic: Topic) -> None:
-    text, numbered = around.entities.text, {COMPANY_ITEM, HOLDER_ITEM} <= set(around.items)
+    text, numbered = around.entities.text, HOLDER_ITEM in around.items
+    item = item if item in around.items else 0  # OCR easily loses a lone 1
 
     def is_placed(place: int) -> bool:
         return around.items[place] == item if numbered else topic in topics_of(f"{around.prompt(place)} {text(place)}")
@@ -174,7 +178,7 @@ def _weigh_addressees(picks: Floats, roles: Floats, around: Surroundings) -> Non
     addressed = [
         place
         for place, text in enumerate(texts)
-        if not _TO.fullmatch(text) and (_TO.match(text) or _TO.fullmatch(around.prompt(place))) and text != "and"
+        if not _TO.fullmatch(text) and (_TO.match(text) or _TO.fullmatch(around.prompt(place))) and len(text) > 5
     ]
     expected = [place for place in addressed if place not in markets][:1]
     if expected:  # else the market may itself be the company
@@ -202,3 +206,5 @@ def anchor(picks: Floats, roles: Floats, entities: Entities, form: Form) -> None
         _keep_classes(picks, roles, entities)
     else:
         _weigh_addressees(picks, roles, around)
+        headings = [place for place in range(len(entities)) if entities.text(place).lower().startswith("summary")]
+        roles[headings, 1 + KEYS.index(Key.SECURITY_CLASS)] = 0

@@ -1,7 +1,7 @@
 """Works out a table's columns from its tiers of headers, and which column each figure is in."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import pairwise
 from operator import or_
@@ -78,6 +78,14 @@ def columns_of(headers: Sequence[Piece]) -> list[Column]:
     return columns
 
 
+def _pair(figures: Sequence[Piece], labels: list[Label]) -> None:
+    """A scan can lose a header that is only a percent sign. Then each percentage goes with the votes beside it."""
+    step = 1 if figures[0].unit is Unit.PCT else -1
+    for place, figure in enumerate(figures):
+        if figure.unit is Unit.PCT and 0 <= place + step < len(figures) and figures[place + step].unit is not Unit.PCT:
+            labels[place] = replace(labels[place + step], unit=Unit.PCT)
+
+
 def columns_for(figures: Sequence[Piece], columns: Sequence[Column]) -> list[Label]:
     """A full row fills the columns in order, however it is aligned. Else each figure takes the nearest that fits."""
     both = len({column.label.unit for column in columns} - {None}) < 2  # as under "Votes (%)", or under no unit
@@ -98,4 +106,7 @@ def columns_for(figures: Sequence[Piece], columns: Sequence[Column]) -> list[Lab
     for figure in figures:
         nearest = sorted(columns, key=lambda column: column.distance(*figure.span))
         labels.append(next((column.label for column in nearest[:2] if fits(figure, column)), Label()))
+    units = [column.label.unit for column in columns]
+    if units.count(Unit.VOTES) > max(units.count(Unit.PCT), 1):
+        _pair(figures, labels)
     return labels

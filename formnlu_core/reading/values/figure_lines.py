@@ -15,7 +15,7 @@ from formnlu_core.reading.documents.page import Ink, Page
 
 SURE = 0.95  # of a scan's figure, where no sum bears out its every digit
 _GAP = 0.8  # line heights, that part two phrases
-_FIGURE = re.compile(r"[(\[]?(?P<sign>[-+]?)(?P<digits>\d(?:[\d,. ]*\d)?) ?(?P<unit>%|pp|ppts?)?[*#)\],;.]*")
+_FIGURE = re.compile(r"[(\[/]?(?P<sign>[-+]?)(?P<digits>\d(?:[\d,. ]*\d)?) ?(?P<unit>%|pp|ppts?)?[*#)\],;.]*")
 _SURELY_FIGURE = re.compile(r"\d[,.]\d|%|\d{5}|^\W*0\W*$")
 _SPACED = re.compile(r"[-+(]?\d{1,3}(?: \d{3})+\)?")
 _COUNT, _PCT = r"([-+]?\d{1,3}(?:,\d{3})+)", r"([-+(]?\d\d?\.\d+%\)?)"

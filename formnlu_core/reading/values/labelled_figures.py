@@ -63,7 +63,7 @@ def _units(piece: Piece, labelled: Unit | None, figures: Line) -> list[Unit]:
 class FigureFinder:
     """A table can run on from one page to the next, so it keeps its columns and captions until it is reset."""
 
-    default_letter: str | None = None  # on a form that reports just one percentage
+    only_letter: str | None = None  # on a form that reports just one percentage
     figures: list[Figure] = field(default_factory=list)
     letters_seen: set[str] = field(default_factory=set)  # even with no figures
     has_strays: bool = False  # percentages in a table's rows whose labels say nothing known
@@ -144,7 +144,7 @@ class FigureFinder:
                     lead = (Label(period=own.period) if is_row_label else own) | Label(lead.letter, lead.period)
                 continue
             column = columns[piece]
-            label = lead | row | column | self._caption | Label(self.default_letter)
+            label = Label(self.only_letter) | lead | row | column | self._caption
             period = label.period or (Period.MOVEMENT if piece.sign else Period.PRESENT)
             doubt = "it has a sign, as a movement would" if piece.sign else None
             doubt = "its label may follow it" if ends_in_label else doubt

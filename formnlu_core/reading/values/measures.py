@@ -162,8 +162,11 @@ class _Publisher:
             has_votes = not fellows or self.notice.regime is Regime.NEW_ZEALAND or any(unit in one for one in fellows)
             if unit is Unit.PCT or (letter == _VOTING_POWER and has_votes):
                 return True
-        # Its row has other figures, and so has its column.
-        return any(one[0] == letter for one in fellows) and any(one[1:] == (period, unit) for one in fellows)
+        # Its row has other figures, and so has its column. On a scan, a whole column can be lost.
+        has_column = any(one[1:] == (period, unit) for one in fellows)
+        if self.search.scanned and any(unit in one for one in fellows):
+            has_column |= period is Period.PRESENT or self.notice.form == "604" or any(period in one for one in fellows)
+        return has_column and any(one[0] == letter for one in fellows)
 
     def publish(self, target: Position, letter: str, prefix: str, pointed: dict[str, tuple[object, bool]]) -> None:
         """`pointed` has the pointer's value for each key, and whether it was sure."""
