@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 import pytest
 
 from benchmarks.new_forms import outcomes
-from formnlu_core.domain.forms import FIGURE_KEYS, Key
+from formnlu_core.domain.forms import FIGURE_KEYS, HEADER_KEYS, Key
 from formnlu_core.domain.geometry import Box
 from formnlu_core.domain.records import Measure, MeasureKind, Regime, Status
 from formnlu_core.reading.values.figure_labels import UNCLEAR, Label, Period, label_of
@@ -227,3 +227,13 @@ def test_a_letter_about_the_new_notice_is_none():
 )
 def test_what_a_label_says(text, label):
     assert label_of(text) == label
+
+
+def test_rare_layouts_of_the_old_forms_are_read():
+    judged = []
+    for seed in range(40):
+        sample = make_sample(seed, unusual=True)
+        for found in read(sample.data, summary_only=True).notices[:1]:
+            judged += [entry for entry in outcomes(asdict(sample.notice), found) if entry[1] in HEADER_KEYS]
+    assert not [entry for entry in judged if entry[0] == "wrong"]
+    assert sum(entry[0].endswith("right") for entry in judged) > 200
