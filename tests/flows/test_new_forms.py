@@ -1,7 +1,6 @@
 """A lake of the first release holds the newer notices as `unsupported_format`."""
 
 import hashlib
-from dataclasses import replace
 
 from formnlu_core.domain.records import Record, Regime, Status
 from formnlu_core.lake.entries import Extraction, Lodgement, Source
@@ -17,7 +16,7 @@ def test_reprocess_reads_what_the_first_release_set_aside(prefect, formnlu, tmp_
     lake, readings = str(released_lake(tmp_path / "lake")), []
     for name, sample in samples.items():
         record = Record(file=f"{source}/{name}", status=Status.UNSUPPORTED_FORMAT, reason="it is not read")
-        extraction = replace(Extraction.of(record, hashlib.sha256(sample.data).hexdigest()), extractor_version=1)
+        extraction = Extraction.of(record, hashlib.sha256(sample.data).hexdigest())
         readings.append((Source(record.file, len(sample.data), lodgement=Lodgement(2026)), extraction))
     land_and_publish(Journal(Lake.open(lake)), *readings)
     before = len(rows(lake, "notices"))
