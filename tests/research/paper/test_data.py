@@ -88,7 +88,7 @@ def test_a_wrong_funsd_folder_is_named(run, tmp_path):
 
 
 def test_without_detectron2_the_way_to_it_is_named(run, form_nlu, tmp_path, monkeypatch):
-    for module in ("flows.cli.experiments", "formnlu_core.models.inference"):
+    for module in ("flows.cli.experiments", "formnlu_core.models.devices"):
         monkeypatch.setattr(f"{module}.find_spec", lambda name: name != "detectron2")
     with pytest.raises(UsageError, match=r"infra/detectron2\.yml"):
         run("train-layout", form_nlu, "--out", tmp_path)

@@ -6,8 +6,8 @@ import torch
 from formnlu_core.domain.forms import FORM_604
 from formnlu_core.domain.options import ReadOptions
 from formnlu_core.errors import UsageError
+from formnlu_core.models.backend import batch_of
 from formnlu_core.models.pointer import DualLevelPointer
-from formnlu_core.reading.kie.features import batch_of
 from formnlu_core.reading.pages import Pages
 from formnlu_core.reading.pipeline import read_document
 from formnlu_core.research.paper.pointers import PaperPointer, load_pointer
