@@ -71,7 +71,7 @@ PERCENTAGES = (
         "G",
         MeasureKind.OFFSETTING_SHORT,
         ("Offsetting short position percentage", "Offsetting short positions", "Short positions"),
-        r"offsetting|shortposition",
+        r"of+setting|shortposition",
     ),
 )
 # A longer name holds a shorter one's words, so cues are tried in this order.

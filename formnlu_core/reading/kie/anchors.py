@@ -19,7 +19,7 @@ from formnlu_core.reading.kie.topics import Topic, names_class, topics_of
 from formnlu_core.reading.layout.entities import Entities
 from formnlu_core.reading.layout.items import items_of
 
-_BORNE_OUT, _DOUBTED = 10, 0.6
+_BORNE_OUT, _DOUBTED = 10, 0.45  # factors. The second leaves even a blank less likely than not
 _LEAST = 0.15  # the probability from which an entity starts that the words mark and the pointer passed over
 _WORDS = re.compile(r"[A-Za-z]{2}")
 _FROM_DIGIT = re.compile(r"\d(?!\)|C\b).*")
@@ -30,6 +30,7 @@ _GROUP = re.compile(r"(?!.*\b(?:limited|ltd|pty|annexure)\b).*(?:\bgroup|\bmembe
 _LEGAL_FORM = re.compile(rf"\b(?:{'|'.join(LEGAL_FORMS)})\W*(?:A[A-Z]{{2,3}}\W*)?$", re.I)
 _PROMPT_WORDS = re.compile(r"\b(?:name|acn|abn|arsn|discloser|entity|identifier)\b|:$", re.I)
 _CLASS = re.compile(r"(?:security )?class(?: of [a-z ]+)?:?$", re.I)
+_ABOUT_CLASS = re.compile(r"summary|class of[a-z ]+:$", re.I)
 _TO = re.compile(r"(?:and )?To\b:?")
 _MARKET = re.compile(r"\W*(?:to\W+)?(?:nzx|asx|(?:new zealand|nz|australian) ?(?:\w+ )?exchange)\b", re.I)
 
@@ -127,8 +128,10 @@ def _weigh_dates(picks: Floats, around: Surroundings, form: Form) -> None:
                 return None  # a blank, or a placeholder
             return agreed and place not in crowded and _date_key(around.date_topics(place)) is key
 
+        if expected:  # OCR makes digits of a tick box, which are no rival to a whole date
+            picks[KEYS.index(key), 1 + np.setdiff1d(np.arange(len(around.entities)), dates)] /= _BORNE_OUT
         _weigh(picks[KEYS.index(key)], fits, expected)
-        if crowded and not expected:
+        if not expected and any(Topic.PREVIOUS in topics_of(around.entities.text(place)) for place in crowded):
             picks[KEYS.index(key), 0] *= _DOUBTED
 
 
@@ -206,5 +209,5 @@ def anchor(picks: Floats, roles: Floats, entities: Entities, form: Form) -> None
         _keep_classes(picks, roles, entities)
     else:
         _weigh_addressees(picks, roles, around)
-        headings = [place for place in range(len(entities)) if entities.text(place).lower().startswith("summary")]
+        headings = [n for n in range(len(entities)) if _ABOUT_CLASS.match(entities.text(n))]
         roles[headings, 1 + KEYS.index(Key.SECURITY_CLASS)] = 0

@@ -15,11 +15,11 @@ from formnlu_core.reading.documents.page import Ink, Page
 
 SURE = 0.95  # of a scan's figure, where no sum bears out its every digit
 _GAP = 0.8  # line heights, that part two phrases
-_FIGURE = re.compile(r"[(\[/]?(?P<sign>[-+]?)(?P<digits>\d(?:[\d,. ]*\d)?) ?(?P<unit>%|pp|ppts?)?[*#)\],;.]*")
+_FIGURE = re.compile(r"[(\[/]?(?P<sign>[-+]?)(?P<digits>\d(?:[\d,. ]*\d)?) ?(?P<unit>%|pp|ppts?)?[*#)\],;./]*")
 _SURELY_FIGURE = re.compile(r"\d[,.]\d|%|\d{5}|^\W*0\W*$")
 _SPACED = re.compile(r"[-+(]?\d{1,3}(?: \d{3})+\)?")
 _COUNT, _PCT = r"([-+]?\d{1,3}(?:,\d{3})+)", r"([-+(]?\d\d?\.\d+%\)?)"
-_RUN_TOGETHER = re.compile(f"{_COUNT}/?{_PCT}|{_PCT}/?{_COUNT}")
+_RUN_TOGETHER = re.compile(f"{_COUNT}/?{_PCT}|{_PCT}/?{_COUNT}|([A-Za-z%]*:)(?:{_COUNT}|{_PCT})")
 _NIL = re.compile(r"\(?(?:nil|zero|none)[).,;]*", re.I)
 _BLANK = re.compile(r"-+|n/?a|not applicable|unknown", re.I)
 _GARBLED = re.compile(r"(?=(?:\D{0,2}\d){3})(?=.*[,.%]).{4,16}|[Oo]|[Oo0][.,][Oo0]+%?")
@@ -136,13 +136,13 @@ def _word(text: str, box: Box, ink: Ink | None) -> Piece:
 
 
 def _parted(word: Piece) -> Iterator[Piece]:
-    """Votes and a percentage can run together."""
-    found = _RUN_TOGETHER.fullmatch(word.text) if "%" in word.text else None
+    """A figure can run on from another, or from its prompt."""
+    found = _RUN_TOGETHER.fullmatch(word.text) if "%" in word.text or ":" in word.text else None
     if not found:
         yield word
         return
     step, left = word.box.width / len(word.text), word.box.left
-    for start, end in (found.span(group) for group in range(1, 5) if found[group]):
+    for start, end in (found.span(group) for group in range(1, _RUN_TOGETHER.groups + 1) if found[group]):
         box = word.box._replace(left=left + start * step, right=left + end * step)
         yield Piece(word.text[start:end], box, word.confidence)
 

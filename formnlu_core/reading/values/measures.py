@@ -27,6 +27,7 @@ from formnlu_core.reading.values.ticks import check_reason
 
 _VOTING_POWER = "B"
 _REQUIRED = frozenset("ABC")  # of a new notice
+_PARTS = frozenset("DEFG")
 _HOLDING_ITEM = 4
 _NEAR = 80  # points, within which an annexure's votes have their percentage
 _ANNEXURE = re.compile(rf"(?:this is )?{ATTACHMENT}\b", re.I)
@@ -242,7 +243,7 @@ class _Publisher:
                 self.publish(notice.measures[-1], one.letter, f"measures.{len(notice.measures) - 1}.", {})
         no_derivatives = self.stated.get(("C", Period.PRESENT, Unit.PCT), Stated(1)).value == 0
         wanted = set("AC" if notice.regime is Regime.NEW_NOTICE else "C")
-        is_whole = given >= wanted and (no_derivatives or finder.letters_seen >= set("DEFG"))
+        is_whole = given >= wanted and (finder.letters_seen >= _PARTS or (no_derivatives and not given & _PARTS))
         is_muddled = finder.has_strays or self.contested or any(slot[0] == "C" for slot in self.verdicts.doubts)
         if not is_whole or UNCLEAR in given or (is_muddled and not given >= set("ACDEFG")):
             notice.unread_sections = [*notice.unread_sections, "measures"]
