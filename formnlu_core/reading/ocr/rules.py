@@ -27,12 +27,19 @@ def _level_runs(pixels: Pixels, shortest: float) -> Floats:
     return np.asarray(np.column_stack(sides) / _SCALE, np.float32)
 
 
+def _is_on_paper(pixels: Pixels, upright: Floats) -> bool:
+    """In a dark band, the gaps between white letters are thin dark lines too."""
+    x, top, _, bottom = (upright * _SCALE).astype(int).tolist()
+    around = pixels[top:bottom:2, max(x - 12, 0) : x + 12]
+    return bottom - top > 120 or not around.size or bool(around.mean() > 150)
+
+
 def find_rules(page: Straightened, lines: Floats) -> Floats:
     """`lines` are the boxes of the text, whose own strokes are no rules."""
     pixels = page.view(_SCALE)
     level = _level_runs(pixels, _SHORTEST_LEVEL)
     upright = _level_runs(np.ascontiguousarray(pixels.T), _SHORTEST_UPRIGHT)[:, (1, 0, 3, 2)]
-    rules = np.vstack([level, upright])
+    rules = np.vstack([level, upright[[_is_on_paper(pixels, rule) for rule in upright]]])
     within = (rules[:, None, :2] > lines[:, :2] - (2, 0)) & (rules[:, None, 2:] < lines[:, 2:] + (2, -1))
     # Letters above one another can line up into a short upright, but it runs through their lines.
     short = (rules[:, 2:] - rules[:, :2]).max(axis=1) < _SHORTEST_LEVEL

@@ -29,6 +29,8 @@ _ILLEGIBLE = 0.8  # the mean probability of a character, below which the first p
 _HALF_CHARACTER = 0.25  # of a line's height
 _WORD, _DIGIT = re.compile(r"\S+"), re.compile(r"\d")
 _UNSIGNED = re.compile(r"\$?\d[\d,.]*")
+_ONE_FIGURE = re.compile(r"\D*(?:\d{1,3}(?:[,.]\d{3}){0,3}|\d+)(?:[,.]\d+)?\W*|\d\d?[-/.]\w+[-/.]\d+")
+_ENDS_FIGURE = re.compile(r"[,./]\d{2,4}\W?$")
 _LOST_POINT = re.compile(r"(?<=\d)(?=\d\d$)")
 
 
@@ -145,11 +147,17 @@ def _words_of(scan: Scan, walls: dict[int, list[float]], number: int) -> list[_W
 
 
 def _spans(text: str, walls: list[int]) -> list[tuple[int, int]]:
-    """Of its words, which part at spaces, and at these places unless that would leave a lone character."""
+    """Of its words. Two figures that run together part at their wall, but a streak does not part one."""
     spans: list[tuple[int, int]] = []
     for found in _WORD.finditer(text):
         start, end = found.span()
-        spans += pairwise([start, *sorted({wall for wall in walls if start + 1 < wall < end - 1}), end])
+        glued = walls and not _ONE_FIGURE.fullmatch(found[0])
+        cuts = (
+            {wall for wall in walls if start < wall < end - 1 and _ENDS_FIGURE.search(text, start, wall)}
+            if glued
+            else ()
+        )
+        spans += pairwise([start, *sorted(cuts), end])
     return spans
 
 

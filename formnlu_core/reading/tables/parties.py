@@ -1,7 +1,7 @@
 """Rows of text to associates and addresses."""
 
 from formnlu_core.domain.rows import Address, Associate
-from formnlu_core.normalise.ids import is_valid, parse_id
+from formnlu_core.normalise.ids import is_valid, listed_ids, parse_id
 from formnlu_core.reading.names import first_named, id_in_name
 from formnlu_core.reading.tables.grid.table import Table
 from formnlu_core.reading.tables.row_kinds import whole_rows
@@ -26,6 +26,8 @@ def name_associate(text: str, id_cell: str = "") -> Associate:
     own_id, listed_id = id_in_name(text), parse_id(id_cell)
     if listed_id and not is_valid(listed_id) and any(map(str.isalpha, id_cell)):  # another country's number
         listed_id = None
+    if not own_id and not listed_id and len(within := listed_ids(text)) == 1 and is_valid(within[0] or ""):
+        listed_id = within[0]  # a cell can wrap it into the middle of the name
     return Associate(name=(first_named(text) if own_id else None) or read_text(text), id=own_id or listed_id)
 
 

@@ -1,6 +1,7 @@
 """What the row, the table and the notice's arithmetic choose, and what stays held."""
 
 import datetime as dt
+from textwrap import dedent
 
 import pytest
 
@@ -192,6 +193,13 @@ def test_a_price_does_not_stand_in_for_a_total_that_ocr_missed():
     assert (held(notice), notice.transactions[1].price) == ([("transactions.1.amount", None)], 1.5)
 
 
+def test_a_row_whose_count_ocr_missed_is_held_and_not_lost():
+    rows = [f"1{day}/4/20; Buy; {'' if day == 4 else 100}; $150.00" for day in range(3, 9)]
+    page = typed_page(annexure("Date; Type; Quantity; Value", *rows, "Total;; 600"), 2, ())
+    notice = read(form("See Annexure A"), page)
+    assert (len(notice.transactions), held(notice)) == (6, [("transactions.1.quantity", None)])
+
+
 def test_the_notices_period_chooses_among_a_dates_readings():
     page = typed_page(form("13/4/26; Alder; Buy; ; 100"), unsure={"13/4/26": {"13/4/26": 0.7, "13/4/20": 0.3}})
     assert read(page).transactions[0].date == dt.date(2020, 4, 13)
@@ -253,6 +261,15 @@ def test_a_row_whose_first_line_is_on_the_page_before():
 def test_the_next_heading_is_no_associate(heading):
     page = f"5. Changes in association\n\nName          Nature of association\nJo Birch      Director\n{heading}"
     assert [row.name for row in read(page).associates] == ["Jo Birch"]
+
+
+def test_a_ruined_heading_is_known_by_its_preamble():
+    rest = INTERESTS.replace(
+        "4. Present relevant interests",
+        "4 Pnw rlwm lmm\n    Particulars of eoch relevant interast of the substantial holder in voting",
+    )
+    notice = read(typed_page(form("13/4/20; Alder; Buy; ; 100") + dedent(rest), unsure=()))
+    assert (trades(notice), len(notice.interests)) == ([("13/04", 100)], 3)
 
 
 def test_a_long_scan_lets_its_earliest_pixels_go(monkeypatch):

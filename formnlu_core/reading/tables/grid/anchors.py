@@ -44,8 +44,8 @@ def gather_rows(sheet: PageLines, lines: list[Line], cut: Cut, roles: Roles) -> 
         anchors = _NameAnchors(lines, cut, name)
         return banding.rows(anchors.among, name, columns(Role.ADDRESS, Role.ASSOCIATION))
     shared = columns(*PARTIES, Role.NATURE, Role.DATE, Role.CLASS, Role.ASSOCIATION, Role.ADDRESS)
-    figures = columns(*COUNTS, Role.CONSIDERATION, Role.PRICE)
-    counted = _CountAnchors(lines, cut, counts, dates, figures)
+    figures, paid = columns(*COUNTS), columns(Role.CONSIDERATION, Role.PRICE)
+    counted = _CountAnchors(lines, cut, counts, dates, figures + paid, paid)
     if all(counted.counted) and _are_whole(lines, cut, shared):
         return banding.line_rows()
     return banding.rows(counted.among, counts[0], shared)
@@ -62,9 +62,11 @@ def _are_whole(lines: list[Line], cut: Cut, worded: list[int]) -> bool:
 class _CountAnchors:
     """A row has one count. One without, such as a dilution, is known by its date."""
 
-    def __init__(self, lines: list[Line], cut: Cut, counts: list[int], dates: list[int], figures: list[int]) -> None:
+    def __init__(
+        self, lines: list[Line], cut: Cut, counts: list[int], dates: list[int], figures: list[int], paid: list[int]
+    ) -> None:
         self._lines, self._cut, self._texts, self._counts, self._figures = lines, cut, cut.texts, counts, figures
-        self._date = dates[0] if dates else None
+        self._date, self._paid = dates[0] if dates else None, paid
         self.counted = [False] * len(lines)  # whether each line opens with a count
         for column in counts:
             own = (bool(texts[column]) and opens_with_count(texts[column]) for texts in cut.texts)
@@ -85,17 +87,25 @@ class _CountAnchors:
                 return anchors
             if gridded:
                 self._restack(dated, found)
-        elif len(dated) > len(found):
-            aligned = len(set(dated) & set(found)) >= len(found) / 2
-            if not found or aligned:
-                spare = [index for index in dated if index not in found and self._stands_alone(index)]
-                if found and gridded:  # a cell may list several days, so only a long run of rows can tell
-                    spare = [index for index in spare if len(found) > 3 and self._has_figure(index)]
-                found = sorted(found + spare) or (dated[:1] if gridded else [])
+                return [(index, index) for index in found]
+        spare = [index for index in dated if not self.counted[index] and self._stands_alone(index)]
+        if not found:
+            found = spare or (dated[:1] if gridded else [])
+        elif 2 * len(set(dated) & set(found)) >= len(found):  # a row's date and its count share a line
+            if gridded or len(dated) <= len(found):
+                # A cell may list several days, and a count may wrap. So it must have its own sum, between like rows.
+                whole = {index for index in dated if self._has_sum(index)} | {band.start - 1, band.stop}
+                beside = whole | set(dated).intersection(found) if len(found) > 3 else whole
+                spare = [index for index in spare if index in whole and {index - 1, index + 1} <= beside]
+                spare = [index for index in spare if not self._opens_range(index)]
+            found = sorted(found + spare)
         return [(index, index) for index in found]
 
-    def _has_figure(self, index: int) -> bool:
-        return any(self._texts[index][column][-1:].isdigit() for column in self._figures)
+    def _opens_range(self, index: int) -> bool:
+        return self._date is not None and opens_range(self._texts[index][self._date])
+
+    def _has_sum(self, index: int) -> bool:
+        return any(self._texts[index][column][-1:].isdigit() for column in self._paid)
 
     def _dated(self, index: int) -> bool:
         may_be = self._lines[index].dates > 0 or self._cut.inks is not None  # a line's shapes precede OCR's mending

@@ -38,6 +38,7 @@ _AGREEMENT = re.compile(
     r"(?:\w{1,2}[.)] )?(?:type of agreement|parties to (?:the )?agreement|holder of voting r)", re.I
 )
 _FURNITURE = re.compile(r"\bpage \d+|^\W*\d{1,4}(?: ?(?:of|/) ?\d{1,4})?\W*$|\b15 july 2001", re.I)
+_OPENING = 45  # letters
 _MARGIN = 0.1  # of the page's height
 
 
@@ -61,6 +62,8 @@ def landmark_of(line: Line, above: Line | None, margin: float, form: Form, misre
         return Landmark(Mark.DIRECTIONS)
     if _SIGNATURE.match(text) and (not text[0].islower() or text[:4] in ("prin", "sign")):
         return Landmark(Mark.SIGNATURE)
+    if misread and len(text) > _OPENING and line.phrases < 3 and (introduced := _introduced(form, text)):
+        return Landmark(Mark.SECTION, section=introduced)
     if line.phrases > 3 or (line.gridded and text[0].isalpha() and text[:4] not in ("Item", "Sect", "Part")):
         return None
     if not (text[0].isupper() or text[0].isdigit() or text[0] == "("):
@@ -81,6 +84,14 @@ def landmark_of(line: Line, above: Line | None, margin: float, form: Form, misre
             return Landmark(Mark.SECTION, section=_item(form, int(numbered["item"])))
         return Landmark(Mark.SECTION, section=section) if section else None
     return None
+
+
+def _introduced(form: Form, text: str) -> Section | None:
+    """The section whose preamble the line begins. A fax can ruin a bold heading and spare the sentence under it."""
+    sections = [section for section in form.sections if len(section.preamble) > _OPENING]
+    openings = [squash(section.preamble)[:_OPENING] for section in sections]
+    found = process.extractOne(squash(text)[:_OPENING], openings, scorer=fuzz.ratio, score_cutoff=72)
+    return sections[found[2]] if found else None
 
 
 def _item(form: Form, number: int) -> Section | None:

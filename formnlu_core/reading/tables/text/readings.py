@@ -82,7 +82,9 @@ def readings_of(text: str, inks: Inks, parse: Callable[[str], tuple[str, Meaning
 
 def parse_count(text: str) -> tuple[str, float | None]:
     text = mend_count(text)
-    return text, read_count(text) if is_well_formed(text.split("(")[0] or text) else None
+    count = read_count(text) if is_well_formed(text.split("(")[0] or text) else None
+    is_speck = count and abs(count) < 10 and len(_DIGIT.findall(text)) > 3  # beside the true figure
+    return text, None if is_speck else count
 
 
 def parse_votes(text: str) -> tuple[str, float | None]:
