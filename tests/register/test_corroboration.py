@@ -71,6 +71,12 @@ CASES = {
         "holder_name",
         None,
     ),
+    "another legal form": (
+        first(**named(A), held={"holder_name": "Plover Funds NL"}),
+        [second(**named(A, holder_name=PLOVER))],
+        "holder_name",
+        None,
+    ),
     "an ID": (first(held={"holder_id": [B, A]}), [second(**named(A))], "holder_id", A),
     "a slip in a name": (
         first(**named(A, holder_name="Kestrel Capltal Pty Ltd"), scanned={"holder_name": []}),

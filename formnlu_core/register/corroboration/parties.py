@@ -20,7 +20,7 @@ from formnlu_core.register.corroboration.findings import (
     unanimous,
 )
 from formnlu_core.register.events import Events, Field, Ints
-from formnlu_core.register.naming import Role, name_key
+from formnlu_core.register.naming import Role, name_key, stem
 from formnlu_core.register.part_events import sighting
 
 _CERTAIN = 100.0  # the sureness of a name that was not read from pixels. One that was has less than 7
@@ -231,12 +231,13 @@ class _Party:
 
 
 def _slips(keys: Iterable[str], other: str) -> int:
-    """The fewest letters that OCR must have misread. A word more or less, or another number, makes another name."""
+    """The fewest letters that OCR must have misread. Another word, number or legal form makes another name."""
     counts = [
         Levenshtein.distance(key, spelling)
         for key in keys
         for spelling in (other, other.replace("limited", "ltd"))
         if abs(len(key) - len(spelling)) <= 2 and not _differ_in_number(key, spelling)
+        if key == other or stem(key) != stem(other)
     ]
     return min(counts, default=len(other) + 3)
 
