@@ -67,6 +67,7 @@ class Pages:
         self.close()
         self._layers, self._rasters, self._level, self._scans, self._starts = {}, {}, {}, {}, {}
         self._bare, self._seen, self.imposition = (0, ""), set(), imposition
+        self.count = len(self.document)
 
     def close(self) -> None:
         if self._document is not None:

@@ -50,6 +50,5 @@ def test_a_scan_of_40_pages(traced_ingest, tmp_path):
     calls = traced_ingest({"long.pdf": scanned(joined(first.data, prose(spare), second.data))})
     assert OWN_STAGES - {("close_reader", "OCR")} <= set(calls) <= OWN_STAGES
     assert 40 <= calls["raster", "RENDER"] <= 42
-    assert [row["present_votes"] for row in rows(tmp_path / "lake", "notices")] == [
-        sample.notice.present_votes for sample in (first, second)
-    ]
+    notices = sorted(rows(tmp_path / "lake", "notices"), key=lambda row: row["page"])
+    assert [row["present_votes"] for row in notices] == [sample.notice.present_votes for sample in (first, second)]

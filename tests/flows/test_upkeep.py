@@ -45,12 +45,12 @@ def test_error_pages_erase_nothing(prefect, tmp_path):
     files = {f"{seed}.pdf": seed % 3 for seed in range(20)}
     source, lake = fill(tmp_path / "in", files), str(tmp_path / "lake")
     ingest(source, lake, settings=ONE)
-    before, held = contents(lake), api.sql("FROM positions ORDER BY ALL", lake)
+    before, held = contents(lake), api.sql("FROM positions WHERE NOT inferred ORDER BY ALL", lake)
     fill(source, dict.fromkeys(files, HTML))
     with pytest.raises(RunFailedError, match="20 of 20"):
         ingest(source, lake, settings=ONE)
     assert contents(lake) | {"documents": None} == before | {"documents": None}
-    assert (len(held), api.sql("FROM positions ORDER BY ALL", lake).equals(held)) == (3, True)
+    assert (len(held), api.sql("FROM positions WHERE NOT inferred ORDER BY ALL", lake).equals(held)) == (3, True)
     assert all(row["status"] == "failed" and "HTML" in row["reason"] for row in rows(lake, "documents"))
     assert ingest(source, lake).run.unchanged == 20
 
@@ -71,7 +71,7 @@ def test_a_moved_source_is_not_read_again_and_its_old_keys_can_be_forgotten(pref
     forget(Lake.open(lake), old)
     assert sorted(row["source_uri"] for row in rows(lake, "documents")) == [f"{new}/a.pdf", f"{new}/b.pdf"]
     assert {row["notice_id"] for row in rows(lake, "transactions")} == {name for (name,) in notices(lake, "notice_id")}
-    assert len(rows(lake, "notices")) == len(api.sql("FROM positions", lake)) == 2
+    assert len(rows(lake, "notices")) == len(api.sql("FROM positions WHERE NOT inferred", lake)) == 2
     with pytest.raises(UsageError, match=f"Nothing under {old} is in the lake, whose keys are like {new}/a.pdf"):
         forget(Lake.open(lake), old)
 
