@@ -34,7 +34,7 @@ _PATTERNS = {
         Topic.PREVIOUS: r"previous|\b(?:prior|last|before|earlier)|last(?:notice| ?disc)"
         r"|\b(?:prev|former|opening|old)\b",
         Topic.PRESENT: r"present(?:\b|(?=[nvp]))|current|this ?(?:notice|disclosure)|\bafter|\b(?:now|new|closing)\b",
-        Topic.MOVEMENT: r"movement|\bchange|differen|increase|decrease|varia[nt]|\+/-|\bmove\b",
+        Topic.MOVEMENT: r"movement|\bchange|dif+eren|increase|decrease|varia[nt]|\+/-|\bmove\b",
         Topic.GIVEN: r"given|lodge|served|\bsent\b|filed|provided|submitted",
         Topic.DATE: r"\bdate",
         Topic.EVENT: r"event|chang|bec[oa]m|beg[aiu]n|ceas|cessation|effective|arose|occur|movement|trigger|situation"

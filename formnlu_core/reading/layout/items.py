@@ -16,7 +16,13 @@ _HEADING_START = re.compile(rf"(?!{MONTH}\b)[a-z]{{2}}", re.I)
 _CUES = {item: re.compile(cue) for item, cue in ITEM_CUES.items()}
 _KNOWN = {item: squash(heading)[:32] for item, heading in KNOWN_HEADINGS.items()}
 _LONGEST = 110  # characters: a longer line is a footnote's or a paragraph's
-_LIKENESS = 88
+_LIKENESS, _GARBLED = 88, 6
+
+
+def _starts_like(squashed: str, heading: str) -> bool:
+    """After a few characters at most, since OCR can garble the item's number."""
+    start = squashed[: len(heading) + _GARBLED]
+    return len(start) >= len(heading) - 1 and fuzz.partial_ratio(heading, start, score_cutoff=_LIKENESS) > 0
 
 
 def item_opened(line: str, current: int) -> int | None:
@@ -25,7 +31,7 @@ def item_opened(line: str, current: int) -> int | None:
     words = line[number.end() :] if number else line
     squashed = squash(words)
     for item, heading in _KNOWN.items():
-        if item > current and fuzz.ratio(heading, squashed[: len(heading)], score_cutoff=_LIKENESS):
+        if item > current and _starts_like(squashed, heading):
             return item
     if not number or len(line) > _LONGEST or not _HEADING_START.match(words):
         return None

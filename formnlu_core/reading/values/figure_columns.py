@@ -6,7 +6,7 @@ from functools import reduce
 from itertools import pairwise
 from operator import or_
 
-from formnlu_core.reading.values.figure_labels import Label, label_of
+from formnlu_core.reading.values.figure_labels import Label, Period, label_of
 from formnlu_core.reading.values.figure_lines import Piece, Unit
 
 _NARROWEST = 10  # points. Less is the skew between two tiers' rules
@@ -78,14 +78,6 @@ def columns_of(headers: Sequence[Piece]) -> list[Column]:
     return columns
 
 
-def _pair(figures: Sequence[Piece], labels: list[Label]) -> None:
-    """A scan can lose a header that is only a percent sign. Then each percentage goes with the votes beside it."""
-    step = 1 if figures[0].unit is Unit.PCT else -1
-    for place, figure in enumerate(figures):
-        if figure.unit is Unit.PCT and 0 <= place + step < len(figures) and figures[place + step].unit is not Unit.PCT:
-            labels[place] = replace(labels[place + step], unit=Unit.PCT)
-
-
 def columns_for(figures: Sequence[Piece], columns: Sequence[Column]) -> list[Label]:
     """A full row fills the columns in order, however it is aligned. Else each figure takes the nearest that fits."""
     both = len({column.label.unit for column in columns} - {None}) < 2  # as under "Votes (%)", or under no unit
@@ -102,11 +94,16 @@ def columns_for(figures: Sequence[Piece], columns: Sequence[Column]) -> list[Lab
     for places in ([cells.index(figure.span) for figure in figures], list(range(len(figures))) * (not both)):
         if places and places[-1] + 1 == len(columns) and all(map(fits, figures, (columns[n] for n in places))):
             return [columns[place].label for place in places]
+    votes = [column.label for column in columns if column.label.unit is Unit.VOTES]
+    extra = len(figures) - 2 * len(votes)  # a movement that is only a percentage
+    if len(votes) > 1 and len(figures) > len(columns) and extra in (0, 1):  # a scan can lose a header that is only "%"
+        order = (Unit.PCT, Unit.VOTES) if figures[0].unit is Unit.PCT else (Unit.VOTES, Unit.PCT)
+        paired = [replace(label, unit=unit) for label in votes for unit in order]
+        paired += [Label(period=Period.MOVEMENT, unit=Unit.PCT)] * extra
+        if all(figure.unit in (None, label.unit) for figure, label in zip(figures, paired, strict=True)):
+            return paired
     labels = []
     for figure in figures:
         nearest = sorted(columns, key=lambda column: column.distance(*figure.span))
         labels.append(next((column.label for column in nearest[:2] if fits(figure, column)), Label()))
-    units = [column.label.unit for column in columns]
-    if units.count(Unit.VOTES) > max(units.count(Unit.PCT), 1):
-        _pair(figures, labels)
     return labels

@@ -18,7 +18,7 @@ _GAP = 0.8  # line heights, that part two phrases
 _FIGURE = re.compile(r"[(\[/]?(?P<sign>[-+]?)(?P<digits>\d(?:[\d,. ]*\d)?) ?(?P<unit>%|pp|ppts?)?[*#)\],;./]*")
 _SURELY_FIGURE = re.compile(r"\d[,.]\d|%|\d{5}|^\W*0\W*$")
 _SPACED = re.compile(r"[-+(]?\d{1,3}(?: \d{3})+\)?")
-_COUNT, _PCT = r"([-+]?\d{1,3}(?:,\d{3})+)", r"([-+(]?\d\d?\.\d+%\)?)"
+_COUNT, _PCT = r"([-+]?\d{1,3}(?:,\d{3})+|0(?=[/(]))", r"([-+(]?\d\d?\.\d+%\)?)"
 _RUN_TOGETHER = re.compile(f"{_COUNT}/?{_PCT}|{_PCT}/?{_COUNT}|([A-Za-z%]*:)(?:{_COUNT}|{_PCT})")
 _NIL = re.compile(r"\(?(?:nil|zero|none)[).,;]*", re.I)
 _BLANK = re.compile(r"-+|n/?a|not applicable|unknown", re.I)

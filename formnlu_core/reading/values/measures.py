@@ -158,7 +158,8 @@ class _Publisher:
         if any(other == letter and what is unit for other, _, what in self.contested):
             return True  # its figure has likely been taken for the other period's
         fellows = [one for one in self.found if one[0]]
-        is_required = letter in _REQUIRED and (period is Period.PRESENT or self.notice.form == "604")
+        is_legible = self.notice.form == "603" or all(figures[0].piece.confidence for figures in self.found.values())
+        is_required = letter in _REQUIRED and (period is Period.PRESENT or self.notice.form == "604" or not is_legible)
         if is_required and self.notice.regime is not Regime.TRANSITIONAL:
             has_votes = not fellows or self.notice.regime is Regime.NEW_ZEALAND or any(unit in one for one in fellows)
             if unit is Unit.PCT or (letter == _VOTING_POWER and has_votes):
@@ -243,7 +244,12 @@ class _Publisher:
                 self.publish(notice.measures[-1], one.letter, f"measures.{len(notice.measures) - 1}.", {})
         no_derivatives = self.stated.get(("C", Period.PRESENT, Unit.PCT), Stated(1)).value == 0
         wanted = set("AC" if notice.regime is Regime.NEW_NOTICE else "C")
-        is_whole = given >= wanted and (finder.letters_seen >= _PARTS or (no_derivatives and not given & _PARTS))
+        # On a scan, a row with no figures may have a nil that was missed.
+        marked = {figure.letter for figure in finder.figures if figure.period is Period.PRESENT}
+        is_whole = given >= wanted and (
+            _PARTS.issubset(marked if self.search.scanned else finder.letters_seen)
+            or (no_derivatives and not given & _PARTS)
+        )
         is_muddled = finder.has_strays or self.contested or any(slot[0] == "C" for slot in self.verdicts.doubts)
         if not is_whole or UNCLEAR in given or (is_muddled and not given >= set("ACDEFG")):
             notice.unread_sections = [*notice.unread_sections, "measures"]
