@@ -99,7 +99,11 @@ def measure(records: list[Record], gold: Gold, lake: str, errors: bool) -> None:
     publish_register(journal)
     with open_database(lake) as database:
         checks = dict(database.query("SELECT notice_id, checks FROM notices").fetchall())
-        keys = dict(database.query("SELECT notice_id, company_key FROM positions WHERE doubt IS DISTINCT FROM 'no_name'").fetchall())
+        keys = dict(
+            database.query(
+                "SELECT notice_id, company_key FROM positions WHERE doubt IS DISTINCT FROM 'no_name'"
+            ).fetchall()
+        )
 
     counts: Counter[tuple[str, str]] = Counter()
     by_field: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
@@ -134,7 +138,11 @@ def report(counts: Counter[tuple[str, str]], by_field: dict[str, Counter[tuple[s
         print(f"| {name} |", *(f"{n} |" for n in (*row, total(found, 0, "wrong"), total(found, 1, "wrong"))))
     values, held = counts.total(), total(counts, 0, "held")
     print(f"\nSettled {100 * settled / max(held, 1):.1f}% of the held values.", end=" ")
-    print("Published wrong: {:.2f}% of {:,} values before, {:.2f}% after.".format(100 * total(counts, 0, "wrong") / values, values, 100 * total(counts, 1, "wrong") / values))
+    print(
+        "Published wrong: {:.2f}% of {:,} values before, {:.2f}% after.".format(
+            100 * total(counts, 0, "wrong") / values, values, 100 * total(counts, 1, "wrong") / values
+        )
+    )
 
 
 def report_companies(companies: list[tuple[str, dict[str, Any]]]) -> None:
@@ -151,7 +159,11 @@ def report_companies(companies: list[tuple[str, dict[str, Any]]]) -> None:
     print(f"\n{len(names)} company keys. Those with more than one name in the answers:")
     print(*(f"  {key}: {'; '.join(found.values())}" for key, found in names.items() if len(found) > 1), sep="\n")
     print("Names or numbers in the answers with more than one key:")
-    split = {f"  {'; '.join(sorted(labels[clue]))}: {', '.join(sorted(found))}" for clue, found in keys.items() if len(found) > 1}
+    split = {
+        f"  {'; '.join(sorted(labels[clue]))}: {', '.join(sorted(found))}"
+        for clue, found in keys.items()
+        if len(found) > 1
+    }
     print(*sorted(split), sep="\n")
 
 

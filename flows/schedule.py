@@ -8,12 +8,13 @@ from functools import partial
 from uuid import UUID
 
 from prefect import flow, get_client
+from prefect.client.schemas.objects import State
 from prefect.exceptions import ObjectNotFound, TerminationSignal
 from prefect.runner import Runner
 from prefect.runtime import deployment, flow_run
 from prefect.schedules import Cron, Schedule
 from prefect.settings import get_current_settings
-from prefect.states import Completed, Crashed, State
+from prefect.states import Completed, Crashed
 from prefect.types.entrypoint import EntrypointType
 
 from flows.ingestion import backfill, ingest

@@ -48,12 +48,8 @@ class MeasureKind(StrEnum):
 
 @dataclass(slots=True, kw_only=True)
 class Position:
-    previous_votes: Annotated[int | None, "Votes at the previous notice. Of the three forms, 604 only."] = (
-        None
-    )
-    previous_pct: Annotated[
-        float | None, "Voting power, 0-100, that goes with `previous_votes`."
-    ] = None
+    previous_votes: Annotated[int | None, "Votes at the previous notice. Of the three forms, 604 only."] = None
+    previous_pct: Annotated[float | None, "Voting power, 0-100, that goes with `previous_votes`."] = None
     present_votes: Annotated[int | None, "Votes after the event. Null on the original Form 605."] = None
     present_pct: Annotated[float | None, "Voting power after the event, 0-100. Null on the original Form 605."] = None
 

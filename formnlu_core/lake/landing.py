@@ -61,7 +61,8 @@ def forget(journal: Journal, uris: Collection[str]) -> None:
     entries = [
         _entry(Source(row["source_uri"], 0), Extraction.known(None))
         # Later than what it voids, even if that came from a machine whose clock is ahead.
-        | {"forgotten": True, "read_at": max(now(), row["read_at"] + dt.timedelta(microseconds=1))}
+        | {"read_at": max(now(), row["read_at"] + dt.timedelta(microseconds=1))}
+        | {"forgotten": True}
         for row in held
     ]
     journal.append({INDEX: entries})

@@ -3,7 +3,8 @@
 import numpy as np
 
 from formnlu_core.domain.geometry import Box
-from formnlu_core.domain.records import Notice
+from formnlu_core.domain.records import FieldEvidence, Notice
+from formnlu_core.domain.rows import Row
 from formnlu_core.reading.documents.page import Raster
 from formnlu_core.reading.documents.two_up import Imposition, TwoUp, has_gutter
 from formnlu_core.reading.pages import Pages
@@ -26,7 +27,9 @@ def split_if_two_up(pages: Pages, number: int) -> bool:
 
 def place_on_sheets(notice: Notice, document: TwoUp) -> None:
     notice.page = document.halves[notice.page - 1].sheet
-    for found in (*notice.fields, *notice.transactions, *notice.interests, *notice.associates, *notice.addresses):
+    rows: list[Row] = [*notice.transactions, *notice.interests, *notice.associates, *notice.addresses]
+    placed: list[FieldEvidence | Row] = [*notice.fields, *rows]
+    for found in placed:
         if found.page:
             sheet, side = document.halves[found.page - 1]
             if side and (box := found.box):
