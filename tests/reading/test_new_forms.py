@@ -237,3 +237,8 @@ def test_rare_layouts_of_the_old_forms_are_read():
             judged += [entry for entry in outcomes(asdict(sample.notice), found) if entry[1] in HEADER_KEYS]
     assert not [entry for entry in judged if entry[0] == "wrong"]
     assert sum(entry[0].endswith("right") for entry in judged) > 200
+
+
+def test_a_figure_that_ends_in_671_does_not_make_a_disclosure_australian():
+    [found] = read(printed(facts(Regime.NEW_ZEALAND, {None: (8_000_000, 4_000_671)}))).notices
+    assert (found.regime, found.present_votes) == (Regime.NEW_ZEALAND, 4_000_671)

@@ -114,8 +114,21 @@ def _weigh(picks: Floats, fits: Callable[[int], bool | None], expected: list[int
         picks[0] *= _DOUBTED
 
 
+def _are_captioned(dates: list[int], around: Surroundings) -> bool:
+    """Whether the dates seem to stand above their prompts, so that each would take the one before's."""
+    entities = around.entities
+    if len(dates) < 2 or dates[-1] + 1 == len(entities) or Topic.DATE in topics_of(around.prompt(dates[0])):
+        return False
+    below = [place + 1 for place in dates if entities.boxes[place + 1, 1] > entities.boxes[place, 1::2].mean()]
+    prompts = [topics_of(entities.text(place)) for place in below if place not in dates]
+    return len(prompts) == len(dates) and all(topics & {Topic.DATE, Topic.GIVEN} for topics in prompts)
+
+
 def _weigh_dates(picks: Floats, around: Surroundings, form: Form) -> None:
     dates = [place for place, text in enumerate(around.entities.texts) if text and parse_date(text)]
+    if _are_captioned(dates, around):
+        picks[[KEYS.index(key) for key in DATE_KEYS]] *= _DOUBTED
+        return
     # A scan's line can have several prompts and their dates, which no pick could part.
     crowded = [n for n, text in enumerate(around.entities.texts) if text and _SEVERAL_DATES.search(text)]
     keys = {place: _date_key(around.date_topics(place)) for place in dates}

@@ -20,6 +20,7 @@ _CUES = (
     *("holdingnotice", "reasonfornotice", "disclosureof", "disclosuremade"),
 )
 _ANNEXURE = re.compile("thisis(?:the)?annexure|referredtoin(?:the)?(?:accompanying)?form|annexure[a-z]to(?:the)?form")
+_AUSTRALIAN = "section671b"  # the number alone can be a figure's end and the next line's "(b)"
 _NEW_NOTICE = "substantialholdingnotice"
 
 _LETTER = (
@@ -104,7 +105,7 @@ def find_form_start(page: int, text: str, has_prompts: bool = False) -> FormStar
     is_letter = _has_any(_LETTER, squashed)
     if _has_any(NEW_NOTICE_CUES, squashed):
         new = new_notice_start(text, squashed, page == 1, is_letter)
-    if not new and "671b" not in squashed and _has_any(NEW_ZEALAND_CUES, squashed):
+    if not new and _AUSTRALIAN not in squashed and _has_any(NEW_ZEALAND_CUES, squashed):
         new = disclosure_start(squashed)
     if new:
         return FormStart(page, new.form, new.form.regime, new.firm, new.firm, new.marks)
@@ -150,7 +151,7 @@ def unsupported_kind(text: str) -> str | None:
         not familiar
         and _has_any(NEW_ZEALAND_CUES, squashed[:1200])
         and "substantial" in squashed
-        and "671b" not in squashed
+        and _AUSTRALIAN not in squashed
     ):
         return "a New Zealand notice without the prompts of sections 276 to 279"
     familiar = familiar or _has_any(_ANY_TITLE, squashed[:500])
