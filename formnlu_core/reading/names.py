@@ -20,6 +20,8 @@ _LIKELY = 0.02  # the probability at which another cut is worth offering
 _SURE = 0.8  # the probability of each token's part, at which a later part is taken as it is cut
 _ABBREVIATED = (LEGAL_FORMS | SHORT_FORMS | {"co", "corp", "jr", "jnr"}) - {"limited", "incorporated", "proprietary"}
 _NAMED_BY_NUMBER = re.compile(r"A\.?C\.?N\.? ?\d", re.I)
+_SERIAL = re.compile(r" ?\(\d\d?\)(?= *(?:$|[\n,;(]|and\b|&))")  # with no name after it, which it would number
+_ASSOCIATES = re.compile(r" (?:&|and) associates$", re.I)
 _TICKER = re.compile(r"[A-Z\d]{3,6}")
 
 
@@ -37,7 +39,7 @@ class Party:
     @property
     def is_body(self) -> bool:
         """Whether the name ends as only that of a company, trust or the like can."""
-        last = word_of(self.name.rpartition(" ")[2])
+        last = word_of(_SERIAL.sub("", self.name).rpartition(" ")[2])
         return last in LEGAL_FORMS or last in SHORT_FORMS or last in BODIES
 
 
@@ -86,6 +88,10 @@ def _add(party: Party, part: Part, text: str) -> None:
 
 def _party(text: str, start: int, end: int, is_sure: bool = True) -> Party:
     party = Party(_spelled(text[start:end]), start, end, is_sure)
+    # A number tells one fund of a series from the next. After "Limited", or a person's name, it marks a footnote.
+    last = word_of(party.name.rpartition(" ")[2])
+    if last.removesuffix("s") in BODIES and (serial := _SERIAL.match(text, end)):
+        party = Party(_spelled(text[start : serial.end()]), start, serial.end(), is_sure)
     if _NAMED_BY_NUMBER.match(party.name):
         _add(party, Part.ID, party.name)
     return party
@@ -119,10 +125,13 @@ def parse_box(text: str, company: bool = False) -> NameBox:
         return NameBox(text)
     (encode, network), tokens = _tagger(), list(TOKEN.finditer(text))
     logits = network(encode(tokens, company)[None])[0][0]
-    (probability, first, last), *others = _cuts(logits)
-    rivals = tuple(
-        _spelled(text[tokens[a - 1].start() : tokens[b - 1].end()]) for p, a, b in others if a and p > _LIKELY
-    )
+    cuts = _cuts(logits)
+    _, first, last = cuts[0]
+    names = [(p, _spelled(text[tokens[a - 1].start() : tokens[b - 1].end()]) if a else "") for p, a, b in cuts]
+    # "Jo Finch & Associates" is the same holder with or without its ending, so those two cuts are no rivals.
+    same = [cut for cut in names if _ASSOCIATES.sub("", cut[1]) == _ASSOCIATES.sub("", names[0][1])]
+    probability = sum(p for p, _ in same)
+    rivals = tuple(name for p, name in names if name and p > _LIKELY and (p, name) not in same)
     parties = _parties(tokens, softmax(logits[1:, :-2]), first - 1, last - 1) if first else []
     is_name = bool(parties) and any(map(str.isalpha, parties[0].name))
     return NameBox(text, tuple(parties) if is_name else (), probability, rivals)

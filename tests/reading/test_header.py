@@ -15,7 +15,7 @@ from formnlu_core.domain.forms import KEYS, Key
 from formnlu_core.domain.options import ReadOptions
 from formnlu_core.domain.records import JointHolder
 from formnlu_core.normalise.checks import check_lodgement, check_signature
-from formnlu_core.reading.kie.pointing import point
+from formnlu_core.reading.kie.pointing import Pointing, point
 from formnlu_core.reading.pages import Pages
 from formnlu_core.reading.values import evidence
 from formnlu_core.reading.values.date_order import settle_date_order
@@ -37,6 +37,8 @@ PLAIN = {
     "dated": "14/07/2025",
     "figures": ("12,480,300", "6.24%", "15,131,750", "7.57%"),
     "note": "",
+    "class": "Ordinary",
+    "more": (),
 }
 
 
@@ -69,7 +71,8 @@ def form(in_sentences=False, **changes):
     line((45, "2. Previous and present voting power"))
     line((50, "Class of securities (4)"), (170, "Previous notice"), (360, "Present notice"))
     line(*zip((170, 260, 360, 450), ("Person's votes", "Voting power (5)") * 2, strict=True))
-    line((50, "Ordinary"), *zip((170, 260, 360, 450), values["figures"], strict=True))
+    for row in ((values["class"], *values["figures"]), *values["more"]):
+        line(*zip((50, 170, 260, 360, 450), row, strict=True))
     line((45, values["note"]))
     line((45, "3. Changes in relevant interests (8)"))
     canvas.save()
@@ -268,3 +271,24 @@ def test_a_text_layer_that_says_8_where_the_page_draws_3_is_overruled(holder_id)
     [found] = read(data.replace(b"<33> <0033>", b"<33> <0038>"), summary_only=True).notices
     assert (found.present_votes, found.holder_id) == (15_131_750, holder_id.replace(" ", "") or None)
     assert checks(found) == {("page", "text_layer_wrong")}
+
+
+@pytest.mark.parametrize("cells", [("NiI", "Nil", "", "Ni (until converted)"), ("", "Nil", "", "")])
+def test_a_later_class_with_few_legible_figures_keeps_its_row(cells):
+    found = notice(more=[("Convertible notes", *cells)])
+    assert [row.security_class for row in found.holdings] == ["Ordinary", "Convertible notes"]
+    assert (found.holdings[1].previous_pct, found.present_pct) == (0, 7.57)
+
+
+def test_a_class_is_read_to_its_end_where_the_pointer_stops_short(monkeypatch):
+    role, lines = Pointing.role, ["Preferred Units (known as", "Perpetual Listed", "Wattle Securities)"]
+
+    def short(pointing, key):
+        return role(pointing, key) * [text != lines[-1] for text in pointing.entities.texts]
+
+    monkeypatch.setattr(Pointing, "role", short)
+    assert notice(**{"class": "\n".join(lines)}).holdings[0].security_class == " ".join(lines)
+
+
+def test_a_class_whose_bracket_never_closes_is_held():
+    assert list(held(notice(**{"class": "Units (known as"}))) == ["holdings.0.security_class"]

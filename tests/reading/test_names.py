@@ -130,7 +130,7 @@ def test_a_name_is_kept_whole_and_cut_from_whatever_follows():
         ("WTL Corp. and PLV", "WTL Corp."),
         ("Osprey AG, Sydney Branch", "Osprey AG"),
         ("Osprey Group (Osprey Inc. and subsidiaries)", "Osprey Group"),
-        ("Q&R Investment Funds (1)\nQ&R Investment Management Limited\nQ&R Limited", "Q&R Investment Funds"),
+        ("Q&R Investment Funds (1)\nQ&R Investment Management Limited\nQ&R Limited", "Q&R Investment Funds (1)"),
         ("Wattle Mining Limited CDI", "Wattle Mining Limited"),
         ("Wattle Limitedand its subsidiaries", "Wattle Limited"),
         ("Federal Bank of AustraliaACN000000019(FBA)", "Federal Bank of Australia"),
@@ -243,3 +243,21 @@ def test_invented_boxes_are_seldom_cut_wrongly_with_confidence():
 def test_any_text_gives_none_or_a_tidy_name(parts):
     name = first_named("".join(parts))
     assert name is None or name == " ".join(name.split()) != ""
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("Q&R Investment Funds (3)\nQ&R Limited\nOsprey plc", "Q&R Investment Funds (3)"),
+        ("Osprey Growth Fund (2), Osprey Limited", "Osprey Growth Fund (2)"),
+        ("Osprey Limited (1)", "Osprey Limited"),
+        ("(1) Osprey Growth Fund (2) Heron Pty Ltd", "Osprey Growth Fund"),
+    ],
+)
+def test_a_funds_number_is_part_of_its_name_and_a_footnotes_or_a_lists_is_not(text, name):
+    assert first_named(text) == name
+
+
+def test_a_name_with_or_without_its_associates_is_one_holder():
+    box = parse_box("Nicholas Pardalote & Associates (Substantial Holders)")
+    assert box.first.name.startswith("Nicholas Pardalote") and box.probability > 0.9 and not box.rivals

@@ -242,3 +242,16 @@ def test_evidence_does_not_rewrite_what_is_clear():
     clear = reading(DATE, **{"1/2/2009": 0.995, "1/2/2003": 0.005})
     evidence.weigh_dates(reading(DATE, **{"5/3/2003": 1}), clear, reading(DATE, **{"1/2/2003": 1}))
     assert clear.value.year == 2009
+
+
+@pytest.mark.parametrize(("wide", "is_held"), [(0.3, True), (0.99, False)])
+def test_a_contested_digit_is_published_only_if_a_wider_view_agrees(wide, is_held, monkeypatch):
+    def output(six):
+        return six * sure_of(*"\0".join("12/06/2008")) + (1 - six) * sure_of(*"\0".join("12/05/2008"))
+
+    scan = Pages(png(picture(72)), ReadOptions()).scan(1)
+    scan.probabilities[0] = output(0.65)
+    monkeypatch.setattr(ValueLine, "close_pass", lambda _: output(0.98))
+    monkeypatch.setattr(ValueLine, "wide_passes", lambda _: [output(wide)] * 2)
+    pixel_readings.read_pixels(date := Reading(DATE, 1, [0], scanned=True), Key.EVENT_DATE, [(scan, [0])])
+    assert reason_to_hold(date) == ("it could also be 2008-05-12" if is_held else None)

@@ -7,10 +7,11 @@ from functools import cached_property
 from formnlu_core.domain.geometry import Box, Floats, enclosing
 from formnlu_core.reading.ocr.crops import surround
 from formnlu_core.reading.ocr.decoding import BestPath, best_path
-from formnlu_core.reading.ocr.recognition import recognise
+from formnlu_core.reading.ocr.recognition import read_closely, recognise
 from formnlu_core.reading.ocr.scan import Scan
 
 _CLEAR = 0.55  # low, since two steps can share one character's probability
+_WIDER = 1.6
 
 
 @dataclass(frozen=True)
@@ -53,3 +54,8 @@ class ValueLine:
 
     def close_pass(self) -> Floats:
         return self.scan.close_pass(self.box, self.slope)
+
+    def wide_passes(self) -> list[Floats]:
+        """Both passes again, on the line drawn out, which gives each character of narrow print more steps."""
+        picture = self.scan.crop(self.box, self.slope, _WIDER)
+        return [recognise([picture])[0], read_closely(picture)]

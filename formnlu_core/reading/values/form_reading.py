@@ -48,6 +48,8 @@ class _RowReader:
         reading = self.reader.read(key, in_lines(self.entities, pieces), found)
         if key.endswith("_pct") and reading.scanned and _BARE_INTEGER.fullmatch(reading.text or ""):
             reading.doubt = "with no point, it may be misread or a piece of another figure"
+        if isinstance(reading.value, str) and reading.value.count("(") > reading.value.count(")"):
+            reading.doubt = "a bracket is left open, so the class may go on"
         if key in row.crowded or (key in FIGURE_KEYS and reading.scanned and self._is_scattered(pieces)):
             reading.doubt = "the cell holds more than one figure"
         return reading

@@ -19,6 +19,7 @@ from formnlu_core.reading.values.pixel_texts import likeliest_texts
 from formnlu_core.reading.values.readings import Candidate, Reading, says_nothing, without_prompt
 
 _SETTLED = 0.975  # the support by the first pass at which a value needs no closer one
+_CONTESTED = 0.01  # the support of a second reading at which print is read again, drawn out
 _SENSELESS = 0.02  # what a text that means nothing counts for, since it is most likely a misreading of one that does
 _SHORTEST_CUT, _LONGEST_SEARCHED = 10, 100  # characters. The odds of many more would overflow
 _TINY = 1e-300
@@ -46,6 +47,10 @@ def _meanings(reading: Reading, text: str) -> Sequence[tuple[Value | None, float
     return [(None, 1.0)] if not meanings and says_nothing(text) else meanings
 
 
+def _identity(value: Value | None) -> Hashable:
+    return squash(value) if isinstance(value, str) else value
+
+
 def _weigh(reading: Reading, key: Key, lines: Sequence[Sequence[Floats]], rest: str) -> None:
     """Many texts can spell one value, and for each pass their probabilities add up."""
     trust = IN_HANDWRITING if reading.by_hand and len(lines[0]) > 1 else IN_PRINT
@@ -60,7 +65,7 @@ def _weigh(reading: Reading, key: Key, lines: Sequence[Sequence[Floats]], rest: 
         if not (meanings := _meanings(reading, whole)):
             senseless += _SENSELESS * text.probabilities
         for value, usual in meanings:
-            same: Hashable = squash(value) if isinstance(value, str) else value
+            same = _identity(value)
             shares = text.probabilities / len(meanings)
             probabilities[same] = probabilities.get(same, 0) + shares
             candidate = candidates.setdefault(same, Candidate(value, whole, 0, 0))
@@ -81,6 +86,24 @@ def _is_settled(reading: Reading) -> bool:
     return not (reading.by_hand or reading.grammar.noun == "name") or is_well_formed(reading)
 
 
+def _is_contested(reading: Reading) -> bool:
+    return sum(candidate.support > _CONTESTED for candidate in reading.candidates) > 1
+
+
+def _pool(reading: Reading, other: Reading) -> None:
+    """Takes the mean of two views of one line. They share their pixels, so agreement is no further proof."""
+    pooled: dict[Hashable, Candidate] = {}
+    unexplained = 0.0
+    for view in (reading, other):
+        total = 2 * (sum(candidate.weight for candidate in view.candidates) + view.unexplained) + _TINY
+        unexplained += view.unexplained / total
+        for own in view.candidates:
+            candidate = pooled.setdefault(_identity(own.value), Candidate(own.value, own.text, 0, 0))
+            candidate.support += own.support / 2
+            candidate.weight += own.weight / total
+    reading.candidates, reading.unexplained = list(pooled.values()), unexplained
+
+
 def read_pixels(reading: Reading, key: Key, pieces: Sequence[tuple[Scan, list[int]]]) -> None:
     """`pieces` has the detected pieces of each line of the value."""
     lines = [ValueLine.of(*line) for line in pieces]
@@ -91,4 +114,7 @@ def read_pixels(reading: Reading, key: Key, pieces: Sequence[tuple[Scan, list[in
         _weigh(reading, key, [[line.first_pass] for line in searched], rest)
     if not _is_settled(reading):
         _weigh(reading, key, [[line.first_pass, line.close_pass()] for line in searched], rest)
+        if not reading.by_hand and _is_contested(reading):  # both recognisers can make one mistake in narrow print
+            _weigh(wide := replace(reading), key, [line.wide_passes() for line in searched], rest)
+            _pool(reading, wide)
     reading.text = reading.best.text if reading.best else "\n".join(line.text for line in lines)

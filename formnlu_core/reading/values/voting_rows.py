@@ -7,16 +7,20 @@ from itertools import pairwise
 import numpy as np
 
 from formnlu_core.domain.forms import FIGURE_KEYS, Key
+from formnlu_core.domain.geometry import Floats
 from formnlu_core.domain.layout_classes import LayoutClass
 from formnlu_core.normalise.classes import is_total, parse_class
 from formnlu_core.normalise.numbers import parse_votes
 from formnlu_core.reading.kie.pointing import Pointing
 from formnlu_core.reading.values.readings import in_lines, text_of
 
-_STARTS_COUNT = re.compile(r"\W{0,2}(?:\d|nil\b)", re.I)
-_STARTS_PCT = re.compile(r"[^\w(]{0,2}(?:\d{1,3}(?:[.,]\d+)? ?%|\d{1,3}\W*$|\d{1,3}\.\d+(?![\d,.])|nil\b)", re.I)
+_STARTS_COUNT = re.compile(r"\W{0,2}(?:\d|ni[li1]\b)", re.I)  # a scan's l is often read as I or 1
+_STARTS_PCT = re.compile(r"[^\w(]{0,2}(?:\d{1,3}(?:[.,]\d+)? ?%|\d{1,3}\W*$|\d{1,3}\.\d+(?![\d,.])|ni[li1]\b)", re.I)
 _BARE_FIGURE = re.compile(r"[\d,. ]{4,}%?")
 _REMARK_GOES_ON = re.compile(r"\([^)]*$|\b(?:on|of|note|[&+])$", re.I)
+_CLASS_GOES_ON = re.compile(r"\([^)]*$|(?:\b(?:of|and|or|as|over|in|to|the|fully|partly)|[&/])$", re.I)
+_STARTS_NOTE = re.compile(r"[*#^]|\(?\d\)|note\b|n\.?b\b", re.I)
+_LEADING = 0.7  # line heights: a line that is further below another is not of its cell
 
 
 @dataclass(slots=True, eq=False)
@@ -36,17 +40,34 @@ def marked(pointing: Pointing, key: Key, picks: dict[Key, int]) -> list[int]:
     return sorted(pieces | ({picks[key]} if key in picks else set()))
 
 
+def _is_just_below(boxes: Floats, piece: int, above: int) -> bool:
+    height = boxes[piece, 3] - boxes[piece, 1]
+    return bool(-height / 2 < boxes[piece, 1] - boxes[above, 3] < _LEADING * height)
+
+
+def _has_own_class(pointing: Pointing, picks: dict[Key, int], piece: int) -> bool:
+    """Whether it is level with the start of a class after the first, which makes a row of whatever stands there."""
+    boxes, classes = pointing.entities.boxes, marked(pointing, Key.SECURITY_CLASS, picks)
+    return any(
+        boxes[label, 1] < boxes[piece, 1::2].mean() < boxes[label, 3]
+        and boxes[label, 1] > boxes[classes, 3].min()
+        and not any(_is_just_below(boxes, label, other) for other in classes)
+        and parse_class(pointing.entities.text(label))
+        for label in classes
+    )
+
+
 def _cells(pointing: Pointing, key: Key, picks: dict[Key, int]) -> list[list[int]]:
     """A line that does not start with a figure of its own is the rest of the cell above."""
     entities, cells, text = pointing.entities, list[list[int]](), ""
     starts_figure = _STARTS_PCT if key.endswith("pct") else _STARTS_COUNT
     for line in in_lines(entities, marked(pointing, key, picks)):
         words, box = text_of(entities, [line]), entities.boxes[line[0]]
-        is_close = bool(cells) and box[1] - entities.boxes[cells[-1][-1], 3] < 0.7 * (box[3] - box[1])
+        is_close = bool(cells) and box[1] - entities.boxes[cells[-1][-1], 3] < _LEADING * (box[3] - box[1])
         if is_close and picks.get(key) not in line and (not starts_figure.match(words) or _REMARK_GOES_ON.search(text)):
             cells[-1] += line
             text += f" {words}"
-        elif picks.get(key) in line or starts_figure.match(words):
+        elif picks.get(key) in line or starts_figure.match(words) or _has_own_class(pointing, picks, line[0]):
             cells.append(line)
             text = words
     return cells
@@ -74,6 +95,25 @@ def _add_classes(pointing: Pointing, picks: dict[Key, int], rows: list[VotingRow
             row = placed[place][2]
             row.cells.setdefault(Key.SECURITY_CLASS, []).append(piece)
             placed.append((boxes[piece, 1], boxes[piece, 3], row))
+
+
+def _finish_class(pointing: Pointing, row: VotingRow, taken: set[int]) -> None:
+    """The pointer can take the last lines of a long class for a note. They stand flush below it, in its column."""
+    entities, boxes, cell = pointing.entities, pointing.entities.boxes, row.cells[Key.SECURITY_CLASS]
+    figures = [piece for key, own in row.cells.items() if key in FIGURE_KEYS for piece in own]
+    for piece in range(max(cell) + 1, len(entities)) if figures else ():
+        last = max(cell)
+        if piece in taken or not _is_just_below(boxes, piece, last) or boxes[piece, 2] > boxes[figures, 0].min():
+            continue
+        offsets = boxes[piece, ::2] - boxes[last, ::2]
+        is_aligned = min(abs(offsets[0]), abs(offsets.mean())) < boxes[last, 3] - boxes[last, 1]  # left, or centred
+        text = entities.text(piece)
+        is_cell = pointing.classes[piece, LayoutClass.TABLE_VALUE] > 0.3 and entities.scanned
+        goes_on = _CLASS_GOES_ON.search(" ".join(map(entities.text, sorted(cell))))
+        if is_aligned and (
+            goes_on or (is_cell and parse_class(text) and not (is_total(text) or _STARTS_NOTE.match(text)))
+        ):
+            cell.append(piece)
 
 
 def _number_tables(pointing: Pointing, rows: list[VotingRow]) -> None:
@@ -117,17 +157,22 @@ def voting_rows(pointing: Pointing, picks: dict[Key, int]) -> list[VotingRow]:
             row.top, row.bottom, row.cells[key] = min(top, row.top), max(bottom, row.bottom), cell
     rows.sort(key=lambda row: row.top)
     _number_tables(pointing, rows)
-    # A lone figure in a table that has a fuller row is a remark, or a rival to that row's own.
+    # A lone figure with no class, in a table that has a fuller row, is a remark or a rival to that row's own.
     full, picked = [row for row in rows if len(row.cells) > 1], set(picks.values())
     for lone in [row for row in rows if len(row.cells) == 1 and not picked.intersection(*row.cells.values())]:
-        if neighbours := [row for row in full if row.table == lone.table]:
+        [(key, cell)] = lone.cells.items()
+        neighbours = [row for row in full if row.table == lone.table]
+        if neighbours and not _has_own_class(pointing, picks, cell[0]):
             rows.remove(lone)
-            [(key, cell)] = lone.cells.items()
             if _BARE_FIGURE.fullmatch(" ".join(map(pointing.entities.text, cell))):
                 min(neighbours, key=lambda row: abs(row.top - lone.top)).crowded.add(key)
     if not rows and (classes := marked(pointing, Key.SECURITY_CLASS, picks)):
         rows.append(VotingRow(*boxes[classes[0], 1::2].tolist()))
     if rows:
         _add_classes(pointing, picks, rows)
+        taken = {piece for row in rows for cell in row.cells.values() for piece in cell}
+        for row in rows:
+            if Key.SECURITY_CLASS in row.cells:
+                _finish_class(pointing, row, taken)
         _number_tables(pointing, rows)
     return rows
