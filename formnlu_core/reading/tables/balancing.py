@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from formnlu_core.domain.records import Notice, Regime
 from formnlu_core.domain.rows import TradeKind, Transaction
-from formnlu_core.reading.tables.signs import Trade, infer_signs, securities_in
+from formnlu_core.reading.tables.signs import DEALS, Trade, infer_signs, securities_in
 
 _MANY = 500  # trades, among which no filer restates each for several parties
 _FEW = 30  # trades. In a longer list, two parties' like trades are a coincidence unless the arithmetic says otherwise
@@ -71,6 +71,18 @@ def balance(trades: list[Trade], notice: Notice) -> bool | None:
         if row.repeat_of is not None and not row.sign:
             row.sign, row.sign_inferred = rows[row.repeat_of].sign, rows[row.repeat_of].sign is not None
     return fits or adds_up(rows, change)
+
+
+def doubt_contrary_signs(trades: list[Trade], notice: Notice) -> None:
+    """Where a few trades move the holding the wrong way, words that can go either way do not give a sign."""
+    way = {"603": 1, "605": -1}.get(notice.form or "") or change_in_votes(notice) or 0
+    if len(trades) > _FEW or way * _gaps((trade.row for trade in trades), 0)[0] <= 0:
+        return
+    for trade in trades:
+        if trade.is_arguable and trade.row.quantity and way * (trade.row.sign or 0) < 0:
+            trade.doubt("sign", "its nature may be read either way, and the holding moved the other way")
+            if trade.row.kind in DEALS:
+                trade.row.kind = TradeKind.OTHER
 
 
 def _mark(rows: list[Transaction], possible: dict[int, int], chosen: dict[int, int]) -> None:

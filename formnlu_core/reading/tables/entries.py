@@ -18,6 +18,7 @@ from formnlu_core.reading.tables.text.cells import (
     usual_count,
 )
 from formnlu_core.reading.tables.text.labels import Role
+from formnlu_core.reading.tables.text.money import DEAREST, read_sums
 from formnlu_core.reading.tables.text.natures import is_nature, read_nature
 from formnlu_core.reading.tables.text.readings import Choice
 from formnlu_core.reading.tables.text.totals import is_summary, labels_total
@@ -41,20 +42,22 @@ class Entry:
     choices: dict[str, Choice] = field(default_factory=dict)  # on a scan, for each field that OCR read
 
 
-def trade_entries(table: Table) -> list[Entry]:
-    return _Entries(table).read()
+def trade_entries(table: Table, change: int | None) -> list[Entry]:
+    """`change` is the notice's change in votes."""
+    return _Entries(table, change).read()
 
 
 class _Entries:
-    def __init__(self, table: Table) -> None:
-        self._table = table
+    def __init__(self, table: Table, change: int | None) -> None:
+        self._table, self._change = table, change
         self._date, self._date_to = table.column(Role.DATE), table.column(Role.DATE_TO)
         self._nature, self._votes = table.column(Role.NATURE), table.column(Role.VOTES)
         self._counts = table.columns_of(Role.QUANTITY)[:1] + table.columns_of(Role.BOUGHT, Role.SOLD)
         self._spare = table.columns_of(Role.QUANTITY)[1:]  # as where each class has its own
         self._paid = table.columns_of(Role.CONSIDERATION, Role.PRICE, Role.NON_CASH)
         self._entries: list[Entry] = []
-        self._sums, self._summed = Sums(), 0  # and how many entries are in them
+        self._sums, self._payments, self._summed = Sums(), Sums(), 0  # and how many entries are in them
+        self._last = next((row for row in reversed(table.rows) if row.anchored), None)
 
     def read(self) -> list[Entry]:
         rows, entries = whole_rows(self._table), self._entries
@@ -100,15 +103,17 @@ class _Entries:
     def _is_total(self, row: TableRow, date: str, count: float | None) -> bool:
         for entry in self._entries[self._summed :]:
             self._sums.add(entry.count or 0, self._sign(entry))
+            self._payments.add(self._payment(entry.cells), self._sign(entry))
         self._summed = len(self._entries)
         adds_up = self._sums.rows_in(count) if count else 0
         labelled = is_summary(row.cells) and not (has_date(date) and any(map(_NET.match, row.cells)))
         described = bool(row.cell(self._nature)) and not row.stacked
-        paid = any(row.cells[column] for column in self._paid)
+        paid_for = self._rows_paid_for(row, count, adds_up)
+        paid = not paid_for and any(row.cells[column] for column in self._paid)
         shares_row = row.stacked and (not adds_up or any(names_class(row.cells[column]) for column in self._counts))
         total = is_total(
             labelled=labelled,
-            adds_up=adds_up,
+            adds_up=max(adds_up, paid_for),
             described=2 * (described or has_date(date)) + (paid or shares_row),
             lacking=self._nature is not None or bool(self._paid),
         )
@@ -116,7 +121,22 @@ class _Entries:
             for entry in self._entries[-adds_up:] if adds_up else ():
                 entry.in_total = True
             self._sums.restart()
+            self._payments.restart()
         return total
+
+    def _payment(self, cells: list[str]) -> float:
+        amounts = (money.amount for column in self._paid for money in read_sums(cells[column]))
+        return max(amounts, default=0)
+
+    def _rows_paid_for(self, row: TableRow, count: float | None, adds_up: int) -> int:
+        """How many rows the last row's payment sums. That tells a total of one trade, or with a misread count."""
+        payment = self._payment(row.cells)
+        if row is not self._last or payment <= DEAREST or row.stacked or row.cell(self._table.column(Role.PERSON)):
+            return 0
+        rows = self._payments.rows_in(payment)
+        # The same figures again may be a second, like parcel.
+        repeats = adds_up == 1 and abs(self._change or 0) != 2 * abs(count or 0)
+        return rows if repeats or rows > 1 else 0
 
     def _counts_in(self, cells: list[str]) -> list[tuple[int | None, float | None]]:
         counts: list[tuple[int | None, float | None]] = [

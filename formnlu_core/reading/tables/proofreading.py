@@ -10,6 +10,8 @@ from collections.abc import Container, Sequence
 from functools import partial
 from statistics import median
 
+from rapidfuzz.distance import Levenshtein
+
 from formnlu_core.domain.records import Notice
 from formnlu_core.domain.rows import AmountBasis
 from formnlu_core.reading.tables.entries import Entry
@@ -20,6 +22,7 @@ from formnlu_core.reading.tables.text.labels import Role
 from formnlu_core.reading.tables.text.misreadings import mend_date
 from formnlu_core.reading.tables.text.money import likelier_basis, multiplies
 from formnlu_core.reading.tables.text.readings import (
+    SURE,
     Choice,
     Readings,
     parse_count,
@@ -37,6 +40,7 @@ _ANY_DATE = 0.3  # most misreadings are one or the other
 _ODD_STYLE, _ODD_PRICE, _SLIP = 0.1, 0.05, 1e-5
 _NEIGHBOURS = 5  # rows on either side, whose prices should be near
 _BORROWED = 0.05  # the share of a cell's unlisted readings that one value, offered by its twin, may have
+_MOST_SLIPS = 2  # digits that OCR may get wrong in a figure that it reads clearly
 
 
 def proofread_counts(
@@ -63,19 +67,35 @@ def proofread_counts(
 
     sides = zip(names, (entry.column, twin), (counts, votes), (votes, counts), strict=True)
     sizes = {id(counts): _sizes(counts), id(votes): _sizes(votes)}
+    signs: list[Choice] = []  # of the cells that have a minus
     for name, column, own, other in sides:
         twins = sizes[id(other)]
         if column is None or (own is votes and not own.probabilities):
             continue
-        for size in twins.keys() - sizes[id(own)].keys():
+        for size in _offered(twins, sizes[id(own)]):
             own.probabilities[size], own.texts[size] = _BORROWED * own.none, f"{size:,.0f}"
         choice = own.choose(partial(evidence, twins, _BORROWED * other.none if twins and other.inks else 0))
         entry.choices[name], sign = _size_and_sign(choice._replace(inks=counts.inks + votes.inks))
         entry.cells[column] = choice.text
         if name == "quantity":
             entry.choices["sign"] = sign
+        if (read_count(choice.text) or 0) < 0:
+            # A speck or half a plus makes sense only as a minus, but that does not make it one.
+            signs.append(sign._replace(probability=min(sign.probability, own.minus)))
+    if signs and "sign" in entry.choices:
+        entry.choices["sign"] = signs[0]._replace(probability=1 - math.prod(1 - sign.probability for sign in signs))
     if entry.column is not None:
         entry.count = read_count(entry.cells[entry.column])
+
+
+def _offered(twins: dict[float, float], own: dict[float, float]) -> list[float]:
+    """The twin's readings that a cell lacks. Votes do differ from counts, so a clear figure takes only like ones."""
+    clear = [f"{size:.0f}" for size, probability in own.items() if probability > SURE]
+    return [
+        size
+        for size in twins
+        if size not in own and all(Levenshtein.distance(f"{size:.0f}", digits) <= _MOST_SLIPS for digits in clear)
+    ]
 
 
 def _size_and_sign(choice: Choice) -> tuple[Choice, Choice]:

@@ -12,6 +12,7 @@ from formnlu_core.reading.tables.text.cells import (
     read_count,
 )
 from formnlu_core.reading.tables.text.labels import COUNTS, PARTIES, Role
+from formnlu_core.reading.tables.text.natures import is_nature
 from formnlu_core.reading.tables.text.totals import is_summary
 
 _NEAR = 12  # points of paper, at most, between a row and its overflow
@@ -72,9 +73,19 @@ def whole_rows(table: Table) -> list[TableRow]:
                 if row.cells[column] in dittos and not (column in figures and " " in row.cells[column]):
                     row.take(column, [above])
                     row.stacked = True
+    for column in table.columns_of(*PARTIES, Role.NATURE) if table.scanned else ():
+        for above, row in pairwise(rows):
+            if len(above.cells[column]) > 3 and _is_misread_ditto(row, column):
+                row.take(column, [above])
     if (date := table.column(Role.DATE)) is not None:
         _share_ranges(rows, date)
     return rows
+
+
+def _is_misread_ditto(row: TableRow, column: int) -> bool:
+    """OCR makes one doubtful letter or digit of a ditto mark."""
+    text = row.cells[column]
+    return len(text) == 1 and text.isalnum() and bool(row.inks_of(column)) and not is_nature(text)
 
 
 def _share_ranges(rows: list[TableRow], column: int) -> None:

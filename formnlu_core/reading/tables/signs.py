@@ -17,6 +17,7 @@ _ASIDE = 0.5  # "Ordinary (1,000)" or "Ord -1,000", in a table that has no other
 _HEADER = 2.0  # "Date of acquisition"
 _ENOUGH, _PLAIN = 1.4, 4.0
 _MOST_UNKNOWNS = 12
+_PROSE = 12  # words, beyond which a nature may tell of other dealings than the row's own
 
 _AS_ASIDE = re.compile(r"[A-Za-z][A-Za-z\s.]*[(-]")
 DEALS = {TradeKind.BUY: 1, TradeKind.SELL: -1}
@@ -43,12 +44,16 @@ class Trade:
     @property
     def is_arguable(self) -> bool:
         """Whether its sign rests on words that can go either way, as "Acceptance of offer" does."""
-        return not self.written and _ENOUGH <= abs(self.said) < _PLAIN
+        return not self.written and abs(self.said) >= _ENOUGH and (abs(self.said) < _PLAIN or self.is_prose)
+
+    @property
+    def is_prose(self) -> bool:
+        return (self.row.nature or "").count(" ") >= _PROSE
 
     @property
     def is_plain(self) -> bool:
         """Whether its words give its sign, whatever OCR made of a minus."""
-        return self.said * (self.row.sign or 0) >= _PLAIN
+        return self.said * (self.row.sign or 0) >= _PLAIN and not self.is_prose
 
     def doubt(self, name: str, reason: str) -> None:
         self.doubts += ((name, reason),)
@@ -106,7 +111,8 @@ def infer_signs(trades: list[Trade], gaps: list[float]) -> bool:
     for sign, group in zip(fitting.pop(), groups.values(), strict=True):
         for trade in group if sign else ():
             if sign != trade.row.sign and trade.is_arguable and trade.row.kind in DEALS:
-                trade.row.kind = TradeKind.BUY if sign > 0 else TradeKind.SELL
+                deal = TradeKind.BUY if sign > 0 else TradeKind.SELL
+                trade.row.kind = TradeKind.OTHER if trade.is_prose else deal
             trade.row.sign_inferred, trade.row.sign = sign != trade.row.sign, sign
             trade.doubts = tuple(doubt for doubt in trade.doubts if doubt[0] != "sign")
     return True

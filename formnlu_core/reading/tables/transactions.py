@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from formnlu_core.domain.holds import hold
 from formnlu_core.domain.records import Check, Notice, Value
 from formnlu_core.domain.rows import TradeKind
-from formnlu_core.reading.tables.balancing import balance, change_in_votes, must_add_up
+from formnlu_core.reading.tables.balancing import balance, change_in_votes, doubt_contrary_signs, must_add_up
 from formnlu_core.reading.tables.entries import trade_entries
 from formnlu_core.reading.tables.grid.landmarks import annexures_named
 from formnlu_core.reading.tables.grid.table import Table
@@ -22,7 +22,7 @@ _COUNTS = ("quantity", "votes_affected")
 
 def read_transactions(notice: Notice, tables: list[Table], pointed: bool, month_first: bool) -> bool:
     """`pointed` is whether the form's section refers to an annexure. Says whether an annexure gave trades."""
-    entries = {id(table): trade_entries(table) for table in tables}
+    entries = {id(table): trade_entries(table, change_in_votes(notice)) for table in tables}
     scanned = [table for table in tables if table.scanned]
 
     def read() -> tuple[list[Trade], bool, bool | None]:
@@ -38,6 +38,8 @@ def read_transactions(notice: Notice, tables: list[Table], pointed: bool, month_
     if weak:
         look_again(ink for choice in weak for ink in choice.inks)
         trades, annexed, proven = read()
+    if not proven:
+        doubt_contrary_signs(trades, notice)
     notice.transactions = [trade.row for trade in trades]
     # Trades that should add up and do not have a fault in them, and it is likeliest in their weakest counts.
     faulty = proven is False and must_add_up(notice) and not any("quantity" in dict(one.doubts) for one in trades)
@@ -96,8 +98,10 @@ def _unproven(trade: Trade, proven: bool | None, enough: float) -> Iterator[tupl
     for name, choice in trade.entry.choices.items():
         if name == "sign":
             settled = counted or trade.is_plain
-        else:
-            settled = counted and (name == "quantity" or (name in _COUNTS and row.votes_affected == row.quantity))
+        elif row.votes_affected in (None, row.quantity):
+            settled = counted and (name == "quantity" or (name in _COUNTS and row.votes_affected is not None))
+        else:  # the notice may add up by either of the two, so it bears out neither
+            settled = trade.entry.in_total and name == "quantity"
         if choice.probability < enough and not settled:
             yield name, choice
 

@@ -13,8 +13,8 @@ from formnlu_core.domain.geometry import Box
 from formnlu_core.reading.tables.grid.columns import Cut
 from formnlu_core.reading.tables.grid.lines import Line, PageLines
 from formnlu_core.reading.tables.grid.table import TableRow
-from formnlu_core.reading.tables.text.cells import has_date
-from formnlu_core.reading.tables.text.labels import DATES, Role
+from formnlu_core.reading.tables.text.cells import ends_entity, has_date
+from formnlu_core.reading.tables.text.labels import DATES, PARTIES, Role
 from formnlu_core.reading.tables.text.natures import is_nature
 from formnlu_core.reading.tables.text.totals import is_summary
 
@@ -61,7 +61,7 @@ class Banding:
                 rows[top].ruled_off = True
             for column in shared:
                 if self._may_span(column, rows):
-                    self._share(column, set(bands), groups, rows)
+                    self._share(column, key, set(bands), groups, rows)
         return rows
 
     def _floors(self, column: int) -> list[int]:
@@ -92,7 +92,7 @@ class Banding:
         inks = [sum(column, ()) for column in zip(*read[own], strict=True)] if read else None
         return TableRow(cells, self._sheet.number, box, anchored, inks)
 
-    def _share(self, column: int, bands: set[range], groups: list[range], rows: list[TableRow]) -> None:
+    def _share(self, column: int, key: int, bands: set[range], groups: list[range], rows: list[TableRow]) -> None:
         """Give one text, in a cell that spans several rows, to each of them."""
         cells = self._bands(column)
         role = self._cut.columns[column].role
@@ -104,6 +104,8 @@ class Banding:
             # Where the anchors' column has rules that this one lacks, the cells were merged.
             merged = len(cells) > 1 and all(groups[row] in bands for row in spanned)
             wrapped = len(spanned) <= _MOST_STACKED and all(texts[: len(filled)]) and len(filled) < len(texts)
+            if role in PARTIES and not any(map(ends_entity, filled[:-1])):
+                wrapped = wrapped or self._are_one_party([rows[row] for row in spanned], key)
             if len(set(filled)) < len(filled) or any(is_summary(rows[row].cells) for row in spanned):
                 continue
             whole = has_date if role in DATES else is_nature if role is Role.NATURE else None
@@ -117,6 +119,12 @@ class Banding:
                 for other in others:
                     other.stacked |= not other.cells[column]
                     other.take(column, [first])
+
+    def _are_one_party(self, rows: list[TableRow], key: int) -> bool:
+        """Whether each count is of another class, and the votes are given once for them all."""
+        classes = {"".join(filter(str.isalpha, row.cells[key])).lower() for row in rows} - {""}
+        votes = [place for place, column in enumerate(self._cut.columns) if column.role is Role.VOTES]
+        return len(classes) == len(rows) > 1 and sum(bool(row.cells[place]) for row in rows for place in votes) == 1
 
     def _split(self, band: range, anchors: list[Anchor], boxed: bool) -> list[range]:
         bound = {index for first, last in anchors for index in range(first + 1, last + 1)}

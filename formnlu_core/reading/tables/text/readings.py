@@ -22,6 +22,7 @@ _FLOOR = 1e-4  # the probability that a sure reading is wrong
 _SENSELESS = 0.02  # the weight of a reading that is no value of the column's kind
 _UNSEARCHED = 0.3  # and of those that OCR did not list, most of which are senseless too
 _DIGIT = re.compile(r"\d")
+_MINUS = re.compile(r"[-()]")
 
 
 class Choice(NamedTuple):
@@ -43,6 +44,7 @@ class Readings(Generic[Meaning]):
     texts: dict[Meaning, str]
     text: str
     inks: Inks
+    minus: float  # the share of its spellings, senseless ones too, that have a minus or a bracket
 
     @property
     def likeliest(self) -> Meaning | None:
@@ -68,8 +70,10 @@ def readings_of(text: str, inks: Inks, parse: Callable[[str], tuple[str, Meaning
     probabilities: dict[Meaning, float] = {}
     texts: dict[Meaning, str] = {}
     none = _FLOOR + _UNSEARCHED * max(1 - sum(probability for _, probability in variants), 0)
+    minus = 0.0
     for variant, probability in variants:
         mended, value = parse(variant)
+        minus += probability if _MINUS.search(mended) else 0
         if value is None:
             none += _SENSELESS * probability
         else:
@@ -77,7 +81,7 @@ def readings_of(text: str, inks: Inks, parse: Callable[[str], tuple[str, Meaning
             texts.setdefault(value, mended)
     total = sum(probabilities.values()) + none
     shares = {value: probability / total for value, probability in probabilities.items()}
-    return Readings(shares, none / total, texts, text, inks)
+    return Readings(shares, none / total, texts, text, inks, minus / (sum(p for _, p in variants) or 1))
 
 
 def parse_count(text: str) -> tuple[str, float | None]:
