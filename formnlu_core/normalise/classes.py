@@ -8,6 +8,7 @@ _MARKS = re.compile(rf"\(?(?<!convertible )(?<!capital ){POINTER}(?: above| belo
 _COUNT = r"[-+(]? ?\d[\d,.]*\)?"
 _LEADING_COUNT = re.compile(rf"^{_COUNT}(?: x| -)? (?!%|cents?\b)|^\(?\d\d?[).]?(?=[A-Z][A-Za-z]{{2}})")  # or a row's
 _TRAILING_COUNT = re.compile(rf"(?<!class)(?<!series)(?<!tranche)(?<!no\.)(?<!\$) {_COUNT}$", re.I)
+_REPEATED = re.compile(r"(\w{3}.*?)(?:[ ,;/|]+\1)+", re.I)  # once for each period's figures
 _WORD = re.compile(r"[^\W\d]{2}|\w\.\w\.|\w/\w")
 _SENTENCE = re.compile(
     r"\W*(?:note\b|nb\b|n\.b\.|based (?:up)?on|calculated|this\b|these\b|please\b|as at\b|nil\W*$)"
@@ -45,6 +46,7 @@ def parse_class(text: str) -> str | None:
     text = " ".join(_MARKS.sub(" ", text).split())
     shorter = _LEADING_COUNT.sub("", text)
     text = (_TRAILING_COUNT.sub("", text) if shorter == text else shorter).strip(" ,;:-|")
+    text = repeated[1] if (repeated := _REPEATED.fullmatch(text)) else text
     return text if _WORD.search(text) or (len(text) == 1 and text.isupper()) else None
 
 

@@ -20,6 +20,8 @@ from formnlu_core.normalise.text import is_blank, is_reference
         ("Preference Series 2", "Preference Series 2"),
         ("Convertible notes", "Convertible notes"),
         ("F.P.O.", "F.P.O."),
+        ("Fully paid ordinary\nFully paid ordinary", "Fully paid ordinary"),
+        ("Class A Class B", "Class A Class B"),
         *((text, None) for text in ("", "N/A", "1,000", "5.2%", "See Annexure A", "Total", "GRAND TOTAL:")),
         ("*The percentage is based on 1,000 shares on issue", None),
     ],

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
+from rapidfuzz import fuzz
 
 from formnlu_core.domain.forms import DATE_KEYS, KEYS, Form, Key
 from formnlu_core.domain.forms.new_notice import COMPANY_ITEM, HOLDER_ITEM
@@ -21,6 +22,7 @@ from formnlu_core.reading.layout.items import items_of
 
 _BORNE_OUT, _DOUBTED = 10, 0.45  # factors. The second leaves even a blank less likely than not
 _LEAST = 0.15  # the probability from which an entity starts that the words mark and the pointer passed over
+_SAME_CLASS = 94  # per cent of two texts' letters
 _WORDS = re.compile(r"[A-Za-z]{2}")
 _FROM_DIGIT = re.compile(r"\d(?!\)|C\b).*")
 _SEVERAL_DATES = re.compile(r"(?:(?:19|20)\d\d|\d[/.-]\w+[/.-]\d\d)\b.*(?:date|notice|disclosure|:)", re.I)
@@ -208,6 +210,12 @@ def _keep_classes(picks: Floats, roles: Floats, entities: Entities) -> None:
     others = np.flatnonzero([not names_class(text or "") for text in entities.texts])
     picks[key, 0] += picks[key, others + 1].sum()
     picks[key, others + 1] = roles[others, key + 1] = 0
+    # It can be printed again for the other period, and OCR need not spell the two alike.
+    best = int(picks[key, 1:].argmax())
+    for place in np.flatnonzero(roles[:, key + 1] > 0.1).tolist():
+        if place != best and fuzz.ratio(entities.text(place), entities.text(best)) > _SAME_CLASS:
+            picks[key, best + 1] += picks[key, place + 1]
+            picks[key, place + 1] = roles[place, key + 1] = 0
 
 
 def anchor(picks: Floats, roles: Floats, entities: Entities, form: Form) -> None:

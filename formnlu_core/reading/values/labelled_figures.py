@@ -7,6 +7,7 @@ that run on into it, its row's label, its column's headers, and then the caption
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from math import inf
 
 from formnlu_core.normalise.dates import parse_date
@@ -19,6 +20,7 @@ from formnlu_core.reading.values.figure_rows import rows_of
 
 _PROSE = {".": 6, ":": 14}  # the words that make a line with this ending a sentence, and no label
 _INDENT = 15  # points, within which a text starts where the row's label does
+_ON_ISSUE = re.compile(r"(?:[a-z]+ ){0,4}?(?:votes|shares|securities|units) ?(?:[oi]n ?issue|outstanding)")
 _LONE_LETTER = re.compile(r"\W*([A-G])\W*")
 
 
@@ -135,6 +137,7 @@ class FigureFinder:
         is_total_line = row.unit is Unit.TOTAL and len(figures) == 1  # it stands below a table, in no column
         columns = dict(zip(figures, columns_for(figures, [] if is_total_line else self._columns), strict=True))
         ends_in_label = not line[-1].is_figure and label_of(line[-1].text).period
+        totals = {piece for piece, after in pairwise(line) if _ON_ISSUE.match(after.text)}
         lead = Label()
         for piece in line:
             if not piece.is_figure:
@@ -142,6 +145,9 @@ class FigureFinder:
                 if not (is_row_label and self._columns):
                     own = lead_of(piece.text)
                     lead = (Label(period=own.period) if is_row_label else own) | Label(lead.letter, lead.period)
+                continue
+            if piece in totals and piece.unit is Unit.VOTES:  # a sentence, which stands in no column
+                yield Figure(None, (lead | row).period or Period.PRESENT, Unit.TOTAL, piece, page, None)
                 continue
             column = columns[piece]
             label = Label(self.only_letter) | lead | row | column | self._caption
