@@ -10,7 +10,7 @@ demo: $(VENV)/.installed
 	$(BIN)/formnlu demo
 
 test: $(VENV)/.installed-dev s3-server
-	$(BIN)/pytest $(PYTEST_ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder $(PYTEST_ARGS)
 
 # The paper's layout models, in an environment of their own: detectron2 comes from conda-forge, with its own torch.
 test-detectron2: .detectron2/.installed

@@ -18,7 +18,10 @@ DATES = {"event_date": "2023-07-11", "previous_given_date": "2023-03-21", "previ
 
 @contextmanager
 def reviewing(formnlu, lake):
-    with formnlu.start("review", "--lake", lake, "--author", "Robin") as process:
+    inherited = signal.signal(signal.SIGHUP, signal.SIG_DFL)  # the tests themselves may run under nohup
+    process = formnlu.start("review", "--lake", lake, "--author", "Robin")
+    signal.signal(signal.SIGHUP, inherited)
+    with process:
         try:
             yield process, re.search(r"http://\S+", process.stdout.readline())[0]
         finally:

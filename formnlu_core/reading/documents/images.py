@@ -57,6 +57,7 @@ class ImageDocument(Document):
         width, height = self.size(number)
         with self._decoding():
             frame = self._frame(number)
+            frame.load()
             picture = _grey(ImageOps.exif_transpose(frame) if _orientation(frame) > 1 else frame)
         scale = min(MAX_SCALE, max(picture.width / width, picture.height / height))
         size = max(1, round(width * scale)), max(1, round(height * scale))
