@@ -34,7 +34,7 @@ _UNTIL = r"(?:-+|~|to|until|till|thru|through(?: to)?|up to(?: and including)?)"
 # A word that opens a period counts anywhere before the date, and one that closes it only within two words.
 _OPEN_BEFORE = re.compile(
     rf"\b(?:from|since|between|various)\b|{_MONTH}"
-    r"|\b(?:before|after|prior|pre|post|to|until|till|through|including|ending|ended)\W+(?:\w+\W+)?$"
+    r"|\b(?:before|after|prior(?! notice| disc)|pre|post|to|until|till|through|including|ending|ended)\W+(?:\w+\W+)?$"
 )
 _OPEN_AFTER = re.compile(
     rf" ?(?:(?:{_UNTIL}|and|or|&|,|/|\+) ?(?:\d|{_MONTH}|present|date\b|now\b|current|$(?<![,/]))|onwards?\b)"

@@ -1,6 +1,6 @@
 """The detector's output: what each cell of the page says about the line of text that it lies on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import cv2
 import numpy as np
@@ -25,6 +25,9 @@ class Lines:
 
     def __len__(self) -> int:
         return len(self.boxes)
+
+    def select(self, places: list[int]) -> "Lines":
+        return Lines(*(getattr(self, column.name)[places] for column in fields(self)))
 
     @property
     def visual(self) -> Floats:

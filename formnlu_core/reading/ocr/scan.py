@@ -1,5 +1,6 @@
 """A page without usable text. Its lines are found at once, and each is read when it is first wanted."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -10,6 +11,8 @@ from numpy.typing import NDArray
 from formnlu_core.domain.geometry import Box, Floats, Pixels
 from formnlu_core.domain.layout_classes import LayoutClass
 from formnlu_core.domain.stages import Stage
+from formnlu_core.domain.vocabulary import MONTH
+from formnlu_core.reading.layout.dark_bands import dark_on_white
 from formnlu_core.reading.layout.detection import detect, detect_coarsely
 from formnlu_core.reading.layout.entities import Entities
 from formnlu_core.reading.layout.focus import MOST_ENTITIES, is_closing_heading
@@ -30,6 +33,10 @@ _TOP_LINES, _PROMPTS, _CUE_LENGTH = 2, 4, 11
 _LONGEST_TITLE = 36
 _HEADLINE_LINES = 8
 _SQUEEZE = 0.7
+_HALF_SPACE = 0.22  # line heights. With less, a crop's margin would take in the next word
+_DATE = re.compile(rf"(?:\d ?[/.-] ?\w+ ?[/.-] ?|{MONTH}[a-z]*,? ?|\d, ?)(?:20)?\d\d\b(?!,? ?20\d\d)", re.I)
+_NEXT_PROMPT = re.compile(rf"{_DATE.pattern}[.,;]? [a-z][^:]+:", re.I)
+_PARTING = re.compile(rf"(?::|{_DATE.pattern})[.,;]?( *)(?=\w)", re.I)
 _WORDING = [LayoutClass.TITLE, LayoutClass.SECTION, LayoutClass.FORM_KEY, LayoutClass.TABLE_KEY]
 
 
@@ -42,6 +49,12 @@ class Scan:
     probabilities: dict[int, Floats] = field(default_factory=dict)  # of the lines that have been read
     texts: dict[int, str] = field(default_factory=dict)
     first_row_line: int = 0  # where the row tables start, on a form's first page
+    inverted: Straightened | None = None  # the page with its dark bands made white
+
+    @property
+    def legible(self) -> Straightened:
+        """The page as it is read. `page` is as it was printed."""
+        return self.inverted or self.page
 
     def box(self, line: int) -> Box:
         return Box(*self.lines.boxes[line].tolist())
@@ -50,7 +63,7 @@ class Scan:
         return float(self.lines.slopes[line])
 
     def crop(self, box: Box, slope: float, stretch: float = 1.0) -> Pixels:
-        return crop(self.page.raster.pixels, surround(box), stretch=stretch, slope=slope, frame=self.page.frame)
+        return crop(self.legible.raster.pixels, surround(box), stretch=stretch, slope=slope, frame=self.page.frame)
 
     def read(self, lines: Iterable[int]) -> None:
         unread = [line for line in lines if line not in self.probabilities]
@@ -150,7 +163,33 @@ class Scan:
     def text(self) -> str:
         return " ".join(text for _, text in sorted(self.texts.items()))
 
+    def _part(self, line: int, x: float) -> None:
+        """Makes two lines of one."""
+        box, slope = self.box(line), self.slope(line)
+        self.lines = self.lines.select([*range(line + 1), *range(line, len(self.lines))])
+        self.probabilities = {n + (n > line): own for n, own in self.probabilities.items() if n != line}
+        self.texts = {n + (n > line): own for n, own in self.texts.items() if n != line}
+        self.first_row_line += self.first_row_line > line
+        gap = _HALF_SPACE * box.height
+        for place, (left, right) in enumerate([(box.left, x - gap), (x + gap, box.right)], line):
+            drop = slope * (left + right - box.left - box.right) / 2
+            self.lines.boxes[place] = left, box.top + drop, right, box.bottom + drop
+
+    def _part_dates(self) -> None:
+        """The pointer picks whole lines, so each of several dates in one needs its own, and so does its prompt."""
+        for line in sorted(self.probabilities, reverse=True):
+            if len(_DATE.findall(self.texts[line])) > 1 and _NEXT_PROMPT.search(self.texts[line]):
+                count = len(self.lines)
+                path, area = best_path(output := self.probabilities[line]), surround(self.box(line))
+                middles = area.left + (path.steps + 0.5) * area.width / len(output)
+                for found in reversed(list(_PARTING.finditer(path.text))):
+                    x = float(middles[found.start(1) - 1] + middles[found.end(1)]) / 2
+                    if min(x - self.box(line).left, self.box(line).right - x) > area.height:
+                        self._part(line, x)
+                self.read(range(line, line + len(self.lines) - count + 1))
+
     def entities(self) -> Entities:
+        self._part_dates()
         texts = [self.texts.get(line) for line in range(len(self.lines))]
         return Entities.of_page(
             self.number, self.page.width, self.page.height, texts, self.lines.boxes, self.lines.visual
@@ -168,7 +207,8 @@ def scan_page(number: int, level: Straightened, skims: bool = False, coarse: boo
     def turned(quarter_turns: int) -> Scan:
         enter(Stage.LAYOUT)
         page = straighten(level.raster, quarter_turns) if quarter_turns else level
-        return Scan(number, page, detect_coarsely(page) if coarse else detect(page), skims)
+        legible = dark_on_white(page)
+        return Scan(number, page, detect_coarsely(legible) if coarse else detect(legible), skims, inverted=legible)
 
     scan = turned(0)
     if (level.raster.pixels[::4, ::4] < 128).mean() < 0.0005:  # a blank page has no way up

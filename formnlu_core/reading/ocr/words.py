@@ -81,7 +81,7 @@ class _Word(NamedTuple):
 def read_page(scan: Scan) -> Page:
     """The whole page."""
     scan.read_top(len(scan.lines))
-    rules = find_rules(scan.page, scan.lines.boxes)
+    rules = find_rules(scan.legible, scan.lines.boxes)
     lines = together(partial(_words_of, scan, _walls(rules, scan.lines.boxes)), range(len(scan.lines)))
     words = _without_echoes([word for line in lines for word in line], scan.lines.boxes)
     page = Page(scan.number, scan.page.width, scan.page.height, [word.text for word in words], needs_ocr=True)
@@ -135,7 +135,7 @@ def _words_of(scan: Scan, walls: dict[int, list[float]], number: int) -> list[_W
         left = middles[start] - margin if start else box.left
         right = middles[end - 1] + margin if end < len(middles) else box.right
         may_be_signed = not (start or is_context or by_hand) and _UNSIGNED.fullmatch(text)
-        dashed = bool(may_be_signed) and has_dash(scan.page, box, middles[start])
+        dashed = bool(may_be_signed) and has_dash(scan.legible, box, middles[start])
         sure = _SURE_OF_FIGURE if _DIGIT.search(text) else 0 if is_context else _SURE_OF_WORD
         text = _signed(text) if dashed else text
         if len(line.passes) > 1 or (sure and sureness[own].prod() < sure):

@@ -132,3 +132,17 @@ def judge(stated: Mapping[Slot, Stated]) -> Verdicts:
     for slot in {slot for slot in stated if slot[1] in PERIODS} - verdicts.tested:
         verdicts.doubts.setdefault(slot, "nothing else in the notice bears it out")
     return verdicts
+
+
+def implies_zero(stated: Mapping[Slot, Stated], slot: Slot) -> bool:
+    """Whether the other figures leave nothing for one that is missing. It is ground for a guess, and no proof."""
+    letter, period, _ = slot
+    for unit in UNITS:
+        given = {one: stated[one, period, unit].value for one in "ABCDEFG" if (one, period, unit) in stated}
+        if letter in given:
+            return not given[letter]
+    for unit in UNITS:
+        whole, *parts = (stated.get((one, period, unit)) for one in "CDEF")
+        if letter in ("D", "E", "F") and whole:
+            return abs(whole.value - sum(part.value for part in parts if part)) <= whole.precision + 1e-9
+    return False

@@ -19,7 +19,7 @@ from formnlu_core.normalise.text import ATTACHMENT
 from formnlu_core.reading.documents.page import Page
 from formnlu_core.reading.layout.focus import ends_summary
 from formnlu_core.reading.layout.items import item_opened
-from formnlu_core.reading.values.arithmetic import PERIODS, UNITS, Slot, Stated, judge
+from formnlu_core.reading.values.arithmetic import PERIODS, UNITS, Slot, Stated, implies_zero, judge
 from formnlu_core.reading.values.figure_labels import UNCLEAR, Period
 from formnlu_core.reading.values.figure_lines import SURE, Piece, Unit, figure_lines, precision_of
 from formnlu_core.reading.values.labelled_figures import Figure, FigureFinder
@@ -182,7 +182,7 @@ class _Publisher:
                 values += [rival] * bool(doubt)
             elif is_sure and rival in values and doubt == "the print is unclear":
                 doubt = None  # the pointer's closer reading agrees
-            if not values and doubt and self.stated.get((letter, period, Unit.PCT), Stated(1)).value == 0:
+            if not values and doubt and implies_zero(self.stated, slot):
                 values = [0]  # a lone zero is easily missed
             setattr(target, name, next(iter(values), None))
             if figures or doubt:
