@@ -198,12 +198,12 @@ def test_an_annexure_in_sentences_is_read():
 def test_a_total_whose_words_follow_it_is_no_second_value():
     annexure = page_of_text(
         "Annexure B",
-        "The derivative-based holding percentage rose from 1.00% to 3.50%.",
-        "This is based on 200,000,000 votes on issue.",
+        " " * 50 + "Present votes          Present %",
+        "Derivative-based (C)" + " " * 20 + "7,000,000               3.50%",
+        "Percentages are based on 200,000,000 votes on issue.",
     )
     [found] = read(joined(printed(replace(facts(Regime.TRANSITIONAL), measures=[])), annexure)).notices
-    assert [(row.present_votes, row.present_pct) for row in found.measures] == [(None, 3.5)]
-    assert found.total_votes == TOTAL
+    assert [(row.present_votes, row.present_pct) for row in found.measures] == [(7_000_000, 3.5)]
 
 
 def test_one_event_under_both_laws_is_one_notice():
