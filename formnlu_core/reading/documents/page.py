@@ -21,7 +21,7 @@ class Ink(Protocol):
     def spellings(self) -> Sequence[tuple[str, float]]:
         """What it may say, the likeliest first. What their probabilities leave over is that of none of them."""
 
-    def look_again(self) -> None:
+    def read_again(self) -> None:
         """Has the close reader read it too, if it has not and the pixels are still kept."""
 
     def release(self) -> None:

@@ -39,7 +39,7 @@ class _Line:
     passes: list[Floats]  # the first, and perhaps the close one
     picture: Pixels | None = None  # until it has been read closely
 
-    def look_again(self) -> None:
+    def read_again(self) -> None:
         if (picture := self.picture) is not None:
             self.passes[1:], self.picture = [read_closely(picture)], None
 
@@ -61,9 +61,9 @@ class WordInk:
             self._passes = len(self.line.passes)
         return self._spellings or []
 
-    def look_again(self) -> None:
+    def read_again(self) -> None:
         if self.line:
-            self.line.look_again()
+            self.line.read_again()
 
     def release(self) -> None:
         self.spellings()

@@ -13,7 +13,7 @@ from formnlu_core.reading.tables.row_kinds import Sums, is_total, whole_rows
 from formnlu_core.reading.tables.text.cells import points_elsewhere, read_class, read_count, read_text, read_votes
 from formnlu_core.reading.tables.text.labels import PARTIES, Role
 from formnlu_core.reading.tables.text.natures import read_interest_kind
-from formnlu_core.reading.tables.text.readings import CERTAIN, SURE, UNSURE, look_again
+from formnlu_core.reading.tables.text.readings import CERTAIN, SURE, UNSURE, read_again
 from formnlu_core.reading.tables.text.totals import is_summary
 
 
@@ -101,7 +101,7 @@ def _proofread(table: Table, entries: list[Entry], notice: Notice) -> None:
         weak = [one for entry in scanned for one in entry.choices.values() if enough and one.probability < enough]
         if not weak:
             return
-        look_again(ink for choice in weak for ink in choice.inks)
+        read_again(ink for choice in weak for ink in choice.inks)
 
 
 def _interest(table: Table, entry: Entry, section: int, above: Interest | None) -> Interest:

@@ -17,7 +17,7 @@ from formnlu_core.reading.tables.parties import name_associate
 from formnlu_core.reading.tables.spelling import Speller
 from formnlu_core.reading.tables.text.cells import ends_entity, points_elsewhere
 from formnlu_core.reading.tables.text.labels import PARTIES, Role
-from formnlu_core.reading.tables.text.readings import SURE, UNSURE, look_again
+from formnlu_core.reading.tables.text.readings import SURE, UNSURE, read_again
 
 _LONGEST_NAME = 14  # words
 
@@ -97,7 +97,7 @@ def follow_voting(notice: Notice, found: TableCollector) -> None:
 
 def _doubt(row: TableRow) -> str | None:
     figures = [ink for ink in row.inks_of(*range(len(row.cells))) if any(map(str.isdigit, ink.text))]
-    look_again(figures)
+    read_again(figures)
     return UNSURE if any(dict(ink.spellings()).get(ink.text, 0) < SURE for ink in figures) else None
 
 

@@ -7,7 +7,7 @@ from formnlu_core.domain.records import Notice
 from formnlu_core.reading.documents.page import Ink, Inks, Page
 from formnlu_core.reading.tables.grid.table import Table
 from formnlu_core.reading.tables.text.labels import PARTIES, Role
-from formnlu_core.reading.tables.text.readings import look_again, respelt
+from formnlu_core.reading.tables.text.readings import read_again, respelt
 
 # Lower than for a figure: a slip in one letter of a long text seldom misleads.
 _SURE, _LIKELY = 0.8, 0.5
@@ -66,7 +66,7 @@ class Speller:
 
     def _settle(self, inks: Iterable[Ink]) -> None:
         new = {ink.text: ink for ink in inks if ink.text.lower() not in self._known and ink.text not in self._spelt}
-        look_again(ink for ink in new.values() if self._likeliest(ink)[1] < _SURE)
+        read_again(ink for ink in new.values() if self._likeliest(ink)[1] < _SURE)
         for text, ink in new.items():
             self._spelt[text], probability = self._likeliest(ink)
             if probability < _LIKELY:

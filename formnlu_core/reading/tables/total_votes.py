@@ -5,7 +5,7 @@ import re
 from formnlu_core.domain.records import Notice
 from formnlu_core.reading.documents.page import Ink, Page
 from formnlu_core.reading.tables.text.cells import read_count
-from formnlu_core.reading.tables.text.readings import SURE, look_again, readings_of
+from formnlu_core.reading.tables.text.readings import SURE, read_again, readings_of
 
 _CUES = ("on issue", "issued", "outstanding", "based on", "total vot", "total number", "% of", "out of")
 _PLAIN_CUE = re.compile(r"on issue|issued (?:share )?capital|shares outstanding|total votes", re.I)
@@ -46,7 +46,7 @@ class TotalVotes:
             return None
         if not (inks := self._stated[fitting[0]][1]):
             return totals[fitting[0]]
-        look_again(inks)
+        read_again(inks)
         choice = readings_of(inks[0].text, inks, _parse).choose()
         return totals[fitting[0]] if choice.probability >= SURE and fitting[0] in choice.text else None
 

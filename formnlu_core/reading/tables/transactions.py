@@ -13,7 +13,7 @@ from formnlu_core.reading.tables.grid.table import Table
 from formnlu_core.reading.tables.proofreading import proofread_trades
 from formnlu_core.reading.tables.signs import Trade, turn
 from formnlu_core.reading.tables.text.labels import Role
-from formnlu_core.reading.tables.text.readings import CERTAIN, SURE, UNSURE, Choice, look_again
+from formnlu_core.reading.tables.text.readings import CERTAIN, SURE, UNSURE, Choice, read_again
 from formnlu_core.reading.tables.trades import TradeReader
 
 _DESCRIBED = (Role.NATURE, Role.CONSIDERATION, Role.PRICE, Role.BOUGHT, Role.SOLD, Role.VOTES)
@@ -36,7 +36,7 @@ def read_transactions(notice: Notice, tables: list[Table], pointed: bool, month_
     # Only what the arithmetic leaves in doubt is worth the close reader's time.
     weak = [choice for trade in trades for _, choice in _unproven(trade, proven, CERTAIN)] if scanned else []
     if weak:
-        look_again(ink for choice in weak for ink in choice.inks)
+        read_again(ink for choice in weak for ink in choice.inks)
         trades, annexed, proven = read()
     if not proven:
         doubt_contrary_signs(trades, notice)

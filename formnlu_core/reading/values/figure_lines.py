@@ -130,7 +130,7 @@ def _word(text: str, box: Box, ink: Ink | None) -> Piece:
     if not ink or not (_SURELY_FIGURE.search(text) or _GARBLED.fullmatch(text)):
         return Piece(plain(text), box)
     if not ink.spellings() or ink.spellings()[0][1] < SURE:
-        ink.look_again()
+        ink.read_again()
     spelling, probability = next(iter(ink.spellings()), (text, 0.0))
     return Piece(spelling, box, probability)
 

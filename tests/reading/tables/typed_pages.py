@@ -25,7 +25,7 @@ class TypedInk:
     def spellings(self):
         return sorted(self.probabilities.items(), key=lambda spelling: -spelling[1])
 
-    def look_again(self):
+    def read_again(self):
         self.looked = True
 
     def release(self):

@@ -17,7 +17,7 @@ from formnlu_core.reading.tables.grid.signature import Signature, read_signature
 from formnlu_core.reading.tables.grid.table import Note, Roles, Table, TableColumn, TableRow
 from formnlu_core.reading.tables.text.cells import has_date, read_count
 from formnlu_core.reading.tables.text.labels import COUNTS, Role, label_share
-from formnlu_core.reading.tables.text.readings import CERTAIN, look_again
+from formnlu_core.reading.tables.text.readings import CERTAIN, read_again
 
 _MOST_NOTES = 600  # lines kept of a section or an annexure: enough for a group's list of entities
 _SETTLED = 20  # lines after which a table's roles stand
@@ -69,7 +69,7 @@ class TableCollector:
     def _spare_memory(self) -> None:
         """In a long scan, the earliest words in doubt cannot wait for the arithmetic."""
         earliest = [self._inks.popleft() for _ in range(len(self._inks) - _MOST_INKS)]
-        look_again(ink for ink, figure in earliest if figure and all(p < CERTAIN for _, p in ink.spellings()))
+        read_again(ink for ink, figure in earliest if figure and all(p < CERTAIN for _, p in ink.spellings()))
         for ink, _ in earliest:
             ink.release()
 

@@ -9,7 +9,7 @@ from formnlu_core.reading.documents.page import Inks
 from formnlu_core.reading.tables.grid.lines import Line, PageLines, Phrase
 from formnlu_core.reading.tables.text.cells import read_span, read_text
 from formnlu_core.reading.tables.text.misreadings import mend_signature_labels
-from formnlu_core.reading.tables.text.readings import look_again, parse_date, readings_of
+from formnlu_core.reading.tables.text.readings import parse_date, read_again, readings_of
 
 _LABELS = re.compile(
     r"\b(?:(?P<name>print ?name|name(?: of signatory)?(?=:|$))|(?P<capacity>capacity|(?:title|position)(?=:|$))"
@@ -34,7 +34,7 @@ class Signature:
     def days(self, month_first: bool) -> list[dt.date]:
         """What its date may be, the likeliest first."""
         inks = tuple(ink for ink in self.inks if ink.text in (self.date or "").split())
-        look_again(inks)
+        read_again(inks)
         days: list[dt.date] = []
         for order in (month_first, not month_first):
             readings = readings_of(self.date or "", inks, partial(parse_date, order))

@@ -118,5 +118,5 @@ def respelt(text: str, word: str, spelling: str) -> str:
     return text.replace(word, spelling, 1) if start < 0 else text[:start] + spelling + text[start + len(word) :]
 
 
-def look_again(inks: Iterable[Ink]) -> None:
-    together(lambda ink: ink.look_again(), {id(ink): ink for ink in inks}.values())
+def read_again(inks: Iterable[Ink]) -> None:
+    together(lambda ink: ink.read_again(), {id(ink): ink for ink in inks}.values())
