@@ -15,6 +15,7 @@ NODE = {"node_ip_address": "127.0.0.1", "num_cpus": 1, "object_store_memory": 10
 def cluster(faults, prefect_api, s3_bucket, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", faults["PYTHONPATH"])
     monkeypatch.setenv("FORMNLU_GPUS", "cpu")
+    monkeypatch.setenv("RAY_worker_niceness", "0")  # or other tests starve its workers
     quick_to_notice = {"health_check_initial_delay_ms": 0, "health_check_period_ms": 500}
     cluster = Cluster()
     # Ray takes a node's word for its GPU, and torch's CPU device stands in for it.
@@ -39,7 +40,7 @@ def test_a_node_dies_in_mid_run_and_nothing_is_lost(formnlu, cluster, s3_bucket,
     source, [second] = fill(f"{s3_bucket}/in", files), cluster.worker_nodes
     options = "--ray", cluster.address, "--device", "cuda"
     with formnlu.start("ingest", source, "--lake", tmp_path / "ray", *options) as run:
-        eventually(lambda: running_on(second, "ingestion.workers.process") or run.poll() is not None)
+        eventually(lambda: running_on(second, "ingestion.workers.process") or run.poll() is not None, 400)
         assert [len(running_on(node, "models.server")) for node in (cluster.head_node, second)] == [1, 0]
         cluster.remove_node(second, allow_graceful=False)
         assert run.poll() is None, run.communicate()
