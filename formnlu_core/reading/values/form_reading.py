@@ -30,9 +30,10 @@ class FormReading:
 
 
 class _RowReader:
-    def __init__(self, reader: EntityReader, pointing: Pointing, picks: dict[Key, int]) -> None:
+    def __init__(self, reader: EntityReader, pointing: Pointing, picks: dict[Key, int], rows: list[VotingRow]) -> None:
         self.reader, self.pointing, self.entities, self.picks = reader, pointing, pointing.entities, picks
         self.keys = pointing.form.keys
+        self.classes = [piece for row in rows for piece in row.cells.get(Key.SECURITY_CLASS, ())]
 
     def _is_scattered(self, pieces: list[int]) -> bool:
         """Whether digits from far apart would be read as one figure."""
@@ -44,7 +45,10 @@ class _RowReader:
         blank = 0.5 if self.reader.scanned else 1.0  # the detector can miss a lone digit
         found = float(self.pointing.role(key)[pieces].max()) if pieces else blank if key in FIGURE_KEYS else 1.0
         if key in self.keys and any(self.picks.get(other) in own for other, own in row.cells.items()):
-            found = (max if pieces else min)(self.pointing.probability(key, pieces), found)
+            picked = self.pointing.probability(key, pieces)
+            if key is Key.SECURITY_CLASS and self.classes and not pieces:
+                picked += self.pointing.probability(key, self.classes)  # a later row's class is no rival to a blank
+            found = (max if pieces else min)(picked, found)
         reading = self.reader.read(key, in_lines(self.entities, pieces), found)
         if key.endswith("_pct") and reading.scanned and _BARE_INTEGER.fullmatch(reading.text or ""):
             reading.doubt = "with no point, it may be misread or a piece of another figure"
@@ -75,5 +79,5 @@ def read_form(pages: Pages, pointing: Pointing) -> FormReading:
     values = [*picks.values(), *(piece for row in rows for cell in row.cells.values() for piece in cell)]
     reader = EntityReader(pages, pointing.entities, max(values, default=0))
     header, company, holders = HeaderReader(reader, pointing, picks).read()
-    read_row = _RowReader(reader, pointing, picks).read
+    read_row = _RowReader(reader, pointing, picks, rows).read
     return FormReading(pointing, header, [(row, read_row(row)) for row in rows], company, holders, pages.trusts_text)
