@@ -14,6 +14,8 @@ _COMMON = (
     *("LiberationSans", "NimbusMono") * 2,
     *("NimbusSans", "LiberationSerif", "LiberationMono", "Carlito", "DejaVuSans"),
 )
+# What PDF renderers draw in place of a font that the file does not hold.
+_STANDARD = (*("NimbusSans-",) * 5, *("LiberationSans-",) * 2, "NimbusRoman-", "DejaVuSans-", "Carlito-")
 
 
 def _is_bold(font: Path) -> bool:
@@ -40,6 +42,11 @@ class Typecase:
     def pick(self, rng: np.random.Generator, bold: bool) -> Path:
         fonts = self._by_weight[bold]
         return fonts[rng.integers(len(fonts))]
+
+    def pick_standard(self, rng: np.random.Generator, bold: bool) -> Path:
+        family = _STANDARD[rng.integers(len(_STANDARD))]
+        fonts = (font for font in self.printed if font.stem.startswith(family) and not _is_slanted(font))
+        return next((font for font in fonts if _is_bold(font) == bold), None) or self.pick(rng, bold)
 
 
 def bundled_typecase() -> Typecase:

@@ -2,6 +2,8 @@
 
 import re
 from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -13,6 +15,7 @@ from formnlu_core.samples.typecase import Typecase
 
 _SIZE = 32  # the type size, in the canvas's pixels
 _LEFT, _BASELINE, _CANVAS_HEIGHT = 40, 46, 72
+_SUBSTITUTED = 0.36  # the share of print that is a PDF drawn at about 72 dpi, in fonts other than its own
 _NUMERIC_DATE = re.compile(r"(\d\d?) ?/ ?(\d\d?) ?/ ?(\d+)")
 
 
@@ -29,12 +32,29 @@ class _Line:
         cv2.line(self.canvas, (round(start[0]), round(start[1])), (round(end[0]), round(end[1])), (255,), thickness)
 
 
-def _printed(text: str, neighbour: str, case: Typecase, rng: np.random.Generator, coarseness: float) -> _Line:
-    font = case.pick(rng, bold=rng.random() < 0.25)
-    tracking = rng.choice((0, 0, rng.uniform(-0.04, 0.07)))
-    squeeze = rng.choice((1, rng.uniform(0.72, 1.25)))
-    line = _Line.blank((ink.printed_width(text, font, _SIZE) + tracking * _SIZE * len(text)) * squeeze)
-    grid = rng.choice((0, 0, 0, 0.25, 0.5, 1)) * min(coarseness, 0.12)
+class _Setting(NamedTuple):
+    font: Path
+    squeeze: float
+    tracking: float  # in ems
+    grid: float  # the same
+
+
+def _as_printed(case: Typecase, rng: np.random.Generator, em: float) -> _Setting:
+    font, grid = case.pick(rng, bold=rng.random() < 0.25), rng.choice((0, 0, 0, 0.25, 0.5, 1)) * min(1 / em, 0.12)
+    return _Setting(font, rng.choice((1, rng.uniform(0.72, 1.25))), rng.choice((0, 0, rng.uniform(-0.04, 0.07))), grid)
+
+
+def _as_substituted(case: Typecase, rng: np.random.Generator, em: float) -> _Setting:
+    """A renderer that lacks a narrow font squeezes a standard one, or crowds its letters, to fit the same widths."""
+    font, grid = case.pick_standard(rng, bold=rng.random() < 0.45), rng.choice((0.25, 0.25, 0.5, 1)) / em
+    if rng.random() < 0.7:
+        return _Setting(font, rng.uniform(0.74, 0.92), rng.choice((0, rng.uniform(-0.05, 0.02))), grid)
+    return _Setting(font, rng.uniform(0.9, 1), rng.uniform(-0.09, -0.02), grid)
+
+
+def _printed(text: str, neighbour: str, setting: _Setting, rng: np.random.Generator) -> _Line:
+    font, squeeze, tracking, grid = setting
+    line = _Line.blank(max(ink.printed_width(text, font, _SIZE) + tracking * _SIZE * len(text), 4) * squeeze)
     ink.print_text(line.canvas, text, font, (_LEFT, _BASELINE), _SIZE, line.width, tracking=tracking, grid=grid)
     for side in (-1, 1):
         if rng.random() < 0.25:
@@ -83,17 +103,17 @@ def _add_rules(line: _Line, rng: np.random.Generator, by_hand: bool) -> None:
             line.rule((x, 0), (x + rng.normal(0, 0.6), _CANVAS_HEIGHT), int(rng.choice((1, 2, 2, 3))))
 
 
-def _scan(canvas: Pixels, rng: np.random.Generator, em: float, by_hand: bool) -> Pixels:
+def _scan(canvas: Pixels, rng: np.random.Generator, em: float, by_hand: bool, on_paper: bool) -> Pixels:
     """`em` is the type size in the final picture's pixels."""
     height, width = canvas.shape
-    if rng.random() < (0.8 if by_hand or em > 11 else 0.45 if em > 6.2 else 0.1):
+    if on_paper and rng.random() < (0.8 if by_hand or em > 11 else 0.45 if em > 6.2 else 0.1):
         is_as_scanned = em > 11 and not by_hand and rng.random() < 0.7
         fine = (em if is_as_scanned else max(em, rng.uniform(22 if by_hand else 16, 32))) / _SIZE
         coarse_rows = rng.random() < 0.55 and fine > 0.52
         blurred = np.asarray(cv2.GaussianBlur(canvas, (0, 0), rng.uniform(0.4, 1.1)), np.uint8)
         sampling = cv2.INTER_AREA if rng.random() < 0.7 else cv2.INTER_LINEAR
         canvas = damage.resample(blurred, fine, fine / (2 if coarse_rows else 1), sampling)
-        level = np.clip(rng.normal(0.36 if by_hand else 0.42, 0.08), 0.22, 0.58)
+        level = np.clip(rng.normal(0.39 if by_hand else 0.42, 0.08), 0.24, 0.58)
         canvas = damage.one_bit(canvas, rng, level * canvas.max(), rng.uniform(0, 20 if by_hand else 28))
         if rng.random() < 0.25:
             damage.speckle(canvas, rng, rng.uniform(0, 0.006))
@@ -105,9 +125,9 @@ def _scan(canvas: Pixels, rng: np.random.Generator, em: float, by_hand: bool) ->
     if rng.random() < 0.5:
         curve = 255 * np.linspace(0, 1, 256) ** rng.uniform(0.55, 1.4)
         canvas = np.asarray(cv2.LUT(canvas, curve.astype(np.uint8)), np.uint8)
-    if rng.random() < 0.12:
+    if on_paper and rng.random() < 0.12:
         canvas = np.asarray(cv2.GaussianBlur(canvas, (0, 0), em * rng.uniform(0.02, 0.05)), np.uint8)
-    if rng.random() < 0.8:
+    if rng.random() < (0.8 if on_paper else 0.95):
         return 255 - canvas
     pixels = damage.on_paper(canvas, rng, rng.uniform(180, 255), rng.uniform(0, 70), rng.uniform(0, 7))
     return damage.compress(pixels, int(rng.integers(35, 90))) if rng.random() < 0.5 else pixels
@@ -119,22 +139,29 @@ def loosely(line: Box, rng: np.random.Generator, looseness: float) -> Box:
     return surround(Box(*(np.array(line) + slips)))
 
 
-def paint_line(text: str, neighbour: str, by_hand: bool, case: Typecase, rng: np.random.Generator) -> Pixels:
+def paint_line(
+    text: str, neighbour: str, by_hand: bool, case: Typecase, rng: np.random.Generator, stretch: float
+) -> Pixels:
+    on_paper = by_hand or rng.random() > _SUBSTITUTED
     if by_hand:
         em = rng.uniform(9, 18) if rng.random() < 0.8 else rng.uniform(16, 32)
         line = _written(text, neighbour, case, rng)
+    elif on_paper:
+        em = rng.uniform(4.2, rng.choice((7, 11, 11))) if rng.random() < 0.36 else rng.triangular(11, 15, 30)
+        line = _printed(text, neighbour, _as_printed(case, rng, em), rng)
     else:
-        em = rng.uniform(4.2, rng.choice((7, 11, 11))) if rng.random() < 0.45 else rng.triangular(11, 15, 30)
-        line = _printed(text, neighbour, case, rng, 1 / em)
+        em = rng.triangular(6.5, 8.5, 11)
+        line = _printed(text, neighbour, _as_substituted(case, rng, em), rng)
     _add_rules(line, rng, by_hand)
     height, width = line.canvas.shape
-    rise = rng.normal(0, 2.5 if by_hand else 1.2) / max(line.width, 150)
+    rise = rng.normal(0, 2.5 if by_hand else 1.2 * on_paper) / max(line.width, 150)
     matrix = np.array([[1, 0, 0], [rise, 1, -rise * width / 2 + (shift := rng.uniform(-2, 2))]])
-    pixels = _scan(np.asarray(cv2.warpAffine(line.canvas, matrix, (width, height)), np.uint8), rng, em, by_hand)
+    canvas = np.asarray(cv2.warpAffine(line.canvas, matrix, (width, height)), np.uint8)
+    pixels = _scan(canvas, rng, em, by_hand, on_paper)
     across, down = pixels.shape[1] / width, pixels.shape[0] / height
     top, bottom = _BASELINE + shift - 0.83 * _SIZE, _BASELINE + shift + 0.17 * _SIZE
     if by_hand:  # a few tall letters, or a rule, can set the height of a line's box
         spare = rng.triangular(-0.08, 0, 0.25) * _SIZE
         top, bottom = top - spare * 0.7, bottom + spare * 0.3
     box = Box(_LEFT * across, top * down, (_LEFT + line.width) * across, bottom * down)
-    return crop(pixels, loosely(box, rng, 0.09 if by_hand else 0.07), stretch=rng.uniform(0.88, 1.15))
+    return crop(pixels, loosely(box, rng, 0.09 if by_hand else 0.07), stretch=stretch)

@@ -27,11 +27,14 @@ _WORDINGS = (
 )
 _TRADE_TERMS = ("Buy", "Sell", "Purchase", "Sale", "On market", "Borrow", "Return", "Transfer in", "Collateral", "AUD")
 _NAME_WORDS = TRADE_WORDS + FINANCE_WORDS + PLACE_WORDS + GIVEN_NAMES
+_RUN_TOGETHER = ("rn", "m", "rn", "nn", "ri", "cl", "d", "li", "il", "ll", "co", "oc", "ce", "ea", "ti", "vv", "rt")
 
 
 def _word(rng: random.Random, words: Sequence[str]) -> str:
     """Names are often made up, so a recogniser must not learn to count on a dictionary."""
     word, other = (rng.choice(rng.choice((words, words, _NAME_WORDS))) for _ in range(2))
+    if rng.random() < 0.12:
+        return word[: rng.randint(1, 4)] + rng.choice(_RUN_TOGETHER) + other[-rng.randint(1, 4) :]
     return word[: rng.randint(1, 4)] + other[-rng.randint(2, 5) :] if rng.random() < 0.35 else word
 
 
@@ -52,6 +55,9 @@ def _name(rng: random.Random, words: Sequence[str]) -> str:
 def _date(rng: random.Random, by_hand: bool) -> str:
     day = dt.date(1994, 1, 1) + dt.timedelta(rng.randrange(40 * 365))
     patterns = spelling.NUMERIC_DATES if by_hand and rng.random() < 0.85 else spelling.DATES
+    if not by_hand and rng.random() < 0.2:  # typed over the form's own blanks
+        blanks = (rng.choice(("", "_", "_", "__", "_ ", " ")) for _ in range(6))
+        patterns = ("{}{{d:02}}{}/{}{{m:02}}{}/{}{{Y}}{}".format(*blanks),)
     return spelling.spell_date(day, rng.choice(patterns))
 
 
@@ -90,11 +96,11 @@ def _prose(rng: random.Random, words: Sequence[str]) -> str:
     return " ".join(rng.choice(marks).format(rng.choice(words)) for _ in range(rng.randint(1, 5)))
 
 
-def invent_line(rng: random.Random, words: Sequence[str], by_hand: bool) -> str:
+def invent_line(rng: random.Random, words: Sequence[str], by_hand: bool, is_wording: bool = False) -> str:
     """Text as a form holds it: by hand only values, in print its own wording too."""
     kinds = ("name", "date", "id", "count", "percentage", "class", "wording", "prose", "address", "cell", "jumble")
-    weights = (28, 19, 12, 17, 13, 6, 0, 3, 1, 3, 1) if by_hand else (18, 14, 8, 12, 9, 5, 7, 6, 2, 24, 2)
-    match rng.choices(kinds, weights)[0]:
+    weights = (28, 19, 12, 17, 13, 6, 0, 3, 1, 3, 1) if by_hand else (19, 18, 8, 12, 9, 4, 6, 5, 2, 22, 2)
+    match "wording" if is_wording else rng.choices(kinds, weights)[0]:
         case "name":
             text = _name(rng, words)
         case "date":

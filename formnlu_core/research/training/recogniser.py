@@ -33,6 +33,7 @@ class LineMix:
     strip_width: int
     painted_hand: float
     real: float = 0.0
+    skimmed: float = 0.0  # the forms' own wording, squeezed as it is where only its likeness is wanted
 
 
 class LineSource:
@@ -49,13 +50,15 @@ class LineSource:
 
     def draw(self, mix: LineMix, rng: np.random.Generator, chooser: random.Random) -> tuple[Pixels, str]:
         luck = chooser.random()
-        if self.real and luck > 1 - mix.real:
+        is_skimmed = chooser.random() < mix.skimmed
+        stretch = rng.uniform(0.52, 0.75) if is_skimmed else rng.uniform(0.88, 1.15)
+        if self.real and not is_skimmed and luck > 1 - mix.real:
             [line] = chooser.choices(self.real, cum_weights=self._odds)
-            area, stretch = loosely(line.box, rng, 0.06), rng.uniform(0.88, 1.15)
+            area = loosely(line.box, rng, 0.06)
             return crop(line.pixels, area, stretch=stretch, slope=line.slope, frame=line.frame), line.text
-        by_hand = luck < mix.painted_hand
-        text, neighbour = (invent_line(chooser, self.case.words, by_hand) for _ in range(2))
-        return paint_line(text, neighbour, by_hand, self.case, rng), plain(text)
+        by_hand = luck < mix.painted_hand and not is_skimmed
+        text, neighbour = (invent_line(chooser, self.case.words, by_hand, is_skimmed) for _ in range(2))
+        return paint_line(text, neighbour, by_hand, self.case, rng, stretch), plain(text)
 
     def pictures(self, mix: LineMix, count: int = 200) -> Iterator[Pixels]:
         rng, chooser = np.random.default_rng(0), random.Random(0)
