@@ -23,10 +23,11 @@ def read_associates(table: Table) -> list[Associate]:
 
 def name_associate(text: str, id_cell: str = "") -> Associate:
     """The name less its ID. A cell that names no one entity, such as "each of its subsidiaries", stays whole."""
-    own_id, listed_id = id_in_name(text), parse_id(id_cell)
+    has_id = sum(map(str.isdigit, text)) > 7  # which spares most names the tagger
+    own_id, listed_id = id_in_name(text) if has_id else None, parse_id(id_cell) if id_cell else None
     if listed_id and not is_valid(listed_id) and any(map(str.isalpha, id_cell)):  # another country's number
         listed_id = None
-    if not own_id and not listed_id and len(within := listed_ids(text)) == 1 and is_valid(within[0] or ""):
+    if has_id and not own_id and not listed_id and len(within := listed_ids(text)) == 1 and is_valid(within[0] or ""):
         listed_id = within[0]  # a cell can wrap it into the middle of the name
     return Associate(name=(first_named(text) if own_id else None) or read_text(text), id=own_id or listed_id)
 

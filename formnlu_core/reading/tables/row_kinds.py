@@ -67,7 +67,7 @@ def whole_rows(table: Table) -> list[TableRow]:
         else:
             rows.append(row)
     for column, texts in enumerate(zip(*(row.cells for row in rows), strict=True)):
-        if dittos := {text for text in set(texts) if len(text) < 16 and not text[-1:].isdigit() and is_ditto(text)}:
+        if dittos := {text for text in set(texts) if text[:1] in "\"'`dDsSaA" and is_ditto(text)}:
             for above, row in pairwise(rows):
                 # Words in place of a trade's figure refer to all that is above. They do not make another trade.
                 if row.cells[column] in dittos and not (column in figures and " " in row.cells[column]):

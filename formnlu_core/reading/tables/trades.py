@@ -38,13 +38,15 @@ class TradeReader:
         detailed = any(column.field == "details" for section in form_of(notice).sections for column in section.columns)
         self._natures = sorted(table.columns_of(Role.NATURE)[: 1 + detailed])
         self._sides = dict.fromkeys(table.columns_of(Role.BOUGHT), 1) | dict.fromkeys(table.columns_of(Role.SOLD), -1)
-        self._paid = [
-            (column, role, read_currency(table.columns[column].label), in_cents(table.columns[column].label))
+        paid = [
+            (column, role, table.columns[column].label)
             for role in (Role.CONSIDERATION, Role.PRICE, Role.NON_CASH)
             for column in table.columns_of(role)
         ]
+        self._paid = [(role, read_currency(label), in_cents(label)) for _, role, label in paid]
+        self._paid_in = itemgetter(*(column for column, _, _ in paid), self._currency or 0)
         self._headed_class = table.headed_class()
-        self._wording = cache(self._read_wording)
+        self._wording, self._payment = cache(self._read_wording), cache(self._read_payment)
         # The person's cell comes twice, so that this gives a tuple even where there is no nature.
         person = self._date or 0 if self._person is None else self._person
         self._words_in = itemgetter(person, person, *self._natures)
@@ -84,7 +86,10 @@ class TradeReader:
             row.votes_affected = votes and abs(votes)
             if votes and votes != count and votes < 0:
                 trade.written = min(trade.written, written_odds(votes, cells[self._votes]))
-        self._read_payment(row, cells)
+        if self._paid:
+            row.consideration, sums = self._payment(self._paid_in(cells))
+            if sums:
+                pay(row, sums)
         trade.refers_on = self._table.annexure is None and any(map(points_elsewhere, cells))
 
         if reading.span and reading.span[0] == reading.span[1] and not reading.doubt:
@@ -113,26 +118,26 @@ class TradeReader:
         kind, said = read_nature(nature) if nature and not points_elsewhere(nature) else (None, 0.0)
         return person, nature, security_class or self._headed_class or _class_in_caption(caption), kind, said
 
-    def _read_payment(self, row: Transaction, cells: list[str]) -> None:
-        sums: list[Money] = []
-        for column, role, headed, cents in self._paid:
-            if not (cells[column] and (text := read_text(cells[column]))):
+    def _read_payment(self, cells: tuple[str, ...]) -> tuple[str | None, list[Money]]:
+        """The consideration and its sums. The last of the cells is the currency's."""
+        consideration, sums = None, []
+        named = None if self._currency is None else read_currency(cells[-1])
+        for cell, (role, headed, cents) in zip(cells, self._paid, strict=False):
+            if not (text := read_text(cell)):
                 continue
-            if row.consideration is None:
-                row.consideration = text
+            if consideration is None:
+                consideration = text
             elif role is Role.NON_CASH:
-                row.consideration += f" {text}"
-            stated = headed if self._currency is None else read_currency(cells[self._currency]) or headed
-            for money in read_sums(cells[column]):
-                if role is Role.NON_CASH and not money.currency:
+                consideration += f" {text}"
+            for amount, currency, basis in read_sums(cell):
+                if role is Role.NON_CASH and not currency:
                     continue
-                if cents and not money.currency:
-                    money = Money(round(money.amount / 100, 8), "$", money.basis)
-                if stated and money.currency in (None, "$"):
-                    money = Money(money.amount, stated, money.basis)
-                sums.append(Money(money.amount, money.currency, AmountBasis.PRICE) if role is Role.PRICE else money)
-        if sums:
-            pay(row, sums)
+                if cents and not currency:
+                    amount, currency = round(amount / 100, 8), "$"
+                if currency in (None, "$"):
+                    currency = named or headed or currency
+                sums.append(Money(amount, currency, AmountBasis.PRICE if role is Role.PRICE else basis))
+        return consideration, sums
 
     def _read_period(self, text: str, reading: DateReading, trade: Trade) -> bool:
         """For a row with no one sure day. Says whether it is a trade all the same."""

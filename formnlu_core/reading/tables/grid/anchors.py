@@ -2,7 +2,7 @@
 
 import re
 from itertools import pairwise, product
-from operator import or_
+from operator import attrgetter, or_
 
 from formnlu_core.reading.tables.grid.banding import Anchor, Banding
 from formnlu_core.reading.tables.grid.columns import Cut
@@ -17,6 +17,7 @@ from formnlu_core.reading.tables.text.cells import (
     opens_range,
     opens_with_count,
     read_count,
+    usual_count,
 )
 from formnlu_core.reading.tables.text.labels import COUNTS, DATES, PARTIES, Role
 from formnlu_core.reading.tables.text.misreadings import mend_count, mend_date, mend_money
@@ -53,9 +54,9 @@ def gather_rows(sheet: PageLines, lines: list[Line], cut: Cut, roles: Roles) -> 
 
 def _are_whole(lines: list[Line], cut: Cut, worded: list[int]) -> bool:
     """Whether each line is a dated row with nothing left to share, as on most pages of a long annexure."""
-    if len(lines) < 10 or not all(line.dates for line in lines):
+    if len(lines) < 10 or not all(map(attrgetter("dates"), lines)):
         return False
-    columns = ({texts[column] for texts in cut.texts} for column in worded)
+    columns = (set(cut.column(column)) for column in worded)
     return all(len(own) == 1 or ("" not in own and not any(map(opens_range, own))) for own in columns)
 
 
@@ -69,14 +70,18 @@ class _CountAnchors:
         self._date, self._paid = dates[0] if dates else None, paid
         self.counted = [False] * len(lines)  # whether each line opens with a count
         for column in counts:
-            own = (bool(texts[column]) and opens_with_count(texts[column]) for texts in cut.texts)
+            own = [bool(text and (usual_count(text) or opens_with_count(text))) for text in cut.column(column)]
             self.counted = list(map(or_, self.counted, own))
+        self._has_figures = [
+            own or bool(line.dates or line.numbers or cut.inks) for own, line in zip(self.counted, lines, strict=True)
+        ]
 
     def among(self, band: range) -> list[Anchor]:
         if len(band) == 1:
             return [(band.start, band.start)] if self.counted[band.start] or self._stands_alone(band.start) else []
-        if all(self.counted[index] and self._lines[index].dates for index in band):
-            return [(index, index) for index in band]
+        found = [index for index in band if self._has_figures[index]]
+        if found and all(self.counted[index] and self._lines[index].dates for index in found):
+            return [(index, index) for index in found]
         self._mend_broken_figures(band)
         found = [index for index in band if self.counted[index]]
         found = [index for index in found if index == found[0] or self._is_another(index)]

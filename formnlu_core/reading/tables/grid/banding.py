@@ -7,7 +7,9 @@ other lines are wrapped cells that join the anchor above them, below them or bet
 import re
 from bisect import bisect_left
 from collections.abc import Callable
+from functools import cached_property
 from itertools import groupby, pairwise, repeat
+from operator import attrgetter
 
 from formnlu_core.domain.geometry import Box
 from formnlu_core.reading.tables.grid.columns import Cut
@@ -18,6 +20,7 @@ from formnlu_core.reading.tables.text.labels import DATES, PARTIES, Role
 from formnlu_core.reading.tables.text.natures import is_nature
 from formnlu_core.reading.tables.text.totals import is_summary
 
+_SIDES = attrgetter("left", "top", "right", "bottom")
 _STRAY = 1.3  # line heights of clear paper, beyond which a line is no wrapped part of a row
 _CLEAR_GAP = 0.2  # line heights by which the space between rows exceeds that within them, if it does
 _MOST_STACKED = 12  # rows that may share one ruled cell
@@ -31,15 +34,20 @@ Anchors = Callable[[range], list[Anchor]]  # those among the lines of a band
 class Banding:
     def __init__(self, sheet: PageLines, lines: list[Line], cut: Cut) -> None:
         self._sheet, self._lines, self._cut = sheet, lines, cut
-        self._middles = [(line.top + line.bottom) / 2 for line in lines]
+
+    @cached_property
+    def _middles(self) -> list[float]:
+        return [(line.top + line.bottom) / 2 for line in self._lines]
 
     def line_rows(self) -> list[TableRow]:
         """A row to each line."""
-        return list(map(self._line_row, range(len(self._lines))))
+        page, inks = self._sheet.number, self._cut.inks or repeat(None)
+        boxes = map(tuple.__new__, repeat(Box), map(_SIDES, self._lines))  # thrice as quick as calling `Box`
+        return list(map(TableRow, self._cut.texts, repeat(page), boxes, repeat(True), inks))
 
     def rows(self, anchors_of: Anchors, key: int, shared: list[int]) -> list[TableRow]:
         """`key` is the anchors' column. A ruled cell in a `shared` column may speak for several rows."""
-        bands = self._bands(key)
+        bands, singles = self._bands(key), self.line_rows()
         groups: list[range] = []
         rows: list[TableRow] = []
         tops = []  # the first row of each band
@@ -47,13 +55,15 @@ class Banding:
             anchors = anchors_of(band)
             tops.append(len(rows))
             if len(anchors) == len(band):  # as in most annexures: a row to a line
-                rows += map(self._line_row, band)
+                rows += singles[band.start : band.stop]
                 groups += [band] if len(band) == 1 else [range(index, index + 1) for index in band]
                 continue
             # Between two rules all belongs together. With none near, a note or a title may lie in the band too.
-            boxed = self._lines[band[0]].gridded or len(bands) > 3
-            own = [band] if len(anchors) < 2 and boxed else self._split(band, anchors, boxed)
-            firsts = {first for first, _ in anchors}
+            if (boxed := self._lines[band[0]].gridded or len(bands) > 3) and len(anchors) < 2:
+                rows.append(self._row(band, bool(anchors)))
+                groups.append(band)
+                continue
+            own, firsts = self._split(band, anchors, boxed), {first for first, _ in anchors}
             rows += [self._row(group, not firsts.isdisjoint(group)) for group in own]
             groups += own
         if len(rows) > 1 and self._lines[0].gridded:
@@ -80,15 +90,11 @@ class Banding:
         starts = [index for index in range(len(floors)) if not index or floors[index] != floors[index - 1]]
         return list(map(range, starts, [*starts[1:], len(floors)]))
 
-    def _line_row(self, index: int) -> TableRow:
-        line, cut = self._lines[index], self._cut
-        box = Box(line.left, line.top, line.right, line.bottom)
-        return TableRow(cut.texts[index], self._sheet.number, box, True, cut.inks[index] if cut.inks else None)
-
     def _row(self, group: range, anchored: bool) -> TableRow:
         lines, own, read = self._lines[group.start : group.stop], slice(group.start, group.stop), self._cut.inks
-        cells = ["\n".join(filter(None, column)) for column in zip(*self._cut.texts[own], strict=True)]
-        box = Box(min(line.left for line in lines), lines[0].top, max(line.right for line in lines), lines[-1].bottom)
+        cells = list(map("\n".join, map(filter, repeat(None), zip(*self._cut.texts[own], strict=True))))
+        lefts, tops, rights, bottoms = zip(*map(_SIDES, lines), strict=True)
+        box = Box(min(lefts), tops[0], max(rights), bottoms[-1])
         inks = [sum(column, ()) for column in zip(*read[own], strict=True)] if read else None
         return TableRow(cells, self._sheet.number, box, anchored, inks)
 

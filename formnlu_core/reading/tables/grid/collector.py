@@ -2,14 +2,14 @@
 
 from collections import defaultdict, deque
 from dataclasses import replace
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from formnlu_core.domain.forms import Form, Section
 from formnlu_core.reading.documents.page import Ink, Page
 from formnlu_core.reading.tables.grid.anchors import gather_rows
 from formnlu_core.reading.tables.grid.bodies import body_lines, label_columns, side_by_side
 from formnlu_core.reading.tables.grid.columns import Cut, cut_lines, cut_within, plain_columns
-from formnlu_core.reading.tables.grid.headers import Header, HeaderFinder, form_header
+from formnlu_core.reading.tables.grid.headers import Header, form_header, header_at
 from formnlu_core.reading.tables.grid.landmarks import Landmark, Mark, is_furniture, landmark_of
 from formnlu_core.reading.tables.grid.lines import Line, PageLines
 from formnlu_core.reading.tables.grid.roles import settle_roles
@@ -31,7 +31,7 @@ class TableCollector:
         self.annexure_notes: dict[str, list[Note]] = defaultdict(list)
         self.signature = Signature()
         self.unseen_pages: list[int] = []  # those that needed OCR and did not get it
-        self._form, self._headers = form, HeaderFinder()
+        self._form = form
         self._section: Section | None = None
         self._section_page = 0
         self._annexure: str | None = None
@@ -48,15 +48,16 @@ class TableCollector:
         sheet = PageLines(page)
         lines = [line for line in sheet.lines if line.gridded or not is_furniture(sheet, line)]
         margin = min((line.left for line in lines), default=0)
-        start, heads = 0, False
+        start, heads, scanned = 0, False, sheet.inks is not None
         for index in [index for index, line in enumerate(lines) if not line.is_data]:
-            misread = sheet.inks is not None and self._annexure is None
+            misread = scanned and self._annexure is None
             if mark := landmark_of(lines[index], lines[index - 1] if index else None, margin, self._form, misread):
                 self._read_stretch(sheet, lines, start, index, heads)
                 self._pass(mark, sheet, lines, index)
                 start, heads = index + 1, mark.mark is Mark.SECTION
         self._read_stretch(sheet, lines, start, len(lines), heads)
-        self._spare_memory()
+        if len(self._inks) > _MOST_INKS:
+            self._spare_memory()
         return " ".join([line.text for line in lines if not (line.dates and line.phrases > 3)])
 
     def finish(self) -> None:
@@ -105,20 +106,14 @@ class TableCollector:
         if header:
             self._note(sheet, lines[start : header.start])
             start = header.end
-        index = start
-        while index < end:
+        for index in [index for index in range(start, end) if lines[index].phrases > 1 and not lines[index].dates]:
             line = lines[index]
             # Within the form's own table, only a line of nothing but header words starts another.
-            passed = (
-                line.dates
-                or line.phrases < 2
-                or (header and header.expected and line.gridded and label_share(line.text) < 1)
-            )
-            found = None if passed else self._headers.at(sheet, lines, index, start, end)
-            if found:
+            if index < start or (header and header.expected and line.gridded and label_share(line.text) < 1):
+                continue
+            if found := header_at(sheet, lines, index, start, end):
                 self._read_body(sheet, lines[start : found.start], header)
                 header, start = found, found.end
-            index = found.end if found else index + 1
         self._read_body(sheet, lines[start:end], header)
 
     def _read_body(self, sheet: PageLines, lines: list[Line], header: Header | None) -> None:
@@ -217,12 +212,10 @@ class TableCollector:
         if self._annexure is not None and not self._in_agreement:
             lists.append(self.annexure_notes[self._annexure])
         for notes in lists:
-            kept = [
-                Note(sheet.number, line, sheet.inks_in(line.start, line.end))
-                for line in lines[: _MOST_NOTES - len(notes)]
-            ]
-            notes += kept
-            self._inks.extend((ink, False) for note in kept for ink in note.inks)
+            for line in lines[: _MOST_NOTES - len(notes)]:
+                notes.append(Note(sheet.number, line, inks := sheet.inks_in(line.start, line.end)))
+                if inks:
+                    self._inks.extend((ink, False) for ink in inks)
 
 
 def _hides_trades(header: Header, lines: list[Line]) -> bool:
@@ -253,7 +246,7 @@ def _are_trades(rows: list[TableRow], roles: Roles, runs_on: bool) -> bool:
     counts = [column for role in COUNTS for column in roles.get(role, [])]
     if Role.DATE not in roles or not counts:
         return False
-    date, anchored = roles[Role.DATE][0], [row for row in rows if row.anchored][:10]
+    date, anchored = roles[Role.DATE][0], list(islice((row for row in rows if row.anchored), 10))
     counted = [row for row in anchored if any(read_count(row.cells[column]) is not None for column in counts)]
     dated = sum(has_date(row.cells[date]) for row in counted)
     if runs_on:  # a date may be given only when it changes

@@ -4,7 +4,9 @@ The body is first cut into strips at every gutter and rule, which may be finer t
 shared out, in order, by where they lie and by what they hold: headers and cells are often aligned differently.
 """
 
+from bisect import bisect, bisect_left
 from dataclasses import dataclass
+from functools import cache
 from itertools import pairwise
 from operator import attrgetter, eq
 
@@ -53,6 +55,9 @@ class Cut:
     texts: list[list[str]]  # for each line, its text in each column
     inks: list[list[Inks]] | None
 
+    def column(self, index: int) -> list[str]:
+        return [texts[index] for texts in self.texts]
+
     def move(self, column: int, source: int, target: int) -> None:
         """Takes one line's text in the column, and joins it to the end of another's."""
         self.texts[target][column], self.texts[source][column] = (
@@ -86,17 +91,19 @@ def cut_lines(sheet: PageLines, lines: list[Line], columns: list[TableColumn], *
 
 def cut_within(sheet: PageLines, lines: list[Line], columns: list[TableColumn]) -> Cut | None:
     """The quick way, where every phrase lies within these columns, which rules or earlier pages have proved."""
-    words = _words_of(lines)
-    left, _, right, _ = sheet.boxes[words].T
-    lefts, rights = np.array([(column.left, column.right) for column in columns], np.float32).T
-    bounds, slack = (lefts[1:] + rights[:-1]) / 2, 2 * lines[0].height
-    column_of = bounds.searchsorted(left + 1)
-    astray = (column_of != bounds.searchsorted(right - 1)) | (left < lefts[column_of] - slack)
-    astray |= (right > rights[column_of] + slack) | (changes(column_of) & ~sheet.parted[words])
-    dated = [index for index, column in enumerate(columns) if column.role in DATES]
-    dates = column_of[sheet.shapes[words] == DATE]
-    if astray.any() or (len(dates) and dated and 2 * np.count_nonzero(dates == dated[0]) * len(dated) < len(dates)):
+    words, slack = _words_of(lines), 2 * lines[0].height
+    left, _, right, _ = sheet.boxes.take(words, 0).T
+    bounds = [(before.right + after.left) / 2 for before, after in pairwise(columns)]
+    lefts = [max(bound - 1, own.left - slack) for bound, own in zip([-np.inf, *bounds], columns, strict=True)]
+    rights = [min(bound + 1, own.right + slack) for bound, own in zip([*bounds, np.inf], columns, strict=True)]
+    column_of = np.array(bounds).searchsorted(left + 1)
+    astray = (left < np.array(lefts)[column_of]) | (right > np.array(rights)[column_of])
+    if np.count_nonzero(astray | (changes(column_of) > sheet.parted[words])):
         return None
+    if dated := [index for index, column in enumerate(columns) if column.role in DATES]:
+        dates = column_of[sheet.shapes[words] == DATE].tolist()
+        if 2 * dates.count(dated[0]) * len(dated) < len(dates):
+            return None
     return _cut(sheet, lines, words, column_of, columns)
 
 
@@ -139,8 +146,8 @@ def _words_of(lines: list[Line]) -> Indices:
 
 def _strips(sheet: PageLines, lines: list[Line], words: Indices) -> tuple[list[_Strip], Indices]:
     left, _, right, _ = sheet.boxes[words].T
-    crossed = sheet.crossings[sheet.line_of[[line.start for line in lines]]].any(axis=0)
-    walls = sheet.uprights[crossed, 0]
+    middles = [line.middle for line in lines]
+    walls = np.array([x for x, top, bottom in sheet.uprights if bisect(middles, top) < bisect_left(middles, bottom)])
     cuts = np.sort(np.concatenate((_gutters(left, right, len(lines)), walls)))
     used, strip_of = np.unique(cuts.searchsorted((left + right) / 2), return_inverse=True)
     lefts, rights = np.full(len(used), np.inf, np.float32), np.zeros(len(used), np.float32)
@@ -272,20 +279,26 @@ def _widened(columns: list[TableColumn], strips: list[_Strip], chosen: list[int]
     return widened
 
 
+@cache
+def _joints(width: int) -> NDArray[np.object_]:
+    return np.array([" ", *("\n" * step for step in range(1, 2 * width))], object)
+
+
 def _cut(sheet: PageLines, lines: list[Line], words: Indices, column_of: Indices, columns: list[TableColumn]) -> Cut:
-    width = len(columns)
-    cell_of = np.repeat(np.arange(len(lines)) * width, [line.end - line.start for line in lines]) + column_of
-    firsts = np.flatnonzero(changes(cell_of))
-    starts, ends = words[firsts].tolist(), (words[np.append(firsts[1:], len(words)) - 1] + 1).tolist()
-    cells = cell_of[firsts].tolist()
-    pieces = map(" ".join, map(sheet.words.__getitem__, map(slice, starts, ends)))
-    texts = [""] * (len(lines) * width)
-    for cell, piece in zip(cells, pieces, strict=True):
-        texts[cell] = f"{texts[cell]} {piece}" if texts[cell] else piece
+    width, lengths = len(columns), [line.end - line.start for line in lines]
+    cell_of = np.maximum.accumulate(np.arange(0, len(lines) * width, width).repeat(lengths) + column_of)
+    # The words are joined with a newline for each cell that is passed, so that one split gives all the cells.
+    steps = cell_of.copy()
+    steps[1:] -= cell_of[:-1]
+    pieces = [""] * (2 * len(words))
+    pieces[::2] = _joints(width)[steps].tolist()
+    run = sheet.words[lines[0].start : lines[-1].end]
+    pieces[1::2] = run if len(run) == len(words) else [sheet.words[word] for word in words.tolist()]
+    texts = ("".join(pieces).removeprefix(" ") + "\n" * width).split("\n")
     inks = None
     if sheet.inks is not None:
         inks = [[tuple[Ink, ...]()] * width for _ in lines]
         for word, cell in zip(words.tolist(), cell_of.tolist(), strict=True):
             if word in sheet.inks:
                 inks[cell // width][cell % width] += (sheet.inks[word],)
-    return Cut(columns, [texts[start : start + width] for start in range(0, len(texts), width)], inks)
+    return Cut(columns, [texts[start : start + width] for start in range(0, len(lines) * width, width)], inks)

@@ -3,8 +3,10 @@
 import math
 import re
 from bisect import bisect
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import pairwise
+from operator import itemgetter
 
 from rapidfuzz import fuzz
 
@@ -49,35 +51,13 @@ class _Stack:
     parts: list[tuple[int, float, str]] = field(default_factory=list)  # line, left, text
 
 
-class HeaderFinder:
-    """Knows a header that is repeated on each page by its lines, and does not work it out again."""
-
-    def __init__(self) -> None:
-        self._last: tuple[list[tuple[str, int, int]], Header] | None = None
-
-    def at(self, sheet: PageLines, lines: list[Line], index: int, first: int, last: int) -> Header | None:
-        if self._last and lines[index].text in (text for text, _, _ in self._last[0]):
-            prints, header = self._last
-            start = index - [text for text, _, _ in prints].index(lines[index].text)
-            if start >= first and _prints(lines[start : min(start + len(prints), last)]) == prints:
-                return replace(header, start=start, end=start + len(prints), title=_title(lines, start, first))
-        found = _header_at(sheet, lines, index, first, last)
-        if found and found.table == "transactions":
-            self._last = _prints(lines[found.start : found.end]), found
-        return found
-
-
-def _prints(lines: list[Line]) -> list[tuple[str, int, int]]:
-    return [(line.text, round(line.left), round(line.right)) for line in lines]
-
-
 def _title(lines: list[Line], start: int, first: int) -> Line | None:
     above = lines[start - 1] if start > first else None
     titled = above and above.phrases == 1 and not above.gridded and not above.numbers and above.text[0].isupper()
     return above if titled else None
 
 
-def _header_at(sheet: PageLines, lines: list[Line], index: int, first: int, last: int) -> Header | None:
+def header_at(sheet: PageLines, lines: list[Line], index: int, first: int, last: int) -> Header | None:
     """The header that the line at `index` is part of, if any. It lies within `lines[first:last]`."""
     seed = lines[index]
     if seed.phrases < 2 or not _could_head(seed, 0.5):
@@ -196,17 +176,23 @@ def table_of(columns: list[TableColumn]) -> str | None:
 
 
 def columns_of(sheet: PageLines, lines: list[Line]) -> list[TableColumn]:
-    cells = _cells(sheet, lines)
+    return list(_stacked(tuple(_cells(sheet, lines))))
+
+
+@lru_cache(maxsize=500)  # a filer's headers stand in the same place on every page and in every notice
+def _stacked(cells: tuple[tuple[int, Phrase], ...]) -> list[TableColumn]:
     stacks: list[_Stack] = []
+    neighbours = [(one.right, other.left) for (a, one), (b, other) in pairwise(sorted(cells, key=_place)) if a == b]
 
     def spans(phrase: Phrase) -> bool:
         """Whether it stands over two phrases that share a line, and so are of different columns."""
-        numbers = [number for number, other in cells if _overlap(phrase, other)]
-        return len(set(numbers)) < len(numbers)
+        left, right = phrase.left + 1, phrase.right - 1
+        return any([left < end and start < right for end, start in neighbours])  # noqa: C419
 
-    for spanning, number, phrase in sorted(((spans(p), n, p) for n, p in cells), key=lambda cell: cell[:2]):
+    for spanning, number, phrase in sorted(((spans(p), n, p) for n, p in cells), key=itemgetter(0, 1)):
         part = number, phrase.left, phrase.text
-        under = [stack for stack in stacks if _overlap(phrase, stack)]
+        left, right = phrase.left + 1, phrase.right - 1
+        under = [stack for stack in stacks if left < stack.right and stack.left < right]
         if spanning and under:
             for stack in under:
                 stack.parts.append(part)
@@ -224,8 +210,8 @@ def columns_of(sheet: PageLines, lines: list[Line]) -> list[TableColumn]:
     return columns
 
 
-def _overlap(phrase: Phrase, other: Phrase | _Stack) -> bool:
-    return min(phrase.right, other.right) - max(phrase.left, other.left) > 1
+def _place(cell: tuple[int, Phrase]) -> tuple[int, float]:
+    return cell[0], cell[1].left
 
 
 def _could_head(line: Line, share: float) -> bool:
@@ -254,13 +240,14 @@ def _cells(sheet: PageLines, lines: list[Line]) -> list[tuple[int, Phrase]]:
     cells: list[tuple[int, Phrase]] = []
     ruled: dict[tuple[float, float], dict[int, list[Phrase]]] = {}  # by the cell's walls, and then by line
     for number, line in enumerate(lines):
+        phrases = sheet.phrases(line)
+        if not line.gridded:
+            cells += [(number, piece) for phrase in phrases for piece in _unjoined(sheet, line, phrase)]
+            continue
         walls = [-math.inf, *sheet.walls(line), math.inf]
-        for phrase in sheet.phrases(line):
-            if line.gridded:
-                cell = bisect(walls, (phrase.left + phrase.right) / 2)
-                ruled.setdefault((walls[cell - 1], walls[cell]), {}).setdefault(number, []).append(phrase)
-            else:
-                cells += [(number, piece) for piece in _unjoined(sheet, line, phrase)]
+        for phrase in phrases:
+            cell = bisect(walls, (phrase.left + phrase.right) / 2)
+            ruled.setdefault((walls[cell - 1], walls[cell]), {}).setdefault(number, []).append(phrase)
     for (left, right), groups in ruled.items():
         several = any(len(group) > 1 and _are_several(group, lines[number].height) for number, group in groups.items())
         for number, group in groups.items():

@@ -33,20 +33,22 @@ _NUMBERED = re.compile(r"(?:(?:section|item|part) )?\(?(?P<item>\d{1,2}) ?[-.,):
 _LABEL = r"""[ "'(]*(?:no\.? ?)?(?P<label>[A-Z]|\d{1,2}|[IVX]{2,4})(?![\w,/]|\.\d)"""
 _ANNEXURE = re.compile(rf"(?P<statement>this (?:\w+ ){{0,8}}?is (?:the )?)?{ATTACHMENT}(?:{_LABEL}|\b)", re.I)
 _MENTION = re.compile(rf"{ATTACHMENT}{_LABEL}", re.I)
-_SIGNATURE = re.compile(r"(?:\d\. ?)?signature\b|print ?name|sign ?here|signed\b(?! by)", re.I)
-_AGREEMENT = re.compile(
-    r"(?:\w{1,2}[.)] )?(?:type of agreement|parties to (?:the )?agreement|holder of voting r)", re.I
+_MARKS = re.compile(
+    r"(?P<AGREEMENT>(?:\w{1,2}[.)] )?(?:type of agreement|parties to (?:the )?agreement|holder of voting r))"
+    r"|(?P<DIRECTIONS>(?-i:DIRECTIONS|Directions|GUIDE)$)"
+    r"|(?P<SIGNATURE>(?:\d\. ?)?signature\b|print ?name|sign ?here|signed\b(?! by))",
+    re.I,
 )
 _FURNITURE = re.compile(r"\bpage \d+|^\W*\d{1,4}(?: ?(?:of|/) ?\d{1,4})?\W*$|\b15 july 2001", re.I)
+_PLACES = {id(form): place for place, form in enumerate(ALL_FORMS)}  # a form is slow to hash
 _OPENING = 45  # letters
 _MARGIN = 0.1  # of the page's height
 
 
 def is_furniture(sheet: PageLines, line: Line) -> bool:
     """A page number, or a running head that has one."""
-    if _MARGIN * sheet.height < line.middle < (1 - _MARGIN) * sheet.height:
-        return False
-    return line.phrases <= 4 and _FURNITURE.search(line.text) is not None
+    in_margin = not _MARGIN < (line.top + line.bottom) / 2 / sheet.height < 1 - _MARGIN
+    return in_margin and line.phrases <= 4 and _FURNITURE.search(line.text) is not None
 
 
 def annexures_named(text: str) -> set[str]:
@@ -56,12 +58,8 @@ def annexures_named(text: str) -> set[str]:
 def landmark_of(line: Line, above: Line | None, margin: float, form: Form, misread: bool) -> Landmark | None:
     """`margin` is where the page's text begins. `misread` is for the form's own pages, where OCR read them."""
     text = line.text
-    if _AGREEMENT.match(text):
-        return Landmark(Mark.AGREEMENT)
-    if text in ("DIRECTIONS", "Directions", "GUIDE"):
-        return Landmark(Mark.DIRECTIONS)
-    if _SIGNATURE.match(text) and (not text[0].islower() or text[:4] in ("prin", "sign")):
-        return Landmark(Mark.SIGNATURE)
+    if found := _MARKS.match(text):
+        return Landmark(Mark[found.lastgroup or ""])
     if misread and len(text) > _OPENING and line.phrases < 3 and (introduced := _introduced(form, text)):
         return Landmark(Mark.SECTION, section=introduced)
     if line.phrases > 3 or (line.gridded and text[0].isalpha() and text[:4] not in ("Item", "Sect", "Part")):
@@ -79,7 +77,7 @@ def landmark_of(line: Line, above: Line | None, margin: float, form: Form, misre
     if numbered or (distinct and line.phrases == 1 and len(text) < 60 and (" " in text or line.left < margin + 20)):
         letters = squash(text[numbered.end() :] if numbered else text)
         likeness = 95 if not numbered else 58 if misread and apart and not line.gridded and text.count(" ") < 8 else 86
-        section = _section(next(place for place, one in enumerate(ALL_FORMS) if one is form), letters, likeness)
+        section = _section(_PLACES[id(form)], letters, likeness)
         if numbered and form.regime is Regime.NEW_NOTICE and apart and len(text) < 90 and not line.dates:
             return Landmark(Mark.SECTION, section=_item(form, int(numbered["item"])))
         return Landmark(Mark.SECTION, section=section) if section else None

@@ -3,8 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, replace
-from functools import lru_cache
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +12,7 @@ from numpy.typing import NDArray
 from formnlu_core.domain.geometry import Floats
 from formnlu_core.domain.vocabulary import MONTH
 from formnlu_core.normalise.text import plain
-from formnlu_core.reading.documents.content import changes
+from formnlu_core.reading.documents.content import Flags, Indices, changes
 from formnlu_core.reading.documents.page import Ink, Page
 
 # What a word looks like. These are plain integers, since arrays of them are compared many times a page.
@@ -21,6 +20,7 @@ TEXT, NUMBER, DATE, MARK, CURRENCY, _DATE_PART = range(6)
 
 PHRASE_GAP = 0.75  # of the line's height: wider than any font's space
 _SAME_LINE = 0.42
+_MOST_SHAPES = 30_000
 
 _SHAPES = re.compile(
     r"(?P<mark>\(\d\)|[^\w$£€/]+|(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?,|\d\d?:\d\d(?::\d\d)?)"
@@ -73,34 +73,32 @@ class PageLines:
 
     def __init__(self, page: Page) -> None:
         self.number, self.height = page.number, page.height
-        text = "\n".join(page.words)
-        if _GLUED.search(text):
+        text, words, boxes, inks = " ".join(page.words), page.words, page.boxes, page.inks
+        if "/" in text and _GLUED.search(text):
             page = _unglued(page)
-        words = _cleaned(page.words) if not text.isascii() or "_" in text or "...." in text else page.words
-        kept = np.arange(len(words)) if all(words) else np.flatnonzero(list(map(bool, words)))
-        order, line_of = _reading_order(page.boxes, kept)
+            words, boxes, inks = page.words, page.boxes, page.inks
+        if not text.isascii() or "_" in text or "...." in text:
+            words = [word if word.isascii() and word.isalnum() else _cleaned(word) for word in words]
+        order, self.line_of = _reading_order(boxes, None if all(words) else np.flatnonzero(list(map(bool, words))))
         places = order.tolist()
         self.words = list(map(words.__getitem__, places))
-        self.boxes = page.boxes[order]
-        self.line_of = line_of
-        self.inks = page.inks and {new: page.inks[old] for new, old in enumerate(places) if old in page.inks}
+        self.boxes = boxes.take(order, 0)
+        self.inks = inks and {new: inks[old] for new, old in enumerate(places) if old in inks}
 
-        left, top, right, bottom = page.rules.T
-        upright = bottom - top > right - left
-        level = np.array([(top + bottom) / 2, left, right]).T[~upright]
-        self._level_rules: list[list[float]] = sorted(level.tolist())
+        rules = page.rules.tolist()
+        self._level_rules = sorted([((t + b) / 2, left, right) for left, t, right, b in rules if b - t <= right - left])
         self._level_heights = [rule[0] for rule in self._level_rules]
-        uprights = np.array([(left + right) / 2, top, bottom]).T[upright]
-        self.uprights = uprights[uprights[:, 0].argsort()]
-        self._uprights: list[list[float]] = self.uprights.tolist()
+        self.uprights = sorted([((left + right) / 2, t, b) for left, t, right, b in rules if b - t > right - left])
         self.lines = self._lines() if self.words else []
 
     def phrases(self, line: Line) -> list[Phrase]:
-        starts = [word for word, parted in enumerate(self.parted[line.start : line.end].tolist(), line.start) if parted]
-        lefts, _, rights, _ = self.boxes[line.start : line.end].T.tolist()
+        if line.phrases == 1:
+            return [Phrase(line.text, line.left, line.right)]
+        parted = self.parted[line.start : line.end].tolist()
+        boxes, words = self.boxes[line.start : line.end].tolist(), self.words[line.start : line.end]
         return [
-            Phrase(" ".join(self.words[start:end]), lefts[start - line.start], rights[end - 1 - line.start])
-            for start, end in pairwise([*starts, line.end])
+            Phrase(" ".join(words[start:end]), boxes[start][0], boxes[end - 1][2])
+            for start, end in pairwise([*compress(range(len(parted)), parted), len(parted)])
         ]
 
     def inks_in(self, start: int, end: int) -> tuple[Ink, ...]:
@@ -109,7 +107,7 @@ class PageLines:
     def walls(self, line: Line) -> list[float]:
         """Where upright rules run through the line."""
         middle = line.middle
-        return [x for x, top, bottom in self._uprights if top < middle < bottom]
+        return [x for x, top, bottom in self.uprights if top < middle < bottom]
 
     def floors(self, x: float) -> list[float]:
         """The heights at which level rules cross this x."""
@@ -124,36 +122,33 @@ class PageLines:
     def _lines(self) -> list[Line]:
         left, top, right, bottom = self.boxes.T
         first = changes(self.line_of)
-        starts = np.flatnonzero(first)
-        counts = np.bincount(self.line_of)
-        tops, bottoms = np.add.reduceat(top, starts) / counts, np.add.reduceat(bottom, starts) / counts
+        starts, counts = first.nonzero()[0], np.bincount(self.line_of)
+        _, tops, _, bottoms = np.add.reduceat(self.boxes, starts).T / counts
         lefts, rights = left[starts], np.maximum.reduceat(right, starts)
-
-        x, upper, lower = self.uprights.T
-        middles = ((tops + bottoms) / 2)[:, None]
-        self.crossings: NDArray[np.bool_] = (middles > upper) & (middles < lower)
-        gridded = self.crossings.sum(1) > 4
-        if len(x) and not gridded.all():  # a frame around the page has words on one side only
-            inner = (self.crossings & (lefts[:, None] < x)).any(0) & (self.crossings & (rights[:, None] > x)).any(0)
-            gridded |= (self.crossings & inner).any(1)
-
-        self.parted: NDArray[np.bool_] = first.copy()
+        self.parted: Flags = first.copy()
         self.parted[1:] |= left[1:] - right[:-1] > PHRASE_GAP * (bottom - top)[1:]
-        if self.crossings.any():
-            passed = np.hstack((np.zeros((len(starts), 1), np.intp), self.crossings.cumsum(1)))
-            cell = passed[self.line_of, x.searchsorted((left + right) / 2)]
-            self.parted[1:] |= cell[1:] != cell[:-1]
+
+        gridded = [False] * len(starts)
+        if self.uprights:
+            x, upper, lower = np.array(self.uprights).T
+            middles = ((tops + bottoms) / 2)[:, None]
+            crossings = (middles > upper) & (middles < lower)
+            passed = np.zeros((len(starts), len(x) + 1), np.intp)  # how many rules each line has met before each
+            np.add.accumulate(crossings, 1, np.intp, passed[:, 1:])
+            self.parted |= changes(passed[self.line_of, x.searchsorted((left + right) / 2)])
+            # A frame around the page has words on one side only.
+            inner = (crossings & (lefts[:, None] < x)).any(0) & (crossings & (rights[:, None] > x)).any(0)
+            gridded = ((passed[:, -1] > 4) | (crossings @ inner)).tolist()
+
         self.shapes = _shapes(self.words, first)
-
-        def per_line(flags: NDArray[np.bool_]) -> NDArray[np.intp]:
-            return np.add.reduceat(flags, starts, dtype=np.intp)
-
-        phrases, dates, numbers = per_line(self.parted), per_line(self.shapes == DATE), per_line(self.shapes == NUMBER)
-        is_data = (dates * numbers > 0) & (phrases > 1) & (counts < 9 * phrases)
-        fields = starts, starts + counts, tops, bottoms, lefts, rights, phrases, dates, numbers, gridded, is_data
-        columns = [values.tolist() for values in fields]
-        texts = map(" ".join, map(self.words.__getitem__, map(slice, columns[0], columns[1])))
-        return list(map(Line, *columns, texts))
+        flags = np.array((self.parted, self.shapes == DATE, self.shapes == NUMBER), np.intp)
+        phrases, dates, numbers = np.add.reduceat(flags, starts, 1).tolist()
+        words = self.words
+        places = (values.tolist() for values in (starts, starts + counts, tops, bottoms, lefts, rights))
+        return [
+            Line(a, b, t, u, left, right, p, d, n, g, d * n > 0 and p > 1 and b - a < 9 * p, " ".join(words[a:b]))
+            for a, b, t, u, left, right, p, d, n, g in zip(*places, phrases, dates, numbers, gridded, strict=True)
+        ]
 
 
 def _unglued(page: Page) -> Page:
@@ -169,42 +164,49 @@ def _unglued(page: Page) -> Page:
     return replace(page, words=words, boxes=np.array(boxes, np.float32), inks=inks)
 
 
-def _cleaned(words: list[str]) -> list[str]:
-    return [
-        word if word.isascii() and "_" not in word and "...." not in word else plain(_BLANKS.sub(" ", word)).strip()
-        for word in words
-    ]
+def _cleaned(word: str) -> str:
+    return word if word.isascii() and "_" not in word and "...." not in word else plain(_BLANKS.sub(" ", word)).strip()
 
 
-def _reading_order(boxes: Floats, indices: NDArray[np.intp]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """The kept words' order, and the line of each."""
-    left, top, _, bottom = boxes[indices].T
-    middles = ((top + bottom) / 2).round(1)
-    downward = middles.argsort(kind="stable")
-    level = changes(middles[downward])
+def _reading_order(boxes: Floats, kept: Indices | None) -> tuple[Indices, Indices]:
+    """The order of the words, or of those that are kept, and the line of each."""
+    left, top, _, bottom = (boxes if kept is None else boxes[kept]).T
+    tenths = np.rint((top + bottom) * 5)  # of a point, down to each word's middle
+    downward = tenths.argsort(kind="stable")
+    level = changes(tenths[downward])
     examples = downward[level]
-    numbers, line, first, first_height = [], -1, -np.inf, 0.0
-    for middle, height in zip(middles[examples].tolist(), (bottom - top)[examples].tolist(), strict=True):
-        if middle - first > _SAME_LINE * max(height, first_height):  # the larger, for a raised "th" or footnote mark
-            line, first, first_height = line + 1, middle, height
+    numbers, line, first, reach = [], -1, -np.inf, 0.0
+    for middle, own in zip(
+        tenths[examples].tolist(), ((bottom - top)[examples] * 10 * _SAME_LINE).tolist(), strict=True
+    ):
+        if middle - first > own and middle - first > reach:  # the larger counts, for a raised "th" or footnote mark
+            line, first, reach = line + 1, middle, own
         numbers.append(line)
-    line_of = np.empty(len(indices), np.intp)
-    line_of[downward] = np.array(numbers, np.intp)[level.cumsum() - 1]
-    order = (line_of * 1e5 + left).argsort(kind="stable")
-    return indices[order], line_of[order]
+    line_of = np.array(numbers, np.intp)[level.cumsum() - 1]
+    order = downward[(line_of * 1e5 + left[downward]).argsort(kind="stable")]
+    return order if kept is None else kept[order], line_of
 
 
-@lru_cache(maxsize=20_000)
-def _shape(word: str) -> int:
-    if _USUAL_NUMBER.fullmatch(word):
-        return NUMBER
-    found = _SHAPES.fullmatch(word)
-    return _SHAPE_OF[found.lastgroup or ""] if found else TEXT
+class _ShapeOf(dict[str, int]):
+    """Looking a word up here is several times quicker than calling a cached function."""
+
+    def __missing__(self, word: str) -> int:
+        if len(self) > _MOST_SHAPES:
+            self.clear()
+        if _USUAL_NUMBER.fullmatch(word):
+            shape = NUMBER
+        else:
+            shape = _SHAPE_OF[found.lastgroup or ""] if (found := _SHAPES.fullmatch(word)) else TEXT
+        self[word] = shape
+        return shape
 
 
-def _shapes(words: list[str], first: NDArray[np.bool_]) -> NDArray[np.int8]:
+_shape = _ShapeOf().__getitem__
+
+
+def _shapes(words: list[str], first: Flags) -> NDArray[np.int8]:
     shapes = np.frombuffer(bytearray(map(_shape, words)), np.int8)
-    for index in np.flatnonzero(shapes == _DATE_PART).tolist():  # "3 May 2008", "May 3, 2008" or "3 / 5 / 08"
+    for index in (shapes == _DATE_PART).nonzero()[0].tolist():  # "3 May 2008", "May 3, 2008" or "3 / 5 / 08"
         before = not first[index] and words[index - 1].rstrip("stndrh") in _DAYS
         after = index + 1 < len(words) and not first[index + 1] and words[index + 1][0].isdigit()
         start, end = index - before, index + 1 + after

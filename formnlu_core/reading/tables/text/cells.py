@@ -16,6 +16,8 @@ DATE = re.compile(
     rf"|{MONTH}\W{{0,2}}\d\d?\w{{0,2}}\W{{1,2}}\d{{2,4}}",
     re.I,
 )
+_PLAIN_DAY = re.compile(r"\d\d?(?:([-/.])\d\d?\1|([-/. ])(?P<month>[A-Za-z]{3,9})\2)(?:\d\d){1,2}")
+_DIGIT = re.compile(r"\d")
 _LISTED_DAY = re.compile(rf"(\d\d?)(?:(?:[a-z]{{2}})?(?:\W|and)+\d\d?)+\w{{0,2}}\s{MONTH}", re.I)  # "9/10 April"
 _WHOLE_MONTH = re.compile(rf"(?<![\w/-]){MONTH}\W{{1,2}}(?:\d{{4}}|\d\d)\b", re.I)
 _YEARLESS = re.compile(rf"\d\d?\w{{0,2}}\W?{MONTH}\.?|{MONTH}\W?\d\d?(?:st|nd|rd|th)", re.I)
@@ -59,6 +61,11 @@ Span = tuple[dt.date, dt.date]
 @lru_cache(maxsize=4_000)
 def read_span(text: str, month_first: bool = False) -> Span | None:
     """The first and last days that a cell names, which are the same for one day."""
+    if plain := _PLAIN_DAY.fullmatch(text):
+        if (date := parse_date(text, month_first=month_first and not plain["month"])) or not plain["month"]:
+            return (date, date) if date else None
+    elif not _DIGIT.search(text):
+        return None
     text = _SETTLEMENT.sub("", text)
     for spelling in (text, text.replace("\n", "")):  # a narrow cell breaks a date anywhere
         if span := parse_date_range(spelling, month_first=month_first):
@@ -133,6 +140,8 @@ def _unusual_count(text: str) -> float | None:
 
 def read_votes(text: str, count: float | None = None) -> float | None:
     """Filers also put a name in this column, or a percentage, which beside the `count` is known without its sign."""
+    if (usual := usual_count(text)) and not usual[0] % 1:
+        return usual[0]
     votes = read_count(text) if opens_with_count(text) or text.lower().startswith("nil") else None
     is_percentage = votes and votes % 1 and abs(votes) <= 100 and abs(count or 0) > 2 * abs(votes)
     return None if is_percentage else votes

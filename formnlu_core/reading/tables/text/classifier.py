@@ -47,7 +47,8 @@ class Classifier:
     def probabilities(self, text: str) -> dict[str, float]:
         words = words_in(text)
         words[:_OPENING] = map(self._spelt, words[:_OPENING])
-        logits = self._weights[[row for name in features(words) if (row := self._rows.get(name)) is not None]].sum(0)
+        rows = [row for row in map(self._rows.get, features(words)) if row is not None]
+        logits = self._weights.take(rows, 0).sum(0)
         odds = np.exp(logits - logits.max())
         return dict(zip(self.classes, (odds / odds.sum()).tolist(), strict=True))
 

@@ -3,8 +3,8 @@
 import datetime as dt
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 from formnlu_core.domain.records import Notice
 from formnlu_core.reading.tables.text.cells import Span, lacks_year, read_span
@@ -16,8 +16,7 @@ _SLACK = dt.timedelta(days=7)
 _FOUR_MONTHS = dt.timedelta(days=122)  # how far back a Form 603 looks
 
 
-@dataclass(frozen=True, slots=True)
-class DateReading:
+class DateReading(NamedTuple):
     span: Span | None
     doubt: str | None = None
 
@@ -33,8 +32,8 @@ def period_of(notice: Notice) -> tuple[dt.date | None, dt.date | None]:
 
 def proven_order(texts: Sequence[str]) -> bool | None:
     """True if some dates can only be month first and none only day first, False for the reverse."""
-    pairs = [(read_span(text), read_span(text, True)) for text in texts]
-    day_only, month_only = any(day and not month for day, month in pairs), any(m and not d for d, m in pairs)
+    day_only = any(read_span(text) and not read_span(text, True) for text in texts)
+    month_only = any(not read_span(text) and read_span(text, True) for text in texts)
     return None if day_only == month_only else month_only
 
 
@@ -51,7 +50,9 @@ def usual_order(texts: Sequence[str], notice: Notice) -> bool:
 def read_dates(texts: Sequence[str], notice: Notice, month_first_elsewhere: bool) -> dict[str, DateReading]:
     """A reading for each of a table's date cells, which come in the table's order and each once."""
     readings = _in_one_order(texts, notice, month_first_elsewhere)
-    return {text: _completed(text, reading, notice) for text, reading in readings.items()}
+    return {
+        text: one if one.span and text[0].isdigit() else _completed(text, one, notice) for text, one in readings.items()
+    }
 
 
 def _completed(text: str, reading: DateReading, notice: Notice) -> DateReading:
@@ -69,7 +70,10 @@ def _completed(text: str, reading: DateReading, notice: Notice) -> DateReading:
 
 
 def _in_one_order(texts: Sequence[str], notice: Notice, month_first_elsewhere: bool) -> dict[str, DateReading]:
-    days, months = [read_span(text) for text in texts], [read_span(text, True) for text in texts]
+    days = list(map(read_span, texts))
+    if all(days) and not all(read_span(text, True) for text in texts):
+        return dict(zip(texts, map(DateReading, days), strict=True))
+    months = [read_span(text, True) for text in texts]
     pairs = list(zip(texts, days, months, strict=True))
     day_only, month_only = sum(bool(d and not m) for _, d, m in pairs), sum(bool(m and not d) for _, d, m in pairs)
     if day_only and month_only:  # a spreadsheet has turned some of them about

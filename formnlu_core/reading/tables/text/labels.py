@@ -110,6 +110,7 @@ def role_scores(label: str) -> dict[Role, float]:
     return {Role[name]: math.log(probabilities[name]) for name in reversed(likely)}
 
 
+@lru_cache(maxsize=2_000)
 def role_of(label: str) -> Role:
     """By the header alone."""
     role, score = next(iter(role_scores(label).items()))
