@@ -12,7 +12,7 @@ from formnlu_core.models.inference import Model, network
 from formnlu_core.models.probabilities import softmax
 from formnlu_core.models.shapes import CHANNELS, CORE, FAINT, LINE_HEIGHT, STRIDE
 
-_GAP = 4  # steps between the lines of a strip
+_GAP = 3  # steps between the lines of a strip
 _STRIP = 400  # steps, beyond which a strip's features no longer fit a core's cache
 
 

@@ -11,6 +11,10 @@ def sigmoid(logits: Floats) -> Floats:
 
 
 def softmax(logits: Floats) -> Floats:
-    weights = np.exp(logits - logits.max(axis=-1, keepdims=True))
-    probabilities: Floats = weights / weights.sum(axis=-1, keepdims=True)
+    """Over the last axis. Numpy reduces short rows slowly, but is quick to find their largest and to multiply them."""
+    rows = logits.reshape(-1, logits.shape[-1])
+    weights = rows - rows[np.arange(len(rows)), rows.argmax(axis=1), None]
+    np.exp(weights, out=weights)
+    weights /= weights @ np.ones((rows.shape[1], 1), weights.dtype)
+    probabilities: Floats = weights.reshape(logits.shape)
     return probabilities

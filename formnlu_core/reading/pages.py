@@ -174,7 +174,7 @@ class Pages:
         if number > _FIRST_PAGES and not scan.may_have_form():
             return None
         if scan.looks_like_form() or may_start_form(self.text(number)):
-            scan.read_form()
+            scan.read_form(wording_only=True)
         if not may_start_form(text := self.text(number)):
             return None
         start = find_form_start(number, text, scan.has_filled_prompts())
@@ -213,4 +213,5 @@ class Pages:
             return self.layer(number)
         from formnlu_core.reading.ocr.words import read_page
 
+        self.scan(number).read_all()
         return read_page(self.scan(number))

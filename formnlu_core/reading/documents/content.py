@@ -44,7 +44,8 @@ class Graphics:
 
 def changes(values: NDArray[Any]) -> Flags:
     """Where each run of equal values starts. Several times quicker than `np.diff` with `prepend`."""
-    starts = np.ones(len(values), np.bool_)
+    starts = np.empty(len(values), np.bool_)
+    starts[:1] = True
     np.not_equal(values[1:], values[:-1], out=starts[1:])
     return starts
 

@@ -97,6 +97,24 @@ class PdfPage:
         matches = WATERMARK.finditer(pdfium_text.indexed_text(self.text_page))
         return [owner for match in matches for owner in pdfium_text.owners_of(self.text_page, *match.span())]
 
+    def own_pixels(self, hidden: list[int]) -> Raster | None:
+        """Where the page is one upright grey picture and nothing else, which takes half as long to have as to draw."""
+        drawn = set(self.layers[0].objects) - set(hidden)
+        if len(drawn) != 1 or drawn != set(self.layers[0].of_type(raw.FPDF_PAGEOBJ_IMAGE)) or self.frame.turn:
+            return None
+        (width, height), picture = self.frame.size, drawn.pop()
+        if not np.allclose(
+            calls.matrices([picture])[0], [(width, 0), (0, height), (self.frame.left, self.frame.bottom)], atol=0.5
+        ):
+            return None
+        for columns, rows, _, _ in pdfium_graphics.picture_sizes(self.layers):
+            check_pixels(columns * rows, self.number)
+        is_square = abs(columns * height / width - rows) < 2
+        if not is_square or columns / width > 1.05 * MAX_SCALE or max(columns, rows) > _LONGEST_SIDE:
+            return None
+        pixels = pdfium_graphics.grey_pixels(picture, self.page)
+        return None if pixels is None else Raster(pixels, columns / width)
+
     def scan_scale(self) -> float | None:
         """Pixels to a point of the page's finest picture, if the page is a scan."""
         pictures = [sizes for sizes in pdfium_graphics.picture_sizes(self.layers) if min(sizes) > 0]
@@ -163,8 +181,11 @@ class PdfDocument(Document):
         own = None if page.words else loaded.scan_scale()
         scale, (width, height) = min(own or MAX_SCALE, MAX_SCALE), frame.size
         check_pixels(width * height * scale**2, number)
+        hidden = loaded.watermarks()
+        if own and frame == loaded.frame and (raster := loaded.own_pixels(hidden)):
+            return raster
         # Some scanners call each pixel a point, which makes a page a metre long.
-        return loaded.picture(frame, min(scale, _LONGEST_SIDE / max(width, height)), without=loaded.watermarks())
+        return loaded.picture(frame, min(scale, _LONGEST_SIDE / max(width, height)), without=hidden)
 
     def close(self) -> None:
         self._last = None

@@ -1,20 +1,24 @@
 """A page's paths and pictures, from PDFium."""
 
+import ctypes
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
 
 import numpy as np
+import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from formnlu_core.domain.geometry import Floats, areas, intersections
+from formnlu_core.domain.geometry import Floats, Pixels, areas, intersections
 from formnlu_core.reading.documents import pdfium_calls as calls
 from formnlu_core.reading.documents.content import IDENTITY, WHITE, Graphics, Indices, Matrix, compose, move_boxes
 from formnlu_core.reading.documents.rules import THICKEST, edges
 
 _RECTANGLE = 5  # segments
+_PAPER = 160
 _SAMPLE = 16  # segments to look at, to tell whether a path curves
 
 
@@ -92,6 +96,19 @@ def picture_sizes(layers: list[Layer]) -> Iterator[tuple[int, int, float, float]
         points = np.linalg.norm(calls.matrices(pictures)[:, :2] @ layer.matrix[:2], axis=2).tolist()
         for (columns, rows), (width, height) in zip(pixels, points, strict=True):
             yield columns, rows, width, height
+
+
+def grey_pixels(picture: int, page: pdfium.PdfPage) -> Pixels | None:
+    """Those of a picture in plain grey, which looks the same when it is drawn."""
+    handle, facts = ctypes.cast(picture, raw.FPDF_PAGEOBJECT), raw.FPDF_IMAGEOBJ_METADATA()
+    if raw.FPDFPageObj_HasTransparency(handle) or not raw.FPDFImageObj_GetImageMetadata(handle, page, facts):
+        return None
+    if facts.colorspace != raw.FPDF_COLORSPACE_DEVICEGRAY or not (bitmap := raw.FPDFImageObj_GetBitmap(handle)):
+        return None
+    with closing(pdfium.PdfBitmap.from_raw(bitmap)) as decoded:
+        pixels: Pixels = decoded.to_numpy().squeeze().copy()
+    # PDFium does not say whether there is a soft mask. One that draws the ink lies on a dark picture.
+    return pixels if pixels.ndim == 2 and pixels[::16, ::16].mean() > _PAPER else None
 
 
 def _layers(objects: list[int], matrix: Matrix, place: tuple[int, ...]) -> Iterator[Layer]:

@@ -11,7 +11,7 @@ from formnlu_core.reading.documents.page import Raster
 from formnlu_core.reading.layout.straightening import Straightened
 
 _DARK = 128
-_LOWEST, _NARROWEST, _STROKE = 9, 41, 5  # points: the least size of a band, and the width of the print that it may hold
+_LOWEST, _NARROWEST, _STROKE = 5, 41, 5  # points: the least size of a band, and the width of the print that it may hold
 _SOLID, _MOSTLY = 0.85, 0.6  # the dark share of a band's first and last rows, and of the whole
 _PRINTED = 0.01  # the least light share. With less it is a redaction, or a scanner's border
 
@@ -30,7 +30,7 @@ def _bands(view: Pixels) -> list[Box]:
     outlines, _ = cv2.findContours(blocks, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     for left, top, width, height in map(cv2.boundingRect, outlines):
         solid = top + np.flatnonzero(dark[top : top + height, left : left + width].mean(axis=1) > _SOLID)
-        if len(solid) > 2 and solid[-1] - solid[0] >= _LOWEST:
+        if len(solid) > 2 and solid[-1] - solid[0] + 1 >= _LOWEST:
             inside = dark[solid[0] + 1 : solid[-1], left + 1 : left + width - 1]
             if _MOSTLY < inside.mean() < 1 - _PRINTED:
                 bands.append(Box(left, solid[0], left + width, solid[-1] + 1))
@@ -58,8 +58,8 @@ def dark_on_white(page: Straightened) -> Straightened:
         return page
     pixels, paper = page.raster.pixels.copy(), float(np.percentile(page.usual_view[::4, ::4], 75))
     for band in bands:
-        left, top, right, bottom = np.add(band, (-2, -2, 2, 2)) / page.usual_scale
+        left, top, right, bottom = (band + min(band.height / 10, 2) * np.array((-1, -1, 1, 1))) / page.usual_scale
         corners = np.array([(left, top, 1), (right, top, 1), (right, bottom, 1), (left, bottom, 1)]) @ page.frame.T
         corners = corners.clip(0, np.array(pixels.shape[::-1]) - 1).round().astype(np.int32)
         _invert(pixels, corners, page.raster.scale / page.usual_scale, paper)
-    return replace(page, raster=Raster(pixels, page.raster.scale))
+    return replace(page, raster=Raster(pixels, page.raster.scale), halves=[])

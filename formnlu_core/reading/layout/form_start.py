@@ -17,7 +17,7 @@ _TRANSITIONAL = re.compile(r"671\s?BB\b|transitional\s+form", re.I)
 # One of these is in the title or the prompts of every form. They spare most pages the fuzzy search.
 _CUES = (
     *("noticeof", "form60", "previousnotice", "holderon", "holderson", "companyname"),
-    *("holdingnotice", "reasonfornotice", "disclosureof", "disclosuremade"),
+    *("lholdingnotice", "reasonfornotice", "disclosureof", "disclosuremade"),
 )
 _ANNEXURE = re.compile("thisis(?:the)?annexure|referredtoin(?:the)?(?:accompanying)?form|annexure[a-z]to(?:the)?form")
 _AUSTRALIAN = "section671b"  # the number alone can be a figure's end and the next line's "(b)"

@@ -18,13 +18,15 @@ def is_prose(page: Straightened) -> bool:
     """Most of its lines run from margin to margin, and hardly any is in separate pieces."""
     pixels = page.usual_view
     head = round(_RUNNING_HEAD * len(pixels))
-    ink = (pixels[head : len(pixels) - head] < 170).astype(np.uint8)
+    ink = (pixels[head : len(pixels) - head] < 170).view(np.uint8)
     if not ink.size:
         return False
-    stats = cv2.connectedComponentsWithStats(cv2.dilate(ink, np.ones((1, _WORD_GAP), np.uint8)))[2][1:]
-    if ((stats[:, cv2.CC_STAT_HEIGHT] > _BLOCK) & (stats[:, cv2.CC_STAT_WIDTH] > 2 * _BULLET)).any():
+    smeared = cv2.dilate(ink, np.ones((1, _WORD_GAP), np.uint8))
+    outlines, _ = cv2.findContours(smeared, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    boxes = np.array([cv2.boundingRect(outline) for outline in outlines]).reshape(-1, 4)
+    if ((boxes[:, 3] > _BLOCK) & (boxes[:, 2] > 2 * _BULLET)).any():
         return False
-    _, top, width, height, _ = stats[(stats[:, cv2.CC_STAT_HEIGHT] > 3) & (stats[:, cv2.CC_STAT_WIDTH] > _BULLET)].T
+    _, top, width, height = boxes[(boxes[:, 3] > 3) & (boxes[:, 2] > _BULLET)].T
     if len(top) < _FEWEST_FULL_LINES:
         return False
     middle = top + height / 2

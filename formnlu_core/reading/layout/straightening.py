@@ -1,6 +1,7 @@
 """Turns a picture of a page upright and level."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import cv2
@@ -12,6 +13,7 @@ from formnlu_core.reading.documents.page import Raster
 _LARGEST_SKEW = 8.0  # degrees
 _SMALLEST_SKEW = 0.12
 _SAMPLE = 5000  # inked points
+_FRACTIONS = np.random.default_rng(0).random(2 * _SAMPLE).astype(np.float32)
 _A4_LENGTH = 842
 
 
@@ -24,6 +26,7 @@ class Straightened:
     width: float
     height: float
     quarter_turns: int
+    halves: list[Pixels] = field(default_factory=list)  # the picture at a half, a quarter and so on, once needed
 
     @property
     def usual_scale(self) -> float:
@@ -38,11 +41,12 @@ class Straightened:
     def view(self, scale: float) -> Pixels:
         pixels, frame = self.raster.pixels, self.frame
         # Halving is quick and averages every pixel. What is left to shrink, plain sampling can do.
-        shrink = self.raster.scale / scale
-        while shrink > 1.45:
-            size = (pixels.shape[1] // 2, pixels.shape[0] // 2)
-            halved = cv2.resize(pixels[: size[1] * 2, : size[0] * 2], size, interpolation=cv2.INTER_AREA)
-            pixels, frame, shrink = np.asarray(halved, np.uint8), frame * np.float32(0.5), shrink / 2
+        for level in range(math.ceil(math.log2(self.raster.scale / scale / 1.45))):
+            if level == len(self.halves):
+                size = (pixels.shape[1] // 2, pixels.shape[0] // 2)
+                halved = cv2.resize(pixels[: size[1] * 2, : size[0] * 2], size, interpolation=cv2.INTER_AREA)
+                self.halves.append(np.asarray(halved, np.uint8))
+            pixels, frame = self.halves[level], frame * np.float32(0.5)
         matrix = frame / (scale, scale, 1)
         matrix[:, 2] += matrix[:, :2].sum(axis=1) / 2 - 0.5  # OpenCV counts from the middle of a pixel
         size = (max(round(self.width * scale), 1), max(round(self.height * scale), 1))
@@ -67,11 +71,11 @@ def _skew(pixels: Pixels) -> float:
     if len(edges) < 100:
         return 0.0
     y, x = np.divmod(edges[:: max(len(edges) // _SAMPLE, 1)], pixels.shape[1])
-    y = y + np.random.default_rng(0).random(len(y))  # whole rows would favour no skew at all
+    # The fractions are there because whole rows would favour no skew at all. The width keeps every row above zero.
+    across, down = x.astype(np.float32), (y + pixels.shape[1]).astype(np.float32) + _FRACTIONS[: len(y)]
 
     def sharpness(degrees: float) -> int:
-        rows = y - x * np.tan(np.radians(degrees))
-        counts = np.bincount((rows - rows.min()).astype(np.intp))
+        counts = np.bincount((down - across * math.tan(math.radians(degrees))).astype(np.intp))
         return int(counts @ counts)
 
     best = 0.0
@@ -83,4 +87,4 @@ def _skew(pixels: Pixels) -> float:
 def straighten(raster: Raster, quarter_turns: int = 0) -> Straightened:
     square = _turned(raster, quarter_turns, 0)
     skew = _skew(square.usual_view)
-    return _turned(raster, quarter_turns, skew) if skew else square
+    return replace(_turned(raster, quarter_turns, skew), halves=square.halves) if skew else square

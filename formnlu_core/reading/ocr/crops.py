@@ -1,5 +1,7 @@
 """Cuts a line of text out of a page, in the shape that a recogniser takes."""
 
+import math
+
 import cv2
 import numpy as np
 from cv2.typing import MatLike
@@ -17,6 +19,10 @@ def surround(line: Box) -> Box:
     return Box(line.left - across, line.top - down, line.right + across, line.bottom + down)
 
 
+def width_of(area: Box, height: float = LINE_HEIGHT) -> int:
+    return min(max(round(area.width / area.height * height), 8), _WIDEST)
+
+
 def _is_light_on_dark(cut: MatLike, middle_grey: float) -> bool:
     """Heavy print can darken most of a line, but not also the strips just above and below it."""
     if cv2.mean(cut)[0] > middle_grey:
@@ -31,13 +37,17 @@ def crop(
 
     `frame` takes the area's coordinates to the picture's, so that a skewed page is resampled only once.
     """
-    width = min(max(round(area.width / area.height * height * stretch), 8), _WIDEST)
-    down = area.height / height * float(np.hypot(*frame[0, :2]))
+    width = width_of(area, height * stretch)
+    (a, b, c), (d, e, f) = frame.tolist()
+    down = area.height / height * math.hypot(a, b)
     # Sampling alone would skip thin strokes when it shrinks, so sample finer and then average.
     finer = 2 if down > 1.3 else 1
-    across, top = area.width / width / finer, area.top - slope * area.width / 2
-    matrix = frame @ np.array([[across, 0, area.left], [slope * across, area.height / height / finer, top], [0, 0, 1]])
-    matrix[:, 2] += matrix[:, :2].sum(axis=1) / 2 - 0.5  # OpenCV counts from the middle of a pixel
+    across, step = area.width / width / finer, area.height / height / finer
+    # OpenCV counts from the middle of a pixel.
+    x, y = area.left + across / 2, area.top + (slope * (across - area.width) + step) / 2
+    matrix = np.array(
+        [((p + q * slope) * across, q * step, p * x + q * y + shift - 0.5) for p, q, shift in ((a, b, c), (d, e, f))]
+    )
     flags = (cv2.INTER_CUBIC if down < 0.7 else cv2.INTER_LINEAR) | cv2.WARP_INVERSE_MAP
     cut = cv2.warpAffine(pixels, matrix, (width * finer, height * finer), flags=flags, borderMode=cv2.BORDER_REPLICATE)
     if finer > 1:

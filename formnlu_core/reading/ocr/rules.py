@@ -21,9 +21,10 @@ def _level_runs(pixels: Pixels, shortest: float) -> Floats:
     thin = cv2.morphologyEx(unbroken, cv2.MORPH_BLACKHAT, _kernel(_THICKEST, 0)) > _CONTRAST
     runs = cv2.morphologyEx(thin.astype(np.uint8), cv2.MORPH_OPEN, _kernel(0, shortest))
     joined = cv2.morphologyEx(runs, cv2.MORPH_CLOSE, _kernel(0, 6))
-    _, _, stats, centres = cv2.connectedComponentsWithStats(joined)
-    left, middle = stats[1:, cv2.CC_STAT_LEFT], centres[1:, 1]
-    sides = [left, middle - 0.4, left + stats[1:, cv2.CC_STAT_WIDTH], middle + 0.4]
+    outlines, _ = cv2.findContours(joined, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    left, top, width, height = np.array([cv2.boundingRect(outline) for outline in outlines[::-1]]).reshape(-1, 4).T
+    middle = top + (height - 1) / 2
+    sides = [left, middle - 0.4, left + width, middle + 0.4]
     return np.asarray(np.column_stack(sides) / _SCALE, np.float32)
 
 
@@ -38,7 +39,7 @@ def find_rules(page: Straightened, lines: Floats) -> Floats:
     """`lines` are the boxes of the text, whose own strokes are no rules."""
     pixels = page.view(_SCALE)
     level = _level_runs(pixels, _SHORTEST_LEVEL)
-    upright = _level_runs(np.ascontiguousarray(pixels.T), _SHORTEST_UPRIGHT)[:, (1, 0, 3, 2)]
+    upright = _level_runs(np.asarray(cv2.transpose(pixels), np.uint8), _SHORTEST_UPRIGHT)[:, (1, 0, 3, 2)]
     rules = np.vstack([level, upright[[_is_on_paper(pixels, rule) for rule in upright]]])
     within = (rules[:, None, :2] > lines[:, :2] - (2, 0)) & (rules[:, None, 2:] < lines[:, 2:] + (2, -1))
     # Letters above one another can line up into a short upright, but it runs through their lines.

@@ -12,14 +12,18 @@ from formnlu_core.domain.geometry import Box, Floats, Pixels
 from formnlu_core.domain.layout_classes import LayoutClass
 from formnlu_core.domain.stages import Stage
 from formnlu_core.domain.vocabulary import MONTH
+from formnlu_core.models.alphabet import ALPHABET, BLANK
+from formnlu_core.models.shapes import STRIDE
+from formnlu_core.reading.layout.boilerplate import in_boilerplate, starts_sentence
 from formnlu_core.reading.layout.dark_bands import dark_on_white
 from formnlu_core.reading.layout.detection import detect, detect_coarsely
 from formnlu_core.reading.layout.entities import Entities
 from formnlu_core.reading.layout.focus import MOST_ENTITIES, is_closing_heading
 from formnlu_core.reading.layout.form_start import may_start_form
 from formnlu_core.reading.layout.maps import Lines
+from formnlu_core.reading.layout.prose import is_prose
 from formnlu_core.reading.layout.straightening import Straightened, straighten
-from formnlu_core.reading.ocr.crops import crop, surround
+from formnlu_core.reading.ocr.crops import crop, surround, width_of
 from formnlu_core.reading.ocr.decoding import BestPath, best_path
 from formnlu_core.reading.ocr.recognition import read_closely, recognise
 from formnlu_core.reading.scheduling import enter
@@ -33,6 +37,9 @@ _TOP_LINES, _PROMPTS, _CUE_LENGTH = 2, 4, 11
 _LONGEST_TITLE = 36
 _HEADLINE_LINES = 8
 _SQUEEZE = 0.7
+_FEWEST_CELLS = 3  # lines side by side, beyond which they are a table's row
+_FIGURE = re.compile(r"\d[\d,./ ]{2}|%")
+_NOTHING = np.eye(1, len(ALPHABET), BLANK, np.float32)  # what a line that is passed over says
 _HALF_SPACE = 0.22  # line heights. With less, a crop's margin would take in the next word
 _DATE = re.compile(rf"(?:\d ?[/.-] ?\w+ ?[/.-] ?|{MONTH}[a-z]*,? ?|\d, ?)(?:20)?\d\d\b(?!,? ?20\d\d)", re.I)
 _NEXT_PROMPT = re.compile(rf"{_DATE.pattern}[.,;]? [a-z][^:]+:", re.I)
@@ -76,14 +83,16 @@ class Scan:
     def skim(self, lines: Iterable[int]) -> None:
         """For the form's own wording, which need only be known by its likeness. `read` takes such a line afresh."""
         unread = [line for line in lines if line not in self.texts]
-        if not self.skims or not unread:
-            self.read(unread)
-            return
-        enter(Stage.OCR)
-        crops = [self.crop(self.box(line), self.slope(line), _SQUEEZE) for line in unread]
-        self.texts |= {
-            line: best_path(output).text.strip() for line, output in zip(unread, recognise(crops), strict=True)
-        }
+        if not self.skims:  # the row tables will want all but the paragraphs read properly
+            self.read(line for line in unread if not self._prose()[line])
+            unread = [line for line in unread if line not in self.texts]
+        for line, output in zip(unread, self._squeezed(unread), strict=True):
+            self.texts[line] = best_path(output).text.strip()
+
+    def _squeezed(self, lines: list[int]) -> list[Floats]:
+        if lines:
+            enter(Stage.OCR)
+        return recognise([self.crop(self.box(line), self.slope(line), _SQUEEZE) for line in lines])
 
     def close_pass(self, box: Box, slope: float) -> Floats:
         return read_closely(self.crop(box, slope))
@@ -96,13 +105,26 @@ class Scan:
 
     def _starts(self, lines: Iterable[int], length: float, stretch: float = 1.0) -> list[BestPath]:
         enter(Stage.OCR)
-        boxes = [box._replace(right=min(box.right, box.left + length * box.height)) for box in map(self.box, lines)]
-        return list(map(best_path, recognise([self.crop(box, 0, stretch) for box in boxes])))
+        crops = []
+        for line in lines:
+            box = self.box(line)
+            start = self._between(line, box.left, min(box.right, box.left + length * box.height))
+            crops.append(self.crop(start, self.slope(line), stretch))
+        return list(map(best_path, recognise(crops)))
+
+    def _between(self, line: int, left: float, right: float) -> Box:
+        """A stretch of a line that may slope."""
+        box = self.box(line)
+        drop = self.slope(line) * (left + right - box.left - box.right) / 2
+        return Box(left, box.top + drop, right, box.bottom + drop)
 
     def legibility(self) -> float:
         """How surely the starts of a few long printed lines are read."""
         lengths = self._lengths() * (1.1 - self.lines.by_hand)
         longest = np.argsort(-lengths)[: 3 * _PROBES : 3 if len(lengths) > 12 else 1].tolist()
+        # The longest of all may be a fax's header, which is upright on a page that is not.
+        if (glance := _mean_probability(self._starts(longest[1:3], _PROBE_LENGTH, _SQUEEZE))) > _LEGIBLE:
+            return glance
         return _mean_probability(self._starts(longest, _PROBE_LENGTH))
 
     def of_class(self, *kinds: LayoutClass) -> list[int]:
@@ -134,8 +156,8 @@ class Scan:
             and counts[LayoutClass.SECTION] >= 2
         )
 
-    def read_form(self) -> None:
-        """Reads down to the first row table, and passes over paragraphs."""
+    def read_form(self, wording_only: bool = False) -> None:
+        """Reads down to the first row table, and passes over paragraphs and, if asked, over long values."""
         end = min(len(self.lines), MOST_ENTITIES)
         for line in self.of_class(LayoutClass.SECTION):
             self.skim([line])
@@ -143,7 +165,10 @@ class Scan:
                 end = self.first_row_line = line
                 break
         wanted = ~self._prose()[:end]
-        is_wording = self.lines.classes[:end, _WORDING].sum(axis=1) > 0.97
+        wording = self.lines.classes[:end, _WORDING].sum(axis=1)
+        is_wording = wording > 0.8
+        if wording_only:
+            wanted &= (wording > 0.2) | (self._lengths()[:end] < _PROSE)
         self.skim(np.flatnonzero(wanted & is_wording).tolist() if self.skims else ())
         self.read(np.flatnonzero(wanted & ~(is_wording & self.skims)).tolist())
 
@@ -154,8 +179,33 @@ class Scan:
     def read_top(self, count: int = MOST_ENTITIES) -> None:
         self.read(range(min(len(self.lines), count)))
 
+    def read_all(self) -> None:
+        """For the row tables. Paragraphs are skimmed, and those of directions, loan terms and contracts only begun."""
+        boxes, is_long = self.lines.boxes, self._lengths() > _PROSE
+        beside = (boxes[:, None, 1] < boxes[:, 1::2].mean(axis=1)) & (boxes[:, 1::2].mean(axis=1) < boxes[:, None, 3])
+        is_long &= beside.sum(axis=1) <= _FEWEST_CELLS
+        self.read(np.flatnonzero(~is_long).tolist())
+        long = [line for line in np.flatnonzero(is_long).tolist() if line not in self.probabilities]
+        is_contract = not self.has_filled_prompts() and len(long) > 8 and is_prose(self.page)
+        if any(self._boilerplate({}, is_contract)):
+            starts = dict(zip(long, self._starts(long, _CUE_LENGTH, _SQUEEZE), strict=True))
+            passed = self._boilerplate(starts, is_contract)
+            for line in (line for line in long if passed[line] and starts_sentence(starts[line].text)):
+                self.probabilities[line] = _NOTHING
+        prose = [line for line in long if line not in self.probabilities and self._prose()[line]]
+        for line, output in zip(prose, self._squeezed(prose), strict=True):
+            if not _FIGURE.search(text := best_path(output).text):
+                steps = -(-width_of(surround(self.box(line))) // STRIDE)
+                self.probabilities[line] = output[np.arange(steps) * len(output) // steps]
+                self.texts[line] = text.strip()
+        self.read(long)
+
+    def _boilerplate(self, starts: dict[int, BestPath], from_top: bool) -> list[bool]:
+        texts = {line: start.text for line, start in starts.items()} | self.texts
+        return in_boilerplate([texts.get(line, "") for line in range(len(self.lines))], from_top)
+
     def read_headline(self) -> None:
-        self.read([line for line in range(min(len(self.lines), _HEADLINE_LINES)) if line not in self.texts])
+        self.skim(range(min(len(self.lines), _HEADLINE_LINES)))
 
     def looks_like_form(self) -> bool:
         return len(self.of_class(LayoutClass.FORM_KEY, LayoutClass.TITLE)) >= 3
@@ -165,15 +215,14 @@ class Scan:
 
     def _part(self, line: int, x: float) -> None:
         """Makes two lines of one."""
-        box, slope = self.box(line), self.slope(line)
+        box = self.box(line)
         self.lines = self.lines.select([*range(line + 1), *range(line, len(self.lines))])
         self.probabilities = {n + (n > line): own for n, own in self.probabilities.items() if n != line}
         self.texts = {n + (n > line): own for n, own in self.texts.items() if n != line}
         self.first_row_line += self.first_row_line > line
         gap = _HALF_SPACE * box.height
         for place, (left, right) in enumerate([(box.left, x - gap), (x + gap, box.right)], line):
-            drop = slope * (left + right - box.left - box.right) / 2
-            self.lines.boxes[place] = left, box.top + drop, right, box.bottom + drop
+            self.lines.boxes[place] = self._between(place, left, right)
 
     def _part_dates(self) -> None:
         """The pointer picks whole lines, so each of several dates in one needs its own, and so does its prompt."""

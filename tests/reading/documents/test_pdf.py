@@ -236,6 +236,37 @@ def test_a_scan_keeps_its_own_resolution():
         assert document.raster(1).scale == pytest.approx(200 / 72)
 
 
+@pytest.mark.parametrize(
+    ("entries", "inverted"),
+    [
+        (b"/ColorSpace/DeviceGray/BitsPerComponent 1", False),
+        (b"/ColorSpace/DeviceGray/BitsPerComponent 1/Decode[1 0]", True),
+        (b"/ImageMask true", False),
+        (b"/ColorSpace[/Indexed/DeviceGray 1<ff00>]/BitsPerComponent 1", True),
+        (b"/ColorSpace/DeviceGray/BitsPerComponent 1/Decode[0 0]/SMask 6 0 R", False),
+    ],
+)
+def test_a_scan_is_black_on_white_however_it_is_stored(entries, inverted):
+    paper = np.ones((400, 320), np.bool_)
+    paper[40:80, 16:200] = False
+
+    def stream(entries, data):
+        return b"<<%s/Length %d>>stream\n%s\nendstream" % (entries, len(data), data)
+
+    image = b"/Subtype/Image/Width 320/Height 400"
+    objects = [
+        b"<</Type/Catalog/Pages 2 0 R>>",
+        b"<</Type/Pages/Kids[3 0 R]/Count 1>>",
+        b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 320 400]/Contents 4 0 R/Resources<</XObject<</P 5 0 R>>>>>>",
+        stream(b"", b"320 0 0 400 0 0 cm /P Do"),
+        stream(image + entries, np.packbits(paper ^ inverted).tobytes()),
+        stream(image + b"/ColorSpace/DeviceGray/BitsPerComponent 1", np.packbits(~paper).tobytes()),
+    ]
+    body = b"".join(b"%d 0 obj%s\nendobj\n" % pair for pair in enumerate(objects, 1))
+    with open_document(b"%PDF-1.4\n" + body + b"trailer<</Root 1 0 R>>\n%%EOF") as document:
+        assert np.array_equal(document.raster(1).pixels > 128, paper)
+
+
 def test_an_empty_password_opens(page_of):
     encryption = StandardEncryption("", ownerPassword="owner", canCopy=0)
     assert page_of(lambda c: c.drawString(100, 700, "open"), encrypt=encryption).words == ["open"]
