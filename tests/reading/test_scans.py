@@ -20,7 +20,7 @@ from formnlu_core.reading.documents.opening import open_document
 from formnlu_core.reading.ocr.decoding import likely_texts, text_probabilities
 from formnlu_core.reading.ocr.fusion import spellings
 from formnlu_core.reading.ocr.lexicon import class_lexicon, name_lexicon
-from formnlu_core.reading.ocr.value_lines import ValueLine
+from formnlu_core.reading.ocr.value_lines import ValueLine, narrowed
 from formnlu_core.reading.pages import Pages
 from formnlu_core.reading.pipeline import upright_page
 from formnlu_core.reading.values import evidence, pixel_readings
@@ -184,17 +184,21 @@ def test_a_percentage_that_has_lost_its_point_is_held(monkeypatch):
     assert (notice.present_pct, mistakes(sample.notice, notice)) == (None, ([], ["present_pct"]))
 
 
+def line_of(output):
+    scan = Pages(png(picture(72)), ReadOptions()).scan(1)
+    scan.probabilities[0] = output
+    return ValueLine.of(scan, [0])
+
+
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(("text", "smear"), [("International " * 35, 0), ("a" * 300, 30)], ids=["words", "smear"])
 def test_an_endless_line_still_gets_a_confidence(text, smear, monkeypatch):
     output = sure_of(*"\0".join(text))
     output += smear * np.random.default_rng(0).dirichlet([0.05] * len(ALPHABET), len(output)).astype(np.float32)
     output /= output.sum(axis=1, keepdims=True)
-    scan = Pages(png(picture(72)), ReadOptions()).scan(1)
-    scan.probabilities[0] = output
-    monkeypatch.setattr(ValueLine, "close_pass", lambda line: line.first_pass)
+    monkeypatch.setattr(ValueLine, "close_pass", lambda line, _: line.first_pass)
     name = Reading(NAME, 1, [0], scanned=True, by_hand=True)
-    pixel_readings.read_pixels(name, Key.COMPANY_NAME, [(scan, [0])])
+    pixel_readings.read_pixels(name, Key.COMPANY_NAME, [line_of(output)])
     assert 0 <= confidence(name) <= 1
 
 
@@ -216,13 +220,24 @@ def test_a_cell_has_its_spellings_in_order():
     assert (texts, probabilities) == (("15", "-15"), pytest.approx(weights / weights.sum(), abs=1e-3))
 
 
-@pytest.mark.parametrize(("name", "close_passes"), [("Western Mining Limited", 0), ("Zorvex Mining Limited", 1)])
-def test_only_known_words_spare_a_clear_name_the_close_reader(name, close_passes, monkeypatch):
-    scan, asked = Pages(png(picture(72)), ReadOptions()).scan(1), []
-    scan.probabilities[0] = sure_of(*"\0".join(name))
-    monkeypatch.setattr(ValueLine, "close_pass", lambda line: asked.append(line) or line.first_pass)
-    pixel_readings.read_pixels(found := Reading(NAME, 1, [0], scanned=True), Key.HOLDER_NAME, [(scan, [0])])
-    assert (found.value, len(asked)) == (name, close_passes)
+@pytest.mark.parametrize(
+    ("name", "rival", "doubtful"),
+    [
+        ("Western Mining Limited", "Western Mining Limited", []),
+        ("Western Zorvex Mining Limited", "Western Zorvex Mining Limited", ["Zorvex"]),
+        ("Western Mining Limited", "Western Wining Limited", ["Mining"]),
+    ],
+)
+def test_only_unknown_or_unclear_words_go_to_the_close_reader(name, rival, doubtful, monkeypatch):
+    line, asked = line_of(0.9 * sure_of(*"\0".join(name)) + 0.1 * sure_of(*"\0".join(rival))), []
+    monkeypatch.setattr(ValueLine, "close_pass", lambda line, span: asked.append(span) or line.first_pass)
+    pixel_readings.read_pixels(found := Reading(NAME, 1, [0], scanned=True), Key.HOLDER_NAME, [line])
+    assert (found.value, [line.part(*span).text for span in asked]) == (name, doubtful)
+
+
+def test_a_part_of_a_box_is_found_across_its_lines():
+    lines = [line_of(sure_of(*"\0".join(text))) for text in ("Wattle Ltd", "and Heron Ltd (ACN 000", "000 019) etc")]
+    assert {place: line.text for place, line in narrowed(lines, "000000019").items()} == {1: "000", 2: "000 019)"}
 
 
 def reading(grammar, **supports):
@@ -249,9 +264,7 @@ def test_a_contested_digit_is_published_only_if_a_wider_view_agrees(wide, is_hel
     def output(six):
         return six * sure_of(*"\0".join("12/06/2008")) + (1 - six) * sure_of(*"\0".join("12/05/2008"))
 
-    scan = Pages(png(picture(72)), ReadOptions()).scan(1)
-    scan.probabilities[0] = output(0.65)
-    monkeypatch.setattr(ValueLine, "close_pass", lambda _: output(0.98))
-    monkeypatch.setattr(ValueLine, "wide_passes", lambda _: [output(wide)] * 2)
-    pixel_readings.read_pixels(date := Reading(DATE, 1, [0], scanned=True), Key.EVENT_DATE, [(scan, [0])])
+    monkeypatch.setattr(ValueLine, "close_pass", lambda *_: output(0.98))
+    monkeypatch.setattr(ValueLine, "wide_passes", lambda *_: [output(wide)] * 2)
+    pixel_readings.read_pixels(date := Reading(DATE, 1, [0], scanned=True), Key.EVENT_DATE, [line_of(output(0.65))])
     assert reason_to_hold(date) == ("it could also be 2008-05-12" if is_held else None)

@@ -13,6 +13,8 @@ from formnlu_core.models.alphabet import ALPHABET, BLANK, CODES
 _NEGLIGIBLE = 0.002  # a character's probability at one step
 _FAINT = 0.002  # over the beam's width, the share of the best text's probability at which another is dropped
 _PARTING = 255
+_IS_ALPHANUMERIC = np.array([character.isalnum() for character in ALPHABET], np.float32)
+AS_CAPITALS = np.eye(len(ALPHABET), dtype=np.float32)[[CODES[character.upper()] for character in ALPHABET]]
 _AS_CODES = defaultdict[int, int | None](lambda: None, {ord(c): code for c, code in CODES.items() if c != " "})
 
 
@@ -24,20 +26,36 @@ class BestPath(NamedTuple):
 
 def best_path(probabilities: Floats) -> BestPath:
     codes = probabilities.argmax(axis=1)
-    starts = np.flatnonzero(np.diff(codes, prepend=-1))
-    peaks = np.maximum.reduceat(probabilities.max(axis=1), starts)
+    changes = np.ones(len(codes), bool)
+    np.not_equal(codes[1:], codes[:-1], out=changes[1:])
+    starts = changes.nonzero()[0]
+    peaks = np.maximum.reduceat(probabilities[np.arange(len(codes)), codes], starts)
     written = codes[starts] != BLANK
     return BestPath(
         "".join(ALPHABET[code] for code in codes[starts[written]].tolist()), starts[written], peaks[written]
     )
 
 
+def rivalry(probabilities: Floats, path: BestPath) -> Floats:
+    """For each character of the path, the greatest probability that it is absent, or that another letter or digit
+    stands in its place or after it. Case does not count."""
+    capitals, steps = probabilities @ AS_CAPITALS * _IS_ALPHANUMERIC, np.arange(len(probabilities))
+    codes = np.array([CODES[character] for character in path.text.upper()] + [BLANK])
+    places = (path.steps.searchsorted(steps, "right") - 1).clip(min=0)
+    own, following = codes[places], codes[places + 1]
+    others = capitals.sum(axis=1) - capitals[steps, own] - capitals[steps, following] * (own != following)
+    starts = np.append(0, path.steps[1:])
+    absent = (1 - 1.5 * np.add.reduceat(capitals[steps, own], starts)) * _IS_ALPHANUMERIC[codes[:-1]]
+    rivals: Floats = np.maximum(np.maximum.reduceat(others, starts), absent)
+    return rivals
+
+
 def likely_texts(
-    probabilities: Floats, beam: int, favour: Callable[[str, str], float] | None = None
+    probabilities: Floats, beam: int, favour: Callable[[str, str], float] | None = None, least: float = _NEGLIGIBLE
 ) -> dict[str, float]:
-    """CTC's prefix beam search. `favour` weighs a character by the text before it."""
+    """CTC's prefix beam search. `favour` weighs a character by the text before it, and one under `least` is left out."""
     options: dict[int, dict[str, float]] = {}  # for each step that has any, the likeliest first
-    steps, codes = np.nonzero(probabilities[:, 1:] > _NEGLIGIBLE)
+    steps, codes = np.nonzero(probabilities[:, 1:] > least)
     likely = probabilities[steps, codes + 1]
     order = np.lexsort((-likely, steps))
     for step, code, probability in zip(*(part[order].tolist() for part in (steps, codes, likely)), strict=True):

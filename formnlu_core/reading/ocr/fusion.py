@@ -26,6 +26,7 @@ class Trust:
     close_power: float
     words_power: float
     floor: float  # the probability of a reading that no pass proposed
+    least: float = 0.002  # the probability of a character at one step, below which it is not searched for
     unsearched: float = 0.0  # the share of what the search left out that counts as one rival
 
     def together(self, probabilities: ByPass) -> float:
@@ -50,7 +51,9 @@ class Trust:
 
 
 IN_PRINT = Trust(beam=8, softness=1.0, first_power=0.5, close_power=0.7, words_power=0.4, floor=1e-4)
-IN_HANDWRITING = Trust(beam=16, softness=0.8, first_power=0.4, close_power=0.7, words_power=0.5, floor=3e-4)
+IN_HANDWRITING = Trust(
+    beam=16, softness=0.8, first_power=0.4, close_power=0.7, words_power=0.5, floor=3e-4, least=0.006
+)
 IN_CELLS = replace(IN_PRINT, beam=4, unsearched=0.2)
 
 

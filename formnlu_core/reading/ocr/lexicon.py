@@ -21,7 +21,7 @@ _SELDOM_IN_WORDS = frozenset("0123456789/%$*#@=?[]£:;")
 _ODD = 0.01  # the probability of such a character next to a letter
 _PER_LETTER = 16  # gained by every letter, or shorter readings would always win
 _INITIALS = 0.2  # the share of unknown words that are letters at random
-_SOUGHT = 3e-5  # the least probability of a word that is offered in place of a misread one
+_SOUGHT = 8e-6  # the least probability of a word that is offered in place of a misread one
 _MOST_OFFERED = 4
 _LONG_WORD, _KNOWN = 5, 1e-6  # letters, and a probability
 
@@ -96,11 +96,14 @@ class Lexicon:
             odds *= self._odds(word[0], True) * _ODD ** sum(character in _SELDOM_IN_WORDS for character in beside)
         return odds
 
+    def is_usual(self, word: str) -> bool:
+        return word == "&" or word.lower().strip(".,()") in self._usual
+
     def knows(self, text: str) -> bool:
         """Whether every word is a usual one, or a long one of the language. A misreading is seldom either."""
         language = _language()[0]
-        words = [word.strip(".,()") for word in text.lower().split() if word != "&"]
-        return all(w in self._usual or (len(w) >= _LONG_WORD and language.probability(w, True) > _KNOWN) for w in words)
+        others = (word.strip(".,()") for word in text.lower().split() if not self.is_usual(word))
+        return all(len(word) >= _LONG_WORD and language.probability(word, True) > _KNOWN for word in others)
 
     def _search(self, word: str) -> list[str]:
         near = process.extract(word, self._sought, scorer=Levenshtein.distance, score_cutoff=len(word) // 2, limit=20)

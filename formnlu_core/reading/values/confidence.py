@@ -29,16 +29,10 @@ def is_well_formed(reading: Reading) -> bool:
     return lexicon_of(grammar.noun).knows(value) if grammar.is_words else is_valid(value)
 
 
-def _own_odds(reading: Reading) -> float:
-    """The log odds of the best candidate, by its share of the weight."""
-    weights = [candidate.weight for candidate in reading.candidates]
-    return _log_odds(max(weights) / (sum(weights) + reading.unexplained + 1e-12))
-
-
 def features(reading: Reading) -> dict[str, float]:
     """What calibration has to go on."""
     assert reading.best is not None
-    odds, noun, well_formed = _own_odds(reading), reading.grammar.noun, is_well_formed(reading)
+    odds, noun, well_formed = _log_odds(reading.share), reading.grammar.noun, is_well_formed(reading)
     coarseness = min(max(_COARSE - reading.line_pixels, 0), 3) / 3
     return {
         "intercept": 1,
@@ -68,7 +62,7 @@ def confidence(reading: Reading) -> float:
     if not reading.candidates:
         return 0.0
     if not (reading.scanned and reading.best):
-        return reading.found / (1 + math.exp(-_own_odds(reading)))
+        return reading.found / (1 + math.exp(-_log_odds(reading.share)))
     log_odds = sum(coefficients()[name] * feature for name, feature in features(reading).items())
     # One wrong ID in ten passes its check, so evidence alone never makes a reading sure.
     least = _LEAST_SUPPORT_OF_WORDS if reading.grammar.is_words else _LEAST_SUPPORT

@@ -1,6 +1,5 @@
 """Reads a form's entities as values, from their text or their pixels."""
 
-import re
 from functools import cached_property
 
 from formnlu_core.domain.forms import Key
@@ -11,7 +10,6 @@ from formnlu_core.reading.values.grammars import Grammar, grammar_of
 from formnlu_core.reading.values.readings import Reading, read_text, text_of, without_prompt
 
 _TABLE_LINES = 30  # that are searched for a repeat of a doubtful value
-_LEGIBLE = 0.6  # the probability of a character
 
 
 class EntityReader:
@@ -27,30 +25,26 @@ class EntityReader:
                 self.pages.scan(page).read([line])
                 self.entities.texts[piece] = self.pages.scan(page).texts[line]
 
-    def read(self, key: Key, lines: list[list[int]], found: float, grammar: Grammar | None = None) -> Reading:
+    def read(
+        self, key: Key, lines: list[list[int]], found: float, grammar: Grammar | None = None, part: str | None = None
+    ) -> Reading:
+        """With a `part` of the lines' text, only the words that make it up are read."""
         reading = Reading(grammar or grammar_of(key), found, [piece for line in lines for piece in line])
         origins = [self.entities.origins[line].T.tolist() for line in lines] if self.scanned else []
         if origins and all(self.pages.is_scan(pages[0]) for pages, _ in origins):
-            from formnlu_core.reading.values.pixel_readings import read_pixels  # digital files never load OCR
+            from formnlu_core.reading.ocr.value_lines import ValueLine, narrowed  # digital files never load OCR
+            from formnlu_core.reading.values.pixel_readings import read_pixels
 
+            seen = [ValueLine.of(self.pages.scan(pages[0]), places) for pages, places in origins]
+            if part:
+                kept = narrowed(seen, part)
+                seen, reading.pieces = list(kept.values()), [piece for place in kept for piece in lines[place]]
             reading.scanned = True
             reading.by_hand = bool(self.entities.visual[reading.pieces, BY_HAND].max() > 0.5)
-            read_pixels(reading, key, [(self.pages.scan(pages[0]), places) for pages, places in origins])
+            read_pixels(reading, key, seen)
         elif lines:
-            read_text(reading, without_prompt(text_of(self.entities, lines), key))
+            read_text(reading, part or without_prompt(text_of(self.entities, lines), key))
         return reading
-
-    def unsure_words(self, pieces: list[int]) -> set[str]:
-        words = set[str]()
-        for page, line in self.entities.origins[pieces].tolist() if self.scanned else ():
-            if self.pages.is_scan(page):
-                from formnlu_core.reading.ocr.decoding import best_path
-
-                self.pages.scan(page).read([line])
-                path = best_path(self.pages.scan(page).probabilities[line])
-                found = re.finditer(r"\w+", path.text)
-                words.update(word[0] for word in found if path.probabilities[slice(*word.span())].min() < _LEGIBLE)
-        return words
 
     @cached_property
     def tables(self) -> list[str]:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
+from rapidfuzz.distance import Levenshtein
 
 from formnlu_core.normalise.dates import parse_date
 from formnlu_core.normalise.numbers import counts_in, parse_stated_total
@@ -14,6 +15,8 @@ from formnlu_core.reading.values.readings import Candidate, Reading
 _RIVALS = 8
 _CLEAR = 0.99  # with this support the filer clearly wrote it, odd or not
 _REPEATED_COUNT, _REPEATED_DATE, _REPEATED_WORD = 30, 8, 6  # what a reading gains by standing elsewhere too
+_MOST_EDITS = 2  # that count, since a writer's repeats are misread alike
+_WEEKEND = 0.2  # how usual a Saturday or a Sunday is, against another day
 _WORD = re.compile(r"[a-z\d]+")
 
 Grid = NDArray[np.float64]
@@ -48,11 +51,15 @@ def usual_dates(event: Grid, given: Grid, dated: Grid) -> Grid:
     def follows(days: Grid) -> Grid:
         return np.nan_to_num(np.where(days < -4, 0.02, 0.01 + 1 / (1 + (days / 700) ** 2)), nan=0.3)
 
+    def on_weekday(day: Grid) -> Grid:
+        return np.where(np.isin(day % 7, (6, 0)), _WEEKEND, 1)
+
     delay = given - dated
     soon = np.select(
         [np.isnan(delay), delay == 0, (delay > 0) & (delay < 6), np.abs(delay) < 32], [0.1, 1, 0.12, 0.012], 0.003
     )
     usual: Grid = np.sqrt(follows(event - given) * follows(event - dated)) * soon
+    usual = usual * on_weekday(event) * np.sqrt(on_weekday(given) * on_weekday(dated))
     return usual
 
 
@@ -73,8 +80,10 @@ def _rounding(pct: Grid) -> Grid:
 def _usual_figures(previous_votes: Grid, previous_pct: Grid, present_votes: Grid, present_pct: Grid) -> Grid:
     growth = np.log(present_votes / present_pct * previous_pct / previous_votes)  # of the votes on issue
     slack = _rounding(previous_pct) + _rounding(present_pct) + 1e-3
-    usual = 0.01 + 0.1 * np.exp(-np.abs(growth) / 0.5) + np.exp(-np.abs(growth) / 0.08)
-    grid: Grid = np.nan_to_num(usual + 0.03 / slack * (np.abs(growth) < slack), nan=0.3)
+    # Its density on typed notices: half show no change, and companies issue shares far more than they cancel them.
+    size = np.abs(growth)
+    usual = 0.02 + np.where(growth > 0, 3.5, 1.2) * np.exp(-size / 0.02) + 1.5 * np.exp(-size / 0.2) * (growth > 0)
+    grid: Grid = np.nan_to_num(usual + 0.2 / slack * np.exp(-((size / slack) ** 4)), nan=1.0)
     return grid * np.where(_decimals(previous_pct) == _decimals(present_pct), 3, 1)
 
 
@@ -106,11 +115,19 @@ def weigh_repeated_date(event: Reading, elsewhere: Collection[str]) -> None:
 
 
 def weigh_repeated_words(name: Reading, elsewhere: Collection[str]) -> None:
-    """The tables below mostly name the holder again. Only the words on which the readings differ can tell."""
-    seen = {word for text in elsewhere for word in _WORD.findall(text.lower())}
-    spellings = [set(_WORD.findall(str(candidate.value or "").lower())) for candidate in name.candidates]
-    best = spellings[name.candidates.index(name.best)] if name.best else set()
-    for candidate, words in zip(name.candidates, spellings, strict=True):
-        gained, lost = (sum(len(word) > 2 for word in only & seen) for only in (words - best, best - words))
+    """The tables below mostly name the holder again, and may be misread too. So each word there that is like the
+    name's speaks for the readings that are fewer edits from it."""
+    if not name.best:
+        return
+    seen = [word for text in elsewhere for word in _WORD.findall(text.lower()) if len(word) > 2]
+    best = _WORD.findall(str(name.value or "").lower())
+    for candidate in name.candidates:
+        words = _WORD.findall(str(candidate.value or "").lower())
         if len(words) == len(best):  # a longer cut would gain by its length alone
-            candidate.weight *= float(_REPEATED_WORD) ** (gained - lost)
+            nearer = sum(_nearer(word, rival, seen) for word, rival in zip(words, best, strict=True) if word != rival)
+            candidate.weight *= float(_REPEATED_WORD) ** min(max(nearer, -_MOST_EDITS), _MOST_EDITS)
+
+
+def _nearer(word: str, rival: str, seen: Sequence[str]) -> int:
+    edits = [(Levenshtein.distance(word, other), Levenshtein.distance(rival, other), len(other)) for other in seen]
+    return sum(rivals - own for own, rivals, length in edits if min(own, rivals) <= length // 3)

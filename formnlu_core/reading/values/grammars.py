@@ -3,7 +3,7 @@
 import datetime as dt
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from formnlu_core.domain.forms import DATE_KEYS, Key
@@ -12,7 +12,7 @@ from formnlu_core.normalise.classes import parse_class
 from formnlu_core.normalise.dates import parse_date
 from formnlu_core.normalise.ids import is_valid, parse_id
 from formnlu_core.normalise.numbers import parse_percentage, vote_readings
-from formnlu_core.reading.names import first_named, id_in_name, parse_box
+from formnlu_core.reading.names import first_named, parse_box
 
 Meanings = list[tuple[Value, float]]  # what a text may mean, each with how usual it is to write that so
 
@@ -22,10 +22,12 @@ _DIGIT_LOOKALIKES = {
     for letter in letters
 }
 _LOOSE_COUNT = re.compile(r"[\d\s,.'-]+")
+_AROUND_DIGITS = re.compile(r"^\D+|\D+$")
 _DECIMALS = re.compile(r"\d ?[.,] ?(\d+)")
 _STRAY_MARKS = " '\"[]=:;-"
+_AROUND_PARTS = f"{_STRAY_MARKS}(),<>"
 _MONTH_FIRST = 0.02
-_LONGEST_STRAY = 2  # characters
+_LONGEST_STRAY, _SHORTEST_CUT = 2, 10  # characters
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -112,18 +114,18 @@ def _loose(meanings: Callable[[str], Meanings]) -> Callable[[str], Meanings]:
 
 def _names(company: bool) -> Grammar:
     def extent(text: str) -> int | None:
-        return first.end if (first := parse_box(text, company).first) else None
+        """With the next word too, unless the name has plainly ended."""
+        first = parse_box(text, company).first
+        return first and (first.end if first.is_body else max(first.end + 4, _SHORTEST_CUT))
 
     return Grammar("name", _certain(partial(first_named, company=company)), lines=2, extent=extent)
 
 
 NAME, COMPANY_NAME = _names(company=False), _names(company=True)
-ID_IN_NAME = {
-    name: Grammar("ID", _ids(partial(id_in_name, company=name is COMPANY_NAME)), lines=2, extent=len)
-    for name in (NAME, COMPANY_NAME)
-}
+PART = Grammar("name", _certain(lambda text: " ".join(text.split()).strip(_AROUND_PARTS) or None), lines=3)
 CLASS = Grammar("class", _certain(parse_class), lines=2)
 ID = Grammar("ID", _ids(parse_id), _DIGIT_LOOKALIKES | {("/", "1"): 0.3, (",", " "): 0.5}, _loose(_ids(parse_id)))
+ID_IN_NAME = replace(ID, meanings=_ids(lambda text: parse_id(_AROUND_DIGITS.sub("", text))), lines=2)
 DATE = Grammar(
     "date", _dates, _DIGIT_LOOKALIKES | {("1", "/"): 0.02, (",", "/"): 0.5, ("/", "1"): 0.01}, _loose(_dates)
 )
@@ -134,7 +136,7 @@ PCT = Grammar(
     _DIGIT_LOOKALIKES | {("-", "."): 0.8, ("/", "1"): 0.3},
     _loose(_percentages),
     _sign_misread,
-    extent=lambda _: 6,
+    extent=lambda text: text.find("%", 0, _SHORTEST_CUT) + 1 or _SHORTEST_CUT,
 )
 
 

@@ -3,6 +3,7 @@
 from formnlu_core.domain.forms import DATE_KEYS, VOTING_KEYS, Key
 from formnlu_core.domain.geometry import Box
 from formnlu_core.domain.records import Regime
+from formnlu_core.domain.wording import squash
 from formnlu_core.normalise.dates import parse_date_range
 from formnlu_core.normalise.ids import parse_id
 from formnlu_core.reading.kie.pointing import Pointing
@@ -11,7 +12,7 @@ from formnlu_core.reading.scheduling import together
 from formnlu_core.reading.values import evidence
 from formnlu_core.reading.values.date_order import settle_date_order
 from formnlu_core.reading.values.entity_reader import EntityReader
-from formnlu_core.reading.values.grammars import ID, ID_IN_NAME, grammar_of
+from formnlu_core.reading.values.grammars import ID, ID_IN_NAME, PART, grammar_of
 from formnlu_core.reading.values.parties import (
     Parties,
     box_of,
@@ -20,6 +21,7 @@ from formnlu_core.reading.values.parties import (
     either_id,
     gives_other_id,
     numbered_first,
+    published_parts,
 )
 from formnlu_core.reading.values.readings import Reading, in_lines, says_nothing, text_of
 from formnlu_core.reading.values.unclaimed import BORNE_OUT, GUESSED, Find, Unclaimed
@@ -136,20 +138,25 @@ class HeaderReader:
         if not digits:
             return None
         lines = in_lines(self.entities, name.pieces)
-        if own:
-            lines = lines[box.text.count("\n", 0, own.start) :]
-            reading = self.reader.read(key, lines, name.found, ID_IN_NAME[name.grammar])
-            if reading.value is not None:
-                return reading
-        holding = [line for line in lines if parse_id(text_of(self.entities, [line])) == digits]
-        return self.reader.read(key, holding[:1] or lines, name.found if own and holding else GUESSED, ID)
+        holding = [line for line in lines if digits in squash(text_of(self.entities, [line]))]
+        return self.reader.read(key, holding[:1] or lines, name.found if own else GUESSED, ID_IN_NAME, digits)
+
+    def _read_parts(self, key: Key, name: Reading, id_: Reading) -> dict[str, Reading]:
+        """On a scan, only the first name has been read closely so far."""
+        parts = published_parts(name, id_.text or "") if name.scanned else []
+        if not parts:
+            return {}
+        lines = [*in_lines(self.entities, name.pieces), *in_lines(self.entities, id_.pieces)]
+        readings = together(lambda part: self.reader.read(_IDS[key], lines, 1, PART, part), parts)
+        return dict(zip(parts, readings, strict=True))
 
     def _settle_party(self, header: dict[Key, Reading], key: Key) -> Parties:
         name, id_key = header[key], _IDS[key]
         id_ = header.get(id_key) or Reading(ID, 1)
         id_text = id_.text or ""
         if name.is_unclear and len(name.candidates) > 1 and (first := box_of(name).first):
-            evidence.weigh_repeated_words(name, [box_of(name).text[first.end :], id_text, *self.reader.tables])
+            tables = self.reader.tables if key is Key.HOLDER_NAME else []
+            evidence.weigh_repeated_words(name, [box_of(name).text[first.end :], id_text, *tables])
         doubt_cut(name)
         doubt_owner(box_of(name), id_)
         is_rival = gives_other_id(box_of(name), id_)
@@ -157,7 +164,7 @@ class HeaderReader:
             header[id_key] = either_id(within, id_) if is_rival else within
         elif id_key in header and not id_.pieces and not name.pieces:
             id_.found = min(id_.found, GUESSED)  # it may stand with the name that was not found
-        return Parties(name, id_text, self.reader.unsure_words([*name.pieces, *id_.pieces]))
+        return Parties(name, id_text, self._read_parts(key, name, id_))
 
     def read(self) -> tuple[dict[Key, Reading], Parties, Parties]:
         def read_claimed(key: Key) -> Reading:

@@ -1,7 +1,6 @@
 """Who a name box and its ID box name: the first-named entity, and what else they say of it and of other holders."""
 
-import re
-from collections.abc import Collection
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from formnlu_core.domain.holds import hold
@@ -10,19 +9,18 @@ from formnlu_core.domain.wording import squash
 from formnlu_core.normalise.ids import is_valid, listed_ids, parse_foreign_id
 from formnlu_core.normalise.text import is_reference
 from formnlu_core.reading.names import NameBox, Party, parse_box
-from formnlu_core.reading.values.confidence import PUBLISH_AT
+from formnlu_core.reading.values.confidence import PUBLISH_AT, reason_to_hold
 from formnlu_core.reading.values.grammars import COMPANY_NAME
 from formnlu_core.reading.values.readings import Candidate, Reading
 
 _UNSURE_CUT = "the name may start or end elsewhere in its box"
-_WORD = re.compile(r"\w+")
 
 
 @dataclass(frozen=True, slots=True)
 class Parties:
     name: Reading
     id_text: str
-    unsure_words: Collection[str]  # of a scan's box, as the first pass read them
+    parts: Mapping[str, Reading]  # a closer reading of each later part of a scan's box
 
     @property
     def box(self) -> NameBox:
@@ -31,7 +29,10 @@ class Parties:
     def doubt_of(self, part: str) -> str | None:
         if self.name.doubt or self.name.found < PUBLISH_AT:
             return "the first name in its box is in doubt"
-        return "the print is unclear" if any(word in self.unsure_words for word in _WORD.findall(part)) else None
+        if not (closer := self.parts.get(part)):
+            return None
+        is_same = squash(str(closer.value or "")) == squash(part)
+        return reason_to_hold(closer) if is_same else f"it could also be {closer.value}"
 
     def if_sure(self, part: str | None) -> str | None:
         """The box's text keeps the others."""
@@ -40,6 +41,17 @@ class Parties:
 
 def box_of(name: Reading) -> NameBox:
     return parse_box(name.text or "", name.grammar is COMPANY_NAME)
+
+
+def published_parts(name: Reading, id_text: str) -> list[str]:
+    """The texts, besides the first name and the IDs, that a record takes from the two boxes."""
+    if not (parties := box_of(name).parties):
+        return []
+    first, *others = parties
+    if name.grammar is COMPANY_NAME:
+        return [first.ticker] if first.ticker else []
+    parts = first.foreign_id or parse_foreign_id(id_text), first.acts_for, *(party.name for party in others)
+    return [part for part in dict.fromkeys(parts) if part and part != first.name]
 
 
 def doubt_cut(name: Reading) -> None:

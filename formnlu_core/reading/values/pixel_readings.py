@@ -11,17 +11,20 @@ from formnlu_core.domain.geometry import Floats
 from formnlu_core.domain.records import Value
 from formnlu_core.domain.wording import squash
 from formnlu_core.reading.ocr.fusion import IN_HANDWRITING, IN_PRINT, ByPass
-from formnlu_core.reading.ocr.scan import Scan
-from formnlu_core.reading.ocr.value_lines import ValueLine
+from formnlu_core.reading.ocr.lexicon import lexicon_of
+from formnlu_core.reading.ocr.value_lines import Span, ValueLine
 from formnlu_core.reading.values.confidence import is_well_formed
 from formnlu_core.reading.values.grammars import Grammar
 from formnlu_core.reading.values.pixel_texts import likeliest_texts
 from formnlu_core.reading.values.readings import Candidate, Reading, says_nothing, without_prompt
 
-_SETTLED = 0.975  # the support by the first pass at which a value needs no closer one
+# The support by the first pass at which a figure needs no closer one. An ID has its check digit too.
+_SETTLED, _SETTLED_BY_HAND, _SETTLED_ID = 0.975, 0.95, 0.6
+_RIVAL, _RIVAL_BY_HAND = 0.02, 0.3  # the probability of another letter, at which a known word is still read closely
+_CHECKED = 0.1  # the share of all numbers that pass an ID's check
 _CONTESTED = 0.01  # the support of a second reading at which print is read again, drawn out
 _SENSELESS = 0.02  # what a text that means nothing counts for, since it is most likely a misreading of one that does
-_SHORTEST_CUT, _LONGEST_SEARCHED = 10, 100  # characters. The odds of many more would overflow
+_LONGEST_SEARCHED = 100  # characters. The odds of many more would overflow
 _TINY = 1e-300
 
 
@@ -30,7 +33,7 @@ def _worth_searching(lines: Sequence[ValueLine], grammar: Grammar) -> tuple[list
     searched = list(lines[: grammar.lines])
     text = "\n".join(line.text for line in searched)
     extent = grammar.extent(text)
-    end = _LONGEST_SEARCHED if extent is None else max(extent + 4, _SHORTEST_CUT)
+    end = _LONGEST_SEARCHED if extent is None else extent
     end = min(end, _LONGEST_SEARCHED) if grammar.is_words else end
     cut = re.compile(r"\s").search(text, end)
     rest = "".join(f"\n{line.text}" for line in lines[len(searched) :])
@@ -38,7 +41,7 @@ def _worth_searching(lines: Sequence[ValueLine], grammar: Grammar) -> tuple[list
         return searched, rest
     *whole, last = text[: cut.start()].split("\n")
     line = searched[len(whole)]
-    return [*searched[: len(whole)], line.before(len(last)) if cut[0] == " " else line], text[cut.start() :] + rest
+    return [*searched[: len(whole)], line.part(0, len(last)) if cut[0] == " " else line], text[cut.start() :] + rest
 
 
 def _meanings(reading: Reading, text: str) -> Sequence[tuple[Value | None, float]]:
@@ -77,13 +80,16 @@ def _weigh(reading: Reading, key: Key, lines: Sequence[Sequence[Floats]], rest: 
         candidate.support = supports[same]
         candidate.weight *= candidate.support / (float(probabilities[same][-1]) + _TINY)
     reading.candidates = list(candidates.values())
+    reading.unexplained *= _CHECKED if reading.grammar.noun == "ID" and len(seen) == 1 else 1
 
 
 def _is_settled(reading: Reading) -> bool:
-    """Whether the first pass will do. It is surer of names and handwriting than it should be, so they need more."""
-    if not (reading.best and reading.best.support > _SETTLED and reading.best.weight > 0.01):
+    """Whether the first pass will do for a figure."""
+    if not (best := reading.best):
         return False
-    return not (reading.by_hand or reading.grammar.noun == "name") or is_well_formed(reading)
+    if reading.grammar.noun == "ID" and is_well_formed(reading):
+        return best.support > _SETTLED_ID and reading.share > _SETTLED
+    return best.support > (_SETTLED_BY_HAND if reading.by_hand else _SETTLED) and best.weight > 0.01
 
 
 def _is_contested(reading: Reading) -> bool:
@@ -104,17 +110,29 @@ def _pool(reading: Reading, other: Reading) -> None:
     reading.candidates, reading.unexplained = list(pooled.values()), unexplained
 
 
-def read_pixels(reading: Reading, key: Key, pieces: Sequence[tuple[Scan, list[int]]]) -> None:
-    """`pieces` has the detected pieces of each line of the value."""
-    lines = [ValueLine.of(*line) for line in pieces]
+def _doubtful(line: ValueLine, reading: Reading) -> Span | None:
+    """A misreading is seldom a known word, but the first pass can take a hand's rare word for another."""
+    lexicon = lexicon_of(reading.grammar.noun)
+    if reading.by_hand:
+        return line.doubtful(lexicon.is_usual, _RIVAL_BY_HAND)
+    return line.doubtful(lexicon.knows, _RIVAL)
+
+
+def _read_closely(reading: Reading, key: Key, lines: Sequence[ValueLine], rest: str) -> None:
+    spans = [(line, _doubtful(line, reading)) for line in lines]
+    passes = [[line.first_pass, line.close_pass(span) if span else line.first_pass] for line, span in spans]
+    _weigh(reading, key, passes, rest)
+    if not reading.by_hand and _is_contested(reading):  # both recognisers can make one mistake in narrow print
+        passes = [line.wide_passes(span or (0, len(line.text))) for line, span in spans]
+        _weigh(wide := replace(reading), key, passes, rest)
+        _pool(reading, wide)
+
+
+def read_pixels(reading: Reading, key: Key, lines: Sequence[ValueLine]) -> None:
     reading.line_pixels = lines[0].box.height * lines[0].scan.page.raster.scale
     searched, rest = _worth_searching(lines, reading.grammar)
-    may_settle = not reading.by_hand or reading.grammar.is_words or reading.grammar.noun == "ID"
-    if may_settle and all(line.is_clear for line in searched):
+    if not reading.grammar.is_words and all(line.is_clear for line in searched):
         _weigh(reading, key, [[line.first_pass] for line in searched], rest)
     if not _is_settled(reading):
-        _weigh(reading, key, [[line.first_pass, line.close_pass()] for line in searched], rest)
-        if not reading.by_hand and _is_contested(reading):  # both recognisers can make one mistake in narrow print
-            _weigh(wide := replace(reading), key, [line.wide_passes() for line in searched], rest)
-            _pool(reading, wide)
+        _read_closely(reading, key, searched, rest)
     reading.text = reading.best.text if reading.best else "\n".join(line.text for line in lines)

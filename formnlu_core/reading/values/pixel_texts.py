@@ -7,15 +7,15 @@ from functools import cache
 import numpy as np
 
 from formnlu_core.domain.geometry import Floats
-from formnlu_core.models.alphabet import ALPHABET, CODES
-from formnlu_core.reading.ocr.decoding import best_path, likely_texts, text_probabilities
+from formnlu_core.models.alphabet import ALPHABET, BLANK, CODES
+from formnlu_core.reading.ocr.decoding import AS_CAPITALS, best_path, likely_texts, text_probabilities
 from formnlu_core.reading.ocr.fusion import ByPass, Trust
 from formnlu_core.reading.ocr.lexicon import Lexicon, lexicon_of
 from formnlu_core.reading.values.grammars import Grammar
 from formnlu_core.reading.values.readings import Reading
 
-_AS_CAPITALS = np.eye(len(ALPHABET), dtype=np.float32)[[CODES[character.upper()] for character in ALPHABET]]
 _NO_LETTERS = np.array([not character.isalpha() for character in ALPHABET], np.float32)
+_SELDOM = 0.1  # the odds of a space, or of none, below which it is not searched for
 _FAINT = 3e-4  # the share of the likeliest text's weight below which another is not worth parsing
 
 
@@ -40,6 +40,16 @@ def _softened(probabilities: Floats, power: float) -> Floats:
     return softened
 
 
+def _spaced_once(probabilities: Floats) -> Floats:
+    """Where a space is all but sure, or all but ruled out, it becomes so. Its variants would only crowd the beam."""
+    spaced, space = probabilities.copy(), CODES[" "]
+    gap = spaced[:, BLANK] + spaced[:, space]
+    share = spaced[:, space] / (gap + 1e-9)
+    spaced[:, space] = gap * np.where(share < _SELDOM, 0, np.where(share > 1 - _SELDOM, 1, share))
+    spaced[:, BLANK] = gap - spaced[:, space]
+    return spaced
+
+
 def _recased(text: str, model: str) -> str:
     """A hand mixes its cases freely, so it gets capitals throughout or only at the start of each word."""
     if sum(map(str.isupper, model)) > sum(map(str.islower, model)):
@@ -51,14 +61,15 @@ def _recased(text: str, model: str) -> str:
 def _proposals(passes: Sequence[Floats], lexicon: Lexicon | None, trust: Trust) -> dict[str, float]:
     """The closest pass's search, and what that may have missed."""
     favour = (lambda text, character: lexicon.favour(text, character) ** trust.words_power) if lexicon else None
+    passes = [*passes[:-1], _spaced_once(passes[-1])]
     if len(passes) == 1:
-        return likely_texts(passes[0], trust.beam, favour)
+        return likely_texts(passes[0], trust.beam, favour, trust.least)
     unforced = best_path(passes[-1]).text
     if not lexicon and sum(map(str.isalpha, unforced)) < 2:  # in a bare figure, letters would only crowd the beam
         passes = [output * _NO_LETTERS for output in passes]
-    found = likely_texts(passes[-1], trust.beam, favour)
+    found = likely_texts(passes[-1], trust.beam, favour, trust.least)
     respelled = lexicon.respellings(max(found, key=found.__getitem__).strip()) if lexicon else ()
-    others = unforced, *likely_texts(passes[0], trust.beam // 4), *respelled
+    others = unforced, *likely_texts(passes[0], trust.beam // 4, least=0.05), *respelled
     return dict.fromkeys(others, min(found.values())) | found
 
 
@@ -66,7 +77,7 @@ def _of_line(passes: Sequence[Floats], reading: Reading, trust: Trust) -> list[T
     lexicon = lexicon_of(reading.grammar.noun) if reading.grammar.is_words else None
     is_caseless = bool(lexicon and reading.by_hand)
     model = best_path(passes[-1]).text if is_caseless else ""
-    confusions = _AS_CAPITALS if is_caseless else _confusions(reading.grammar)
+    confusions = AS_CAPITALS if is_caseless else _confusions(reading.grammar)
     passes = [_softened(output, trust.softness) @ confusions for output in passes]
 
     # The recognisers often differ on spaces, so those are left to the search.

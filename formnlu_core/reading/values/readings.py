@@ -13,7 +13,7 @@ from formnlu_core.normalise.text import is_blank, is_reference
 from formnlu_core.reading.layout.entities import Entities
 from formnlu_core.reading.values.grammars import Grammar
 
-_CLEAR = 0.97  # of support
+_CLEAR, _SURE = 0.97, 0.99  # of support, and of the weight
 _LIKELY, _MOST_ALTERNATIVES = 1e-4, 4  # a share of the best candidate's weight, and a count
 _LONGEST_PROMPT = 9  # words
 _LONG_PROMPT = 12  # letters: a shorter one could as well be the start of a name
@@ -49,9 +49,15 @@ class Reading:
         return self.best.value if self.best else None
 
     @property
+    def share(self) -> float:
+        """The best candidate's, of all the weight."""
+        weights = [candidate.weight for candidate in self.candidates]
+        return max(weights, default=0) / (sum(weights) + self.unexplained + 1e-12)
+
+    @property
     def is_unclear(self) -> bool:
         """Whether its pixels leave enough doubt to be worth a search for other evidence."""
-        return self.scanned and self.best is not None and self.best.support < _CLEAR
+        return self.scanned and self.best is not None and self.best.support < _CLEAR and self.share < _SURE
 
     @property
     def alternatives(self) -> list[Value]:

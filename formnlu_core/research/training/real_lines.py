@@ -97,7 +97,7 @@ def _value_line(line: ValueLine, key: Key, wanted: object, filer: str) -> RealLi
         gap = min(
             starts, key=lambda end: (not agrees(key, wanted, starts[end]), abs(len(squash(starts[end])) - length))
         )
-        line = line.before(gap) if gap in spaces and gap > 3 else line
+        line = line.part(0, gap) if gap in spaces and gap > 3 else line
 
     def confirms(text: str) -> bool:
         if grammar.is_words:
@@ -107,7 +107,7 @@ def _value_line(line: ValueLine, key: Key, wanted: object, filer: str) -> RealLi
             return bool(is_bare) and "".join(filter(str.isdigit, text)) == wanted
         return bool(is_bare) and any(agrees(key, wanted, value) for value, _ in grammar.meanings(text)[:1])
 
-    passes = [line.first_pass, line.close_pass()]
+    passes = [line.first_pass, line.close_pass((0, len(line.text)))]
     text = _confirmed(passes, confirms, _POSSIBLE, offered)
     return _cut(line, text, filer, True, passes) if text else None
 
