@@ -1,6 +1,7 @@
 """Reads every value that the pointer found on a form."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -16,6 +17,7 @@ from formnlu_core.reading.values.readings import Reading, in_lines
 from formnlu_core.reading.values.voting_rows import VotingRow, voting_rows
 
 _WORD_GAP = 3.0  # line heights: digits that are further apart are no one figure
+_DIGIT_LOST, _FEWEST_VOTES = 7, 100_000  # times fewer votes on issue than the other period implies, or fewer than this
 _BARE_INTEGER = re.compile(r"\W*0*[1-9]\d*[^\w%]*|\W*0\d*[1-9]\d*\W*")  # or one like 010%, which has lost its point
 
 
@@ -27,6 +29,18 @@ class FormReading:
     company: Parties
     holders: Parties
     trusts_text: bool  # false once the file's text layer has been found to lie
+
+
+def _doubt_short_count(figures: Sequence[Reading]) -> None:
+    """Clear pixels within a box do not show that the box has all of its figure. A smudge can hide the rest."""
+    totals = {
+        votes: 100 * votes.value / pct.value
+        for votes, pct in zip(figures[::2], figures[1::2], strict=True)
+        if isinstance(votes.value, float) and isinstance(pct.value, float) and votes.value and pct.value >= 1
+    }
+    for votes, total in totals.items():
+        if votes.scanned and total < max(max(totals.values()) / _DIGIT_LOST, _FEWEST_VOTES):
+            votes.doubt = votes.doubt or "it is too few for its percentage, so digits may be lost"
 
 
 class _RowReader:
@@ -70,6 +84,7 @@ class _RowReader:
                 readings[pct] = self.reader.read(pct, in_lines(self.entities, count.pieces), count.found)
         figures = [readings[key] for key in FIGURE_KEYS]
         evidence.weigh_figures(figures, self.reader.tables if any(votes.is_unclear for votes in figures[::2]) else ())
+        _doubt_short_count(figures)
         return {key: reading for key, reading in readings.items() if key in self.keys}
 
 
