@@ -20,9 +20,13 @@ WHITE = 250  # of 255
 
 @dataclass(slots=True)
 class Glyphs:
-    """A page's characters, without its spaces. A run is characters that were drawn in one go, and so in one style."""
+    """A page's characters, without its spaces.
+
+    A piece is one of them, or several that surely touch. A run is pieces drawn in one go, and so in one style.
+    """
 
     codes: NDArray[np.uint32]
+    lengths: Indices  # of each piece
     boxes: Floats
     spaced: Flags  # whether a space came before it
     runs: Indices  # its row in the arrays below
@@ -58,10 +62,9 @@ def compose(first: Matrix, then: Matrix) -> Matrix:
 
 def move_boxes(boxes: Floats, matrix: Matrix) -> Floats:
     """Exact for the matrices that keep a box level: shifts, scales, flips and quarter turns."""
-    (a, b), (c, d), (e, f) = matrix.tolist()
-    x0, y0, x1, y1 = boxes.T
-    xs, ys = (a * x0 + c * y0 + e, a * x1 + c * y1 + e), (b * x0 + d * y0 + f, b * x1 + d * y1 + f)
-    moved: Floats = np.array([np.minimum(*xs), np.minimum(*ys), np.maximum(*xs), np.maximum(*ys)], np.float32).T
+    corners = np.ascontiguousarray(boxes.T).reshape(2, 2, -1)
+    first, second = matrix[:2].T @ corners + matrix[2, :, None]
+    moved: Floats = np.concatenate((np.minimum(first, second), np.maximum(first, second)), dtype=np.float32).T
     return moved
 
 

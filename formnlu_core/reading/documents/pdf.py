@@ -50,13 +50,13 @@ class PdfPage:
         self.frame = Frame(left, bottom, right, top, self.page.get_rotation() // 90)
 
     @cached_property
-    def text_page(self) -> int:
+    def text_page(self) -> calls.Handle:
         self._text_page = self.page.get_textpage()
-        return calls.address(self._text_page.raw)
+        return calls.handle_of(self._text_page.raw)
 
     @cached_property
     def layers(self) -> list[pdfium_graphics.Layer]:
-        return pdfium_graphics.read_layers(calls.address(self.page.raw))
+        return pdfium_graphics.read_layers(calls.handle_of(self.page.raw))
 
     def picture(self, frame: Frame, scale: float, without: Iterable[int]) -> Raster:
         width, height = frame.size
@@ -65,7 +65,7 @@ class PdfPage:
         pixels = np.full((max(1, round(height * scale)), max(1, round(width * scale))), 255, np.uint8)
         rows, columns = pixels.shape
         bitmap = raw.FPDFBitmap_CreateEx(columns, rows, raw.FPDFBitmap_Gray, pixels.ctypes.data, columns)
-        hidden = list(without)
+        hidden = calls.handles(without)
         for handle in hidden:
             calls.set_object_active(handle, False)
         turn = (frame.turn - self.frame.turn) % 4
@@ -104,7 +104,9 @@ class PdfPage:
             return None
         (width, height), picture = self.frame.size, drawn.pop()
         if not np.allclose(
-            calls.matrices([picture])[0], [(width, 0), (0, height), (self.frame.left, self.frame.bottom)], atol=0.5
+            calls.matrices([calls.handle(picture)])[0],
+            [(width, 0), (0, height), (self.frame.left, self.frame.bottom)],
+            atol=0.5,
         ):
             return None
         for columns, rows, _, _ in pdfium_graphics.picture_sizes(self.layers):
@@ -195,7 +197,7 @@ class PdfDocument(Document):
         return pdfium_text.read_text(loaded.text_page)
 
     def _content(self, loaded: PdfPage, rules: bool) -> tuple[Glyphs, Graphics]:
-        glyphs = pdfium_text.read_glyphs(loaded.text_page, loaded.layers, loaded.hidden_texts())
+        glyphs = pdfium_text.read_glyphs(loaded.text_page, loaded.layers, loaded.hidden_texts(), loaded.frame)
         return glyphs, pdfium_graphics.read_graphics(loaded.layers, rules)
 
     def _load(self, number: int) -> PdfPage:

@@ -1,12 +1,13 @@
 """Calls PDFium for many characters or objects at once.
 
-PDFium answers one small question a call, and a page takes thousands. Here handles are plain integers, answers are
-written straight into an array, and `map` does the looping, which is several times quicker than the typed bindings.
+PDFium answers one small question a call, and a page takes thousands. Converting arguments is half a call's time, so
+these take theirs ready made: a `Handle`, or a small integer. Answers are written straight into an array, and `map` does
+the looping, which is several times quicker than the typed bindings.
 """
 
 import ctypes
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import repeat
 from typing import Any
 
@@ -15,98 +16,86 @@ import pypdfium2.raw as raw
 from numpy.typing import NDArray
 
 Call = Callable[..., Any]
-
-_TYPES = {"p": ctypes.c_void_p, "i": ctypes.c_int, "d": ctypes.c_double}
+Handle = Any  # never a plain integer, which would be cut to 32 bits
+handle: Callable[[int | None], Handle] = ctypes.c_void_p.from_param
 
 # One scratch area serves the process, as PDFium itself may only be used from one thread.
-_SLOTS, _SLOT_FLOATS = 2048, 6
-_scratch = (ctypes.c_float * (_SLOTS * _SLOT_FLOATS))()
-_slot_pointers = [ctypes.byref(_scratch, 4 * _SLOT_FLOATS * slot) for slot in range(_SLOTS)]
-_slot_values = np.ctypeslib.as_array(_scratch).reshape(_SLOTS, _SLOT_FLOATS)
+_SLOTS, _SLOT_NUMBERS = 1024, 6
+_scratch = (ctypes.c_float * (_SLOTS * _SLOT_NUMBERS))()
+_pointers = [[ctypes.byref(_scratch, 4 * (_SLOT_NUMBERS * slot + n)) for slot in range(_SLOTS)] for n in range(4)]
+_values = np.ctypeslib.as_array(_scratch).reshape(_SLOTS, _SLOT_NUMBERS)
 
 
-def address(handle: Any) -> int:
-    return ctypes.cast(handle, ctypes.c_void_p).value or 0
+def handle_of(pointer: Any) -> Handle:
+    return handle(ctypes.cast(pointer, ctypes.c_void_p).value)
 
 
-def _bind(name: str, arguments: str, result: str = "i") -> Call:
-    """Types are spelled a letter each: pointer, integer, double. The call keeps the GIL, which is cheaper."""
-    prototype = ctypes.PYFUNCTYPE(_TYPES[result], *(_TYPES[letter] for letter in arguments))
-    return prototype(address(getattr(raw, name)))
+def handles(addresses: Iterable[int | None]) -> list[Handle]:
+    return list(map(handle, addresses))
 
 
-def _bind_for_characters(name: str, result: str = "i") -> Call:
-    """Converting arguments is half a call's time, so these take theirs ready made: see `ask` and `ask_structures`."""
-    call: Any = _bind(name, "", result)
+def _bind(name: str, result: type | None = ctypes.c_int) -> Call:
+    """The call keeps the GIL, which is cheaper."""
+    call: Any = ctypes.PYFUNCTYPE(result)(ctypes.cast(getattr(raw, name), ctypes.c_void_p).value or 0)
     call.argtypes = None
     return call  # type: ignore[no-any-return]
 
 
-def ask(call: Call, text_page: int, characters: Iterable[int]) -> Iterator[Any]:
-    return map(call, repeat(ctypes.c_void_p.from_param(text_page)), characters)
+def ask(call: Call, parent: Handle, indices: Iterable[int]) -> Iterator[Any]:
+    """About each of a text page's characters, or of an object's parts."""
+    return map(call, repeat(parent), indices)
 
 
-def ask_structures(call: Call, text_page: int, characters: list[int], width: int) -> NDArray[np.float32]:
-    """For calls that fill in a structure of `width` floats."""
-    answers = np.empty((len(characters), width), np.float32)
-    handle = repeat(ctypes.c_void_p.from_param(text_page))
-    for start in range(0, len(characters), _SLOTS):
-        batch = characters[start : start + _SLOTS]
-        deque(map(call, handle, batch, _slot_pointers), maxlen=0)
-        answers[start : start + _SLOTS] = _slot_values[: len(batch), :width]
-    return answers
+def gather(call: Call, *arguments: Sequence[Any], width: int, whole: bool = False) -> NDArray[np.float32]:
+    """For calls that write `width` numbers, through a pointer each or into one `whole` structure."""
+    count = len(arguments[-1])
+    if count > _SLOTS:
+        batches = ([column[start : start + _SLOTS] for column in arguments] for start in range(0, count, _SLOTS))
+        return np.concatenate([gather(call, *batch, width=width, whole=whole) for batch in batches])
+    _values[:count] = 0  # a call that fails writes nothing
+    deque(map(call, *arguments, *_pointers[: 1 if whole else width]), maxlen=0)
+    return _values[:count, :width].copy()
 
 
-def matrices(objects: list[int]) -> NDArray[np.float32]:
-    answers = np.zeros((len(objects), 6), np.float32)
-    deque(map(object_matrix, objects, _cells(answers, answers.ctypes.data)), maxlen=0)
-    return answers.reshape(-1, 3, 2)
+def integers(call: Call, objects: Sequence[Handle], *, width: int) -> NDArray[np.int32]:
+    return gather(call, objects, width=width).view(np.int32)
 
 
-def gather_each(call: Call, handles: list[int], *, width: int, dtype: type = np.float32) -> NDArray[Any]:
-    """Make a call for each handle, whose other arguments point to one number each."""
-    answers: NDArray[Any] = np.zeros((len(handles), width), dtype)
-    first, step = answers.ctypes.data, answers.itemsize
-    deque(map(call, handles, *(_cells(answers, first + column * step) for column in range(width))), maxlen=0)
-    return answers
+def matrices(objects: Sequence[Handle]) -> NDArray[np.float32]:
+    return gather(object_matrix, objects, width=6, whole=True).reshape(-1, 3, 2)
 
 
-def children(call: Call, parent: int, count: int) -> list[int]:
-    return list(map(call, repeat(parent), range(count)))
+def of_characters(call: Call, text_page: Handle, characters: list[int], width: int) -> NDArray[np.float32]:
+    return gather(call, [text_page] * len(characters), characters, width=width, whole=True)
 
 
-def _cells(array: NDArray[Any], start: int) -> range:
-    step = array.shape[1] * array.itemsize
-    return range(start, start + len(array) * step, step)
+char_count = _bind("FPDFText_CountChars")
+char_text = _bind("FPDFText_GetText")
+char_code = _bind("FPDFText_GetUnicode")
+char_box = _bind("FPDFText_GetLooseCharBox", None)
+char_matrix = _bind("FPDFText_GetMatrix", None)
+char_size = _bind("FPDFText_GetFontSize", ctypes.c_double)
+char_object = _bind("FPDFText_GetTextObject", ctypes.c_size_t)
+char_unmapped = _bind("FPDFText_HasUnicodeMapError")
 
+page_object_count = _bind("FPDFPage_CountObjects")
+page_object = _bind("FPDFPage_GetObject", ctypes.c_size_t)
+form_object_count = _bind("FPDFFormObj_CountObjects")
+form_object = _bind("FPDFFormObj_GetObject", ctypes.c_size_t)
+object_type = _bind("FPDFPageObj_GetType")
+object_bounds = _bind("FPDFPageObj_GetBounds", None)
+object_matrix = _bind("FPDFPageObj_GetMatrix", None)
+object_fill = _bind("FPDFPageObj_GetFillColor", None)
+object_clip = _bind("FPDFPageObj_GetClipPath", ctypes.c_size_t)
+set_object_active = _bind("FPDFPageObj_SetIsActive")
+text_mode = _bind("FPDFTextObj_GetTextRenderMode")
+image_size = _bind("FPDFImageObj_GetImagePixelSize", None)
 
-char_count = _bind("FPDFText_CountChars", "p")
-char_text = _bind("FPDFText_GetText", "piip")
-char_code = _bind_for_characters("FPDFText_GetUnicode")
-char_box = _bind_for_characters("FPDFText_GetLooseCharBox")
-char_matrix = _bind_for_characters("FPDFText_GetMatrix")
-char_size = _bind_for_characters("FPDFText_GetFontSize", "d")
-char_object = _bind_for_characters("FPDFText_GetTextObject", "p")
-char_unmapped = _bind_for_characters("FPDFText_HasUnicodeMapError")
-
-page_object_count = _bind("FPDFPage_CountObjects", "p")
-page_object = _bind("FPDFPage_GetObject", "pi", "p")
-form_object_count = _bind("FPDFFormObj_CountObjects", "p")
-form_object = _bind("FPDFFormObj_GetObject", "pi", "p")
-object_type = _bind("FPDFPageObj_GetType", "p")
-object_bounds = _bind("FPDFPageObj_GetBounds", "ppppp")
-object_matrix = _bind("FPDFPageObj_GetMatrix", "pp")
-object_fill = _bind("FPDFPageObj_GetFillColor", "ppppp")
-object_clip = _bind("FPDFPageObj_GetClipPath", "p", "p")
-set_object_active = _bind("FPDFPageObj_SetIsActive", "pi")
-text_mode = _bind("FPDFTextObj_GetTextRenderMode", "p")
-image_size = _bind("FPDFImageObj_GetImagePixelSize", "ppp")
-
-clip_path_count = _bind("FPDFClipPath_CountPaths", "p")
-clip_segment_count = _bind("FPDFClipPath_CountPathSegments", "pi")
-clip_segment = _bind("FPDFClipPath_GetPathSegment", "pii", "p")
-path_mode = _bind("FPDFPath_GetDrawMode", "ppp")
-path_segment_count = _bind("FPDFPath_CountSegments", "p")
-path_segment = _bind("FPDFPath_GetPathSegment", "pi", "p")
-segment_type = _bind("FPDFPathSegment_GetType", "p")
-segment_point = _bind("FPDFPathSegment_GetPoint", "ppp")
+clip_path_count = _bind("FPDFClipPath_CountPaths")
+clip_segment_count = _bind("FPDFClipPath_CountPathSegments")
+clip_segment = _bind("FPDFClipPath_GetPathSegment", ctypes.c_size_t)
+path_mode = _bind("FPDFPath_GetDrawMode", None)
+path_segment_count = _bind("FPDFPath_CountSegments")
+path_segment = _bind("FPDFPath_GetPathSegment", ctypes.c_size_t)
+segment_type = _bind("FPDFPathSegment_GetType")
+segment_point = _bind("FPDFPathSegment_GetPoint", None)

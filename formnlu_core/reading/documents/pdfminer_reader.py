@@ -139,6 +139,7 @@ class _Recorder(PDFTextDevice):
         styles = np.array(self._runs, np.float32).reshape(-1, _RUN_COLUMNS)[used]
         return Glyphs(
             codes=codes[~spaces],
+            lengths=np.ones(len(runs), np.intp),
             boxes=np.array(self._boxes, np.float32).reshape(-1, 4)[~spaces],
             spaced=np.roll(spaces, 1)[~spaces],
             runs=runs,

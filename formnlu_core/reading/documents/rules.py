@@ -9,6 +9,7 @@ THICKEST = 3.5  # points
 _SHORTEST = 6.0
 _ALIGNED = 1.2  # lines this close are one
 _BRIDGED = 2.0  # and so are pieces with a gap this small
+_NONE = np.empty((0, 4), np.float32)
 
 
 def edges(points: Floats, moves: Flags, stroked: Flags) -> Floats:
@@ -21,25 +22,27 @@ def edges(points: Floats, moves: Flags, stroked: Flags) -> Floats:
 
 def join_rules(pieces: list[Floats], frame: Frame) -> Floats:
     """Whole level and upright lines on the upright page."""
-    boxes = move_boxes(np.vstack(pieces) if pieces else np.empty((0, 4), np.float32), frame.matrix)
-    swap = (1, 0, 3, 2)
-    return np.vstack((_level_lines(boxes), _level_lines(boxes[:, swap])[:, swap]))
+    left, top, right, bottom = move_boxes(np.concatenate(pieces or [_NONE]), frame.matrix).T
+    width, height = right - left, bottom - top
+    thin, upright = (np.minimum(width, height) <= THICKEST) & (width != height), height > width
+    if not thin.any():
+        return _NONE.copy()
+    lines = np.where(upright, (top, bottom, (left + right) / 2), (left, right, (top + bottom) / 2))
+    (start, end, middle), upright = _joined(lines[:, thin], upright[thin])
+    sides = np.array((start, middle - 0.25, end, middle + 0.25), np.float32)
+    whole: Floats = np.where(upright, sides[[1, 0, 3, 2]], sides).T[end - start >= _SHORTEST]
+    return whole
 
 
-def _level_lines(boxes: Floats) -> Floats:
-    width, height = (boxes[:, 2:] - boxes[:, :2]).T
-    boxes = boxes[(height <= THICKEST) & (width > height)]
-    if not len(boxes):
-        return np.empty((0, 4), np.float32)
-    middles = (boxes[:, 1] + boxes[:, 3]) / 2
-    order = middles.argsort()
-    boxes, middles = boxes[order], middles[order]
+def _joined(lines: Floats, upright: Flags) -> tuple[tuple[Floats, Floats, Floats], Flags]:
+    """`lines` has a row each for their starts, their ends, and how far across they lie."""
+    across = lines[2] + upright * 1e6
+    order = across.argsort()
     # Laying the lines end to end on one axis lets a single running maximum find every gap.
-    offset = np.concatenate(([False], middles[1:] - middles[:-1] > _ALIGNED)).cumsum() * 1e7
-    order = (boxes[:, 0] + offset).argsort()
-    boxes, middles, offset = boxes[order], middles[order], offset[order]
-    reach = np.maximum.accumulate(boxes[:, 2] + offset)
-    starts = np.flatnonzero(np.concatenate(([True], (boxes[:, 0] + offset)[1:] > reach[:-1] + _BRIDGED)))
-    left, right, middle = boxes[starts, 0], np.maximum.reduceat(boxes[:, 2], starts), middles[starts]
-    lines: Floats = np.array([left, middle - 0.25, right, middle + 0.25], np.float32).T[right - left >= _SHORTEST]
-    return lines
+    offset = np.zeros(len(order))
+    offset[order[1:]] = (across[order[1:]] - across[order[:-1]] > _ALIGNED).cumsum() * 1e7
+    order = (lines[0] + offset).argsort()
+    (start, end, middle), offset = lines.take(order, 1), offset[order]
+    reach = np.maximum.accumulate(end + offset)
+    firsts = np.concatenate(([True], (start + offset)[1:] > reach[:-1] + _BRIDGED)).nonzero()[0]
+    return (start[firsts], np.maximum.reduceat(end, firsts), middle[firsts]), upright[order[firsts]]

@@ -20,25 +20,27 @@ _TOUCHING = 0.07
 _OVERLAP = 0.45
 _SAME_LINE = 0.8  # points
 _PAPER = 235  # white text shows on anything darker
+_SPACES = np.zeros(0xF022, np.bool_)
+_SPACES[[*range(9, 14), 32, 0xA0, *range(0x2000, 0x200C), 0x202F, 0xF020]] = True
 _ODD = np.array([code < 32 or chr(code) in '!"#;<=>?@[\\]^`{}~' for code in range(128)])
 _ODD_SHARE = 0.1
 _SPELLINGS = str.maketrans(
     {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\xad": "-", "‐": "-", "‑": "-", "−": "-"}
+    | {chr(0xF000 + code): chr(code) for code in range(0x21, 0x7F)}  # where symbol-encoded fonts put plain ASCII
 )
 
 
 def is_space(codes: NDArray[np.uint32]) -> Flags:
-    breaking = (codes == 32) | ((codes >= 9) & (codes <= 13)) | (codes == 0xF020)
-    spaces: Flags = breaking | (codes == 0xA0) | ((codes >= 0x2000) & (codes <= 0x200B)) | (codes == 0x202F)
-    return spaces
+    return _SPACES.take(codes, mode="clip")
 
 
 def shown(glyphs: Glyphs) -> Flags:
-    """Which characters are neither invisible nor the exchange's watermark."""
+    """Which pieces are neither invisible nor the exchange's watermark."""
     visible: Flags = ~glyphs.invisible[glyphs.runs]
     for match in WATERMARK.finditer(_decode(glyphs.codes)):
-        if np.abs(glyphs.matrices[glyphs.runs[match.start()], :2]).max() > _WATERMARK_SIZE:
-            visible[match.start() : match.end()] = False
+        first, last = glyphs.lengths.cumsum().searchsorted((match.start() + 1, match.end())).tolist()
+        if np.abs(glyphs.matrices[glyphs.runs[first], :2]).max() > _WATERMARK_SIZE:
+            visible[first : last + 1] = False
     return visible
 
 
@@ -46,13 +48,16 @@ def main_turn(glyphs: Glyphs, visible: Flags) -> int:
     """The quarter turns that bring most of the text level."""
     along = glyphs.matrices[:, 0]
     turns = np.rint(np.arctan2(along[:, 1], along[:, 0]) / (np.pi / 2)).astype(np.intp) % 4
-    return int(np.bincount(turns[glyphs.runs[visible]], minlength=4).argmax())
+    return int(np.bincount(turns[glyphs.runs], glyphs.lengths * visible, 4).argmax())
 
 
 def count_unmapped(glyphs: Glyphs, visible: Flags) -> int:
     """Characters whose meaning the file does not give. A lone one is a bullet or a tick, and no loss."""
     codes = glyphs.codes
-    unknown = glyphs.unmapped[glyphs.runs] | (codes < 32) | ((codes >= 0xE000) & (codes < 0xF000)) | (codes == 0xFFFD)
+    if not glyphs.unmapped.any() and np.count_nonzero(_ODD.take(codes, mode="clip") | (codes >= 0xE000)) < 6:
+        return 0
+    visible, unknown = visible.repeat(glyphs.lengths), glyphs.unmapped[glyphs.runs].repeat(glyphs.lengths)
+    unknown |= (codes < 32) | ((codes >= 0xE000) & (codes < 0xF000)) | (codes == 0xFFFD)
     unknown &= visible
     varied = codes[1:] != codes[:-1]
     # A wrong table of characters is as bad as none. It turns spaces into control codes, and letters into marks.
@@ -65,7 +70,7 @@ def build_words(
 ) -> tuple[list[str], Floats]:
     """Words and their boxes, line by line. `backdrop` pictures the page without its text."""
     matrix, runs = frame.matrix, glyphs.runs
-    along, up, origin = (glyphs.matrices @ matrix[:2]).transpose(1, 2, 0)
+    along, up, origin = (matrix[:2].T @ glyphs.matrices.reshape(-1, 2).T).reshape(2, -1, 3).transpose(2, 0, 1)
     left, top, right, bottom = move_boxes(glyphs.boxes, matrix).T
     # The letters of a ligature come with one box between them.
     tied = np.flatnonzero((left[1:] == left[:-1]) & (right[1:] == right[:-1]) & (runs[1:] == runs[:-1]))
@@ -75,18 +80,19 @@ def build_words(
     baseline, size = run_baselines[runs], _sizes(np.abs(up[1]), runs, bottom - top)[runs]
 
     x, y = (left + right) / 2, baseline - 0.3 * size
-    clip = move_boxes(glyphs.clips, matrix).clip(0, frame.size * 2).T[:, runs]
+    clip = np.minimum(np.maximum(move_boxes(glyphs.clips, matrix), 0), frame.size * 2).T.take(runs, 1)
     keep = visible & level[runs] & (size > 1) & (x >= clip[0]) & (y >= clip[1]) & (x <= clip[2]) & (y <= clip[3])
-    keep &= glyphs.codes >= 32
+    initials = glyphs.codes[glyphs.lengths.cumsum() - glyphs.lengths]
+    keep &= initials >= 32
     if (white := keep & glyphs.white[runs]).any():
         keep[white] = _shades(backdrop(), x[white], y[white]) < _PAPER
     line = _line_numbers(run_baselines)[runs]
-    kept = np.flatnonzero(keep)
-    if not len(kept):
+    if not keep.any():
         return [], np.empty((0, 4), np.float32)
-    kept = kept[_first_prints(glyphs.codes[kept], line[kept], left[kept], (right - left)[kept])]
-    measures = left[kept], right[kept], baseline[kept], size[kept]
-    return _join(glyphs.codes[kept], glyphs.spaced[kept], line[kept], *measures)
+    likeness = (line * 64 + glyphs.lengths % 64) * 0x10000 + initials
+    keep[keep] = _first_prints(likeness[keep], left[keep], ((right - left) / glyphs.lengths)[keep])
+    pieces = glyphs.lengths, glyphs.spaced, line, left, right, baseline, size
+    return _join(glyphs.codes[keep.repeat(glyphs.lengths)], *(column[keep] for column in pieces))
 
 
 def _decode(codes: NDArray[np.uint32]) -> str:
@@ -109,46 +115,52 @@ def _shades(raster: Raster, x: Floats, y: Floats) -> NDArray[np.uint8]:
 def _line_numbers(baselines: Floats) -> Indices:
     order = baselines.argsort()
     numbers = np.zeros(len(order), np.intp)
-    numbers[order[1:]] = (np.diff(baselines[order]) > _SAME_LINE).cumsum()
+    numbers[order[1:]] = (baselines[order[1:]] - baselines[order[:-1]] > _SAME_LINE).cumsum()
     return numbers
 
 
-def _first_prints(codes: NDArray[np.uint32], line: Indices, left: Floats, width: Floats) -> Flags:
-    """Bold is often made by printing the same character again, a hair to one side."""
-    key = (line * 0x110000 + codes) * 1e5 + left
+def _first_prints(likeness: Indices, left: Floats, width: Floats) -> Flags:
+    """Bold is often made by printing the same piece again, a hair to one side."""
+    key = likeness * 1e4 + left
     order = key.argsort()
     key = key[order]
     distinct = np.concatenate(([True], key[1:] - key[:-1] >= 0.4 * width[order[1:]]))
     if distinct.all():
         return distinct
-    first = np.zeros(len(codes), np.bool_)
+    first = np.zeros(len(key), np.bool_)
     first[np.minimum.reduceat(order, np.flatnonzero(distinct))] = True
     return first
 
 
 def _join(
-    codes: NDArray[np.uint32], spaced: Flags, line: Indices, left: Floats, right: Floats, baseline: Floats, size: Floats
+    codes: NDArray[np.uint32],
+    lengths: Indices,
+    spaced: Flags,
+    line: Indices,
+    left: Floats,
+    right: Floats,
+    baseline: Floats,
+    size: Floats,
 ) -> tuple[list[str], Floats]:
     # Pieces follow the order of drawing, so that two texts which overlap are not shuffled together.
     gap = (left[1:] - right[:-1]) / size[1:]
     parted = spaced[1:] | (gap > _SPACE) | (gap < -_OVERLAP) | (line[1:] != line[:-1])
-    starts = np.flatnonzero(np.concatenate(([True], parted)))
-    ends = np.append(starts[1:], len(codes))
-    order = np.lexsort((left[starts], line[starts]))
-    starts, ends = starts[order], ends[order]
+    edges = np.concatenate(([True], parted, [True])).nonzero()[0]
+    order = (line * 1e5 + left)[edges[:-1]].argsort(kind="stable")
+    starts, ends = edges[order], edges[order + 1]
+    offsets = np.concatenate(([0], lengths.cumsum()))
 
     # Pieces that touch are one word. A stand-in font's wide letters can hide a true space, so a space is
     # overruled only within a number: `110,71 2,219`.
     before, after = ends[:-1] - 1, starts[1:]
     gap = (left[after] - right[before]) / size[after]
     numeric = (codes >= ord(",")) & (codes <= ord("9"))
-    unspaced = ~spaced[after] | (after != before + 1) | (numeric[before] & numeric[after])
+    unspaced = ~spaced[after] | (after != before + 1) | (numeric[offsets[before + 1] - 1] & numeric[offsets[after]])
     joined = (line[before] == line[after]) & (np.abs(gap) < _TOUCHING) & unspaced
     firsts = np.flatnonzero(np.concatenate(([True], ~joined)))
 
-    symbolic = (codes > 0xF020) & (codes < 0xF07F)  # where symbol-encoded fonts put plain ASCII
-    text = _decode(np.where(symbolic, codes - 0xF000, codes).astype(np.uint32))
-    words = [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
+    text = _decode(codes)
+    words = [text[start:end] for start, end in zip(offsets[starts].tolist(), offsets[ends].tolist(), strict=True)]
     for piece in np.flatnonzero(joined)[::-1].tolist():
         words[piece] += words.pop(piece + 1)
     if not text.isascii():
@@ -156,4 +168,4 @@ def _join(
     heads, tails = starts[firsts], ends[np.append(firsts[1:], len(starts)) - 1] - 1
     base, em = baseline[heads], size[heads]
     sides = [left[heads], base - _ASCENT * em, np.maximum(right[tails], right[heads]), base + _DESCENT * em]
-    return words, np.stack(sides, axis=1).astype(np.float32)
+    return words, np.array(sides, np.float32).T.copy()
