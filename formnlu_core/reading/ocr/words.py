@@ -80,7 +80,7 @@ class _Word(NamedTuple):
 
 def read_page(scan: Scan) -> Page:
     """The whole page."""
-    scan.read_top(len(scan.lines))
+    scan.read_all()
     rules = find_rules(scan.legible, scan.lines.boxes)
     lines = together(partial(_words_of, scan, _walls(rules, scan.lines.boxes)), range(len(scan.lines)))
     words = _without_echoes([word for line in lines for word in line], scan.lines.boxes)

@@ -1,9 +1,13 @@
 """Generated annexures, printed and scanned to one bit."""
 
 import io
+from random import Random
 
+import pytest
+from reportlab.pdfbase.pdfmetrics import stringWidth
 from reportlab.pdfgen.canvas import Canvas
 
+from formnlu_core.domain.geometry import Box
 from formnlu_core.domain.records import Notice
 from formnlu_core.reading.documents.opening import open_document
 from formnlu_core.reading.layout.straightening import straighten
@@ -38,8 +42,21 @@ def test_no_minus_is_lost_or_made_up():
         assert [trade.quantity for trade in notice.transactions] == COUNTS, font
 
 
-def test_the_ink_shows_which_figures_have_a_minus():
-    scan, size = scanned("Helvetica", 8), 8
-    boxes = [box for box in map(scan.box, range(len(scan.lines))) if box.left > 330][1:]
-    middles = [340 + size * (0.333 * (count < 0) + 0.278) for count in COUNTS]  # of the first digit
-    assert [has_dash(scan.page, *pair) for pair in zip(boxes, middles, strict=True)] == [count < 0 for count in COUNTS]
+@pytest.mark.parametrize("font", ["Helvetica", "Times-Roman", "Courier"])
+def test_the_ink_shows_most_minuses_and_takes_no_digit_for_one(font):
+    file, size, random = io.BytesIO(), 8, Random(0)
+    canvas = Canvas(file, pagesize=(595, 842))
+    canvas.setFont(font, size)
+    figures = [(f"{sign}{digit},136", 60.3 * digit, y) for sign, y in (("", 100), ("-", 130)) for digit in range(1, 10)]
+    for text, left, base in figures:
+        canvas.drawString(left, 842 - base, text)
+    canvas.save()
+    with open_document(scanned_copy(file.getvalue())) as document:
+        page = straighten(document.raster(1))
+    found = []
+    for text, left, base in figures * 10:
+        signed, (top, bottom, aside) = text[0] == "-", (random.uniform(-0.5, 0.5) for _ in range(3))
+        middle = left + signed * stringWidth("-", font, size) + stringWidth("4", font, size) / 2 + aside
+        found += [text] * has_dash(page, Box(left, base - 7 + top, left + 30, base + 1.6 + bottom), middle)
+    assert all(text[0] == "-" for text in found)
+    assert len(found) > 60  # of 90. The recogniser reads nearly all of them anyway

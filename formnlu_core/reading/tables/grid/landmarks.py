@@ -11,6 +11,7 @@ from formnlu_core.domain.forms import ALL_FORMS, FORMS, HOLDER_HEADINGS, Form, S
 from formnlu_core.domain.records import Regime
 from formnlu_core.domain.wording import squash
 from formnlu_core.normalise.text import ATTACHMENT
+from formnlu_core.reading.layout.boilerplate import AGREEMENT, DIRECTIONS
 from formnlu_core.reading.tables.grid.lines import Line, PageLines
 
 
@@ -33,11 +34,9 @@ _NUMBERED = re.compile(r"(?:(?:section|item|part) )?\(?(?P<item>\d{1,2}) ?[-.,):
 _LABEL = r"""[ "'(]*(?:no\.? ?)?(?P<label>[A-Z]|\d{1,2}|[IVX]{2,4})(?![\w,/]|\.\d)"""
 _ANNEXURE = re.compile(rf"(?P<statement>this (?:\w+ ){{0,8}}?is (?:the )?)?{ATTACHMENT}(?:{_LABEL}|\b)", re.I)
 _MENTION = re.compile(rf"{ATTACHMENT}{_LABEL}", re.I)
+_SIGNATURE = r"(?:\d\. ?)?signature\b|print ?name|sign ?here|signed\b(?! by)"
 _MARKS = re.compile(
-    r"(?P<AGREEMENT>(?:\w{1,2}[.)] )?(?:type of agreement|parties to (?:the )?agreement|holder of voting r))"
-    r"|(?P<DIRECTIONS>(?-i:DIRECTIONS|Directions|GUIDE)$)"
-    r"|(?P<SIGNATURE>(?:\d\. ?)?signature\b|print ?name|sign ?here|signed\b(?! by))",
-    re.I,
+    rf"(?P<AGREEMENT>{AGREEMENT.pattern})|(?P<DIRECTIONS>(?-i:{DIRECTIONS.pattern}))|(?P<SIGNATURE>{_SIGNATURE})", re.I
 )
 _FURNITURE = re.compile(r"\bpage \d+|^\W*\d{1,4}(?: ?(?:of|/) ?\d{1,4})?\W*$|\b15 july 2001", re.I)
 _PLACES = {id(form): place for place, form in enumerate(ALL_FORMS)}  # a form is slow to hash
