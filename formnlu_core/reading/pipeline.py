@@ -22,9 +22,10 @@ from formnlu_core.reading.scheduling import Scheduler, enter, together, using
 from formnlu_core.reading.sheets import place_on_sheets, split_if_two_up, upright_sheet
 from formnlu_core.reading.values.form_reading import FormReading, read_form
 from formnlu_core.reading.values.measures import read_summary_measures, with_measures
+from formnlu_core.reading.values.new_header import prove_header
+from formnlu_core.reading.values.new_witnesses import check_interests
 from formnlu_core.reading.values.notice import notice_of
 from formnlu_core.reading.values.text_layer import text_layer_lies
-from formnlu_core.reading.values.ticks import read_reason
 
 _FEWEST_VALUES = 3  # that make a doubtful page a notice
 _SUMMARY_PAGES = 3  # after a new notice's first, within which a summary looks for its item 6
@@ -169,8 +170,7 @@ class _Notices:
             if self.pages.options.summary_only:
                 enter(Stage.NORMALISE)
             notice = notice_of(start, form)
-            if start.regime is Regime.NEW_NOTICE:
-                read_reason(notice, form.pointing.entities, self.pages)
+            prove_header(notice, form, self.pages)
             if self.pages.options.summary_only:
                 notice.unread_sections = start.form.row_tables
                 last = min(start.page + _SUMMARY_PAGES, self.pages.count)
@@ -182,6 +182,7 @@ class _Notices:
                 from formnlu_core.reading.tables.reading import read_rows  # a summary starts sooner without it
 
                 read_rows(notice, with_measures(notice, self._pages_of(start)))
+                check_interests(notice)
             yield notice
 
 

@@ -8,9 +8,10 @@ from formnlu_core.domain.rows import Interest
 from formnlu_core.samples import facts
 
 _COMMENCEMENT = dt.date(2026, 12, 4)
-_BASES = {
+_BASES: dict[object, tuple[str, ...]] = {
+    MeasureKind.PHYSICAL_DERIVATIVE: ("671AA", "671AB", "671AC, 671AD"),
+    MeasureKind.NONPHYSICAL_DERIVATIVE: ("671AF", "671AG, 671AH"),
     5: ("608(1)(a)", "608(1)(b)", "608(1)(c)", "608(1)(b), 608(1)(c)", "608(3)(b)", "608(8)"),
-    7: ("671AA", "671AB", "671AF", "671AG, 671AH"),
     8: ("671AS", "671AT", "671AV"),
 }
 
@@ -55,19 +56,23 @@ def _invent_positions(rng: random.Random, notice: Notice) -> None:
 
 def _invent_interests(rng: random.Random, notice: Notice) -> list[Interest]:
     votes = {row.measure: row.present_votes or 0 for row in notice.measures}
-    deemed = votes[MeasureKind.HOLDING] - (notice.present_votes or 0)
-    numbers = {5: notice.present_votes, 7: deemed, 8: votes.get(MeasureKind.OFFSETTING_SHORT)}
+    deemed = (MeasureKind.PHYSICAL_DERIVATIVE, MeasureKind.NONPHYSICAL_DERIVATIVE)
+    parcels = [
+        (5, _BASES[5], notice.present_votes),
+        *((7, _BASES[kind], votes.get(kind)) for kind in deemed),
+        (8, _BASES[8], votes.get(MeasureKind.OFFSETTING_SHORT)),
+    ]
     return [
         Interest(
             section=item,
             holder=notice.holder_name,
             registered_holder=f"{facts.invent_word(rng)} Nominees Pty Ltd" if item == 5 else None,
             person_entitled=notice.holder_name if item == 5 else None,
-            nature=rng.choice(_BASES[item]),
+            nature=rng.choice(bases),
             security_class="Ordinary",
             number=number,
         )
-        for item, number in numbers.items()
+        for item, bases, number in parcels
         if number
     ]
 

@@ -209,7 +209,7 @@ def test_a_total_whose_words_follow_it_is_no_second_value():
 def test_one_event_under_both_laws_is_one_notice():
     australian = facts(Regime.TRANSITIONAL)
     twin, other = (
-        replace(facts(Regime.NEW_ZEALAND), event_date=day)
+        replace(facts(Regime.NEW_ZEALAND), event_date=day, signature_date=day)
         for day in (australian.event_date, australian.previous_notice_date)
     )
     assert [found.regime for found in read(joined(printed(twin), printed(australian))).notices] == [Regime.TRANSITIONAL]

@@ -25,16 +25,21 @@ PERCENTAGES = (
         "A",
         MeasureKind.HOLDING,
         ("Holding percentage", "Total holding percentage", "Holding", "Relevant and deemed economic interests"),
-        r"holdingpercentage|(?:total|aggregate|overall|combined)holding|^holding$|relevant(?:interests?)?(?:and|plus)deemed",
+        r"holdingpercentage|(?:total|aggregate|overall|combined)(?:holding|longposition|percentage$)|^holding$"
+        r"|(?:relevant(?:interests?)?|votingpower|holding)(?:and|plus|including)deemed",
     ),
     Percentage(
-        "B", None, ("Voting power", "Voting power percentage", "Voting power (relevant interests)"), "votingpower"
+        "B",
+        None,
+        ("Voting power", "Voting power percentage", "Voting power (relevant interests)"),
+        "voting(?:power|interest)|^(?:votesinwhicha)?relevantinterests?(?:only|percentage|isheld)$",
     ),
     Percentage(
         "C",
         MeasureKind.DERIVATIVE,
         ("Derivative-based holding percentage", "Derivative-based percentage", "Total derivative-based interests"),
-        r"derivativebased(?!percentages)|(?:total|aggregate|all)derivative|derivatives?(?:holding|percentage|total|interest|exposure)",
+        r"derivativebased(?!percentages)|(?:total|aggregate|all)derivative"
+        r"|derivatives?(?:holding|percentage|total|interest|exposure)|allinterests[a-z]{2,7}derivative",
     ),
     Percentage(
         "D",
@@ -44,7 +49,8 @@ PERCENTAGES = (
             "Relatable derivative percentage",
             "Relevant interests arising through derivatives",
         ),
-        r"relatable|relevantinterests?(?:that|which)?(?:aris[a-z]{1,3}|held)?(?:through|under|from|via|in)derivative",
+        r"relatable|relevantinterests?(?:that|which)?(?:aris[a-z]{1,3}|held)?(?:through|under|from|via|in)?derivative"
+        r"|(?:derivative|physical)(?:(?!deemed|not).)*relevantinterest|(?:counted|already|included)invotingpower",
     ),
     Percentage(
         "E",
@@ -54,7 +60,7 @@ PERCENTAGES = (
             "Physically settleable derivatives",
             "Deemed economic interests (physical)",
         ),
-        r"physical|canbesettledin",
+        r"physical(?:lyorincash)?|(?:can|may)besettledin(?:securities|shares)|deliver|671a[a-d]",
     ),
     Percentage(
         "F",
@@ -65,17 +71,19 @@ PERCENTAGES = (
             "Deemed economic interests (non-physical)",
             "Cash-settled derivatives",
         ),
-        r"no[nt]physical|cashsettle|settledincash|cannotbe(?:physically)?settled",
+        r"(?:non|not(?:be|capableof|ableto[a-z]*?)?|otherthan|incapableof)(?:settle[a-z]*?)?(?:physical|deliver)"
+        r"|(?<!or)cash(?:settle|only)|settled(?:only)?incash|cannotbesettled|deemed.*otherderivative|671a[f-i]",
     ),
     Percentage(
         "G",
         MeasureKind.OFFSETTING_SHORT,
         ("Offsetting short position percentage", "Offsetting short positions", "Short positions"),
-        r"of+setting|shortposition",
+        r"of+setting|short(?:position|derivative|exposure|s$)",
     ),
 )
+VOTING_POWER = "B"
 # A longer name holds a shorter one's words, so cues are tried in this order.
-CUE_ORDER = "GFEDCAB"
+CUE_ORDER = "GFDECAB"
 TOTAL_VOTES = (
     "Total votes",
     "Total number of votes attached to all voting securities",
@@ -84,7 +92,7 @@ TOTAL_VOTES = (
     "Total voting shares on issue",
 )
 
-COMPANY_ITEM, HOLDER_ITEM, REASON_ITEM = 1, 2, 3
+COMPANY_ITEM, HOLDER_ITEM, REASON_ITEM, HOLDING_ITEM = 1, 2, 3, 4
 COMPANY_HEADINGS = (
     "Details of Chapter 6C body",
     "Chapter 6C body",
@@ -128,11 +136,11 @@ REASONS: dict[str, tuple[str, Wordings]] = {
 }
 DERIVATIVES = Section("measures", ("Previous and present derivative-based percentages",), "", (), item=6)
 _HOLDING_HEADING = "Previous and present holding percentage in the Chapter 6C body"
-KNOWN_HEADINGS = {REASON_ITEM: REASON_HEADING, 4: _HOLDING_HEADING, 6: DERIVATIVES.headings[0]}
+KNOWN_HEADINGS = {REASON_ITEM: REASON_HEADING, HOLDING_ITEM: _HOLDING_HEADING, 6: DERIVATIVES.headings[0]}
 # What an item's heading is likely to hold, in lower case without spaces.
 ITEM_CUES = {
     1: "",
-    2: "disclos|holder|person|from|who|group|giv|notif|filer|you",
+    2: "disclos|holder|person|from|who|group|giv|notif|filer|you|send|report|part",
     3: "reason|why|type|event",
     4: "previous|holding|percentage|votingpower",
     5: "relevantinterest",
@@ -221,7 +229,7 @@ NEW_NOTICE = Form(
             FormColumn("present_votes", _VOTES),
             FormColumn("present_pct", _PCT),
         ),
-        item=4,
+        item=HOLDING_ITEM,
     ),
     (
         Section(

@@ -16,6 +16,7 @@ from formnlu_core.domain.forms.new_notice import COMPANY_ITEM, HOLDER_ITEM
 from formnlu_core.domain.geometry import Floats
 from formnlu_core.domain.vocabulary import LEGAL_FORMS
 from formnlu_core.normalise.dates import parse_date
+from formnlu_core.reading.kie.date_prompts import OtherDate, date_asked
 from formnlu_core.reading.kie.topics import Topic, names_class, topics_of
 from formnlu_core.reading.layout.entities import Entities
 from formnlu_core.reading.layout.items import items_of
@@ -27,7 +28,10 @@ _WORDS = re.compile(r"[A-Za-z]{2}")
 _FROM_DIGIT = re.compile(r"\d(?!\)|C\b).*")
 _SEVERAL_DATES = re.compile(r"(?:(?:19|20)\d\d|\d[/.-]\w+[/.-]\d\d)\b.*(?:date|notice|disclosure|:)", re.I)
 _ID = re.compile(r"\d{3} ?\d{3} ?\d{3}")
-_OTHER_PARTY = re.compile(r"contact|member|behalf|address|associate|agent|summary for|group\W*$", re.I)
+OTHER_PARTY = re.compile(
+    r"contact|member|behalf|address|associate|agent|summary for|group\W*$|parent|lodge|former|responsible|attention",
+    re.I,
+)
 _GROUP = re.compile(r"(?!.*\b(?:limited|ltd|pty|annexure)\b).*(?:\bgroup|\bmember|behalf|\bassociate)", re.I)
 _LEGAL_FORM = re.compile(rf"\b(?:{'|'.join(LEGAL_FORMS)})\W*(?:A[A-Z]{{2,3}}\W*)?$", re.I)
 _PROMPT_WORDS = re.compile(r"\b(?:name|acn|abn|arsn|discloser|entity|identifier)\b|:$", re.I)
@@ -76,9 +80,19 @@ class Surroundings:
             lines.append(int(below[0]))
         return " ".join(map(self.entities.text, lines))
 
+    def is_led(self, place: int) -> bool:
+        """Whether it has words on its left."""
+        return bool(np.isfinite(self._left[place].min()))
+
+    def level_with(self, place: int) -> list[int]:
+        """The entities of its line, itself included."""
+        _, top, _, bottom = self.entities.boxes.T
+        middle = (top + bottom) / 2
+        return list(np.flatnonzero((middle > top[place]) & (middle < bottom[place])).tolist())
+
     def prompt(self, place: int) -> str:
         """The nearest words on its left, with what runs on into them, or else the nearest above."""
-        if np.isfinite(self._left[place].min()):
+        if self.is_led(place):
             nearest = int(self._left[place].argmin())
             height = self.entities.boxes[nearest, 3] - self.entities.boxes[nearest, 1]
             text = self._whole(nearest)
@@ -88,19 +102,11 @@ class Surroundings:
             return text
         return self._whole(int(self._above[place].argmin())) if np.isfinite(self._above[place].min()) else ""
 
-    def date_topics(self, place: int) -> frozenset[Topic]:
+    def date_prompt(self, place: int) -> str:
         """On a scan, a date and its prompt can be one entity."""
         own = _FROM_DIGIT.sub("", self.entities.text(place))
         prompt = (own if topics_of(own) else self.prompt(place)).strip(" :")
-        prompt = prompt.rpartition(":")[2]  # an earlier prompt on its line may have been left blank
-        return frozenset({Topic.LODGEMENT}) if "aware" in prompt else topics_of(prompt)
-
-
-def _date_key(topics: frozenset[Topic]) -> Key | None:
-    if Topic.PREVIOUS in topics:
-        return Key.PREVIOUS_GIVEN_DATE if Topic.GIVEN in topics else Key.PREVIOUS_NOTICE_DATE
-    is_bare = Topic.DATE in topics and not topics & {Topic.LODGEMENT, Topic.GIVEN}
-    return Key.EVENT_DATE if Topic.EVENT in topics or is_bare else None
+        return prompt.rpartition(":")[2]  # an earlier prompt on its line may have been left blank
 
 
 def _weigh(picks: Floats, fits: Callable[[int], bool | None], expected: list[int]) -> None:
@@ -133,7 +139,13 @@ def _weigh_dates(picks: Floats, around: Surroundings, form: Form) -> None:
         return
     # A scan's line can have several prompts and their dates, which no pick could part.
     crowded = [n for n, text in enumerate(around.entities.texts) if text and _SEVERAL_DATES.search(text)]
-    keys = {place: _date_key(around.date_topics(place)) for place in dates}
+    is_prompted = any(date_asked(around.date_prompt(place)) is Key.EVENT_DATE for place in dates)
+
+    def key_of(place: int) -> Key | OtherDate:
+        asked = date_asked(around.date_prompt(place))
+        return Key.EVENT_DATE if asked is OtherDate.BARE and not is_prompted else asked
+
+    keys = {place: key_of(place) for place in dates}
     for key in set(DATE_KEYS) & set(form.keys):
         expected = [place for place in dates if keys[place] is key]
         agreed = len({parse_date(around.entities.text(place)) for place in expected}) < 2
@@ -141,7 +153,7 @@ def _weigh_dates(picks: Floats, around: Surroundings, form: Form) -> None:
         def fits(place: int, key: Key = key, agreed: bool = agreed) -> bool | None:
             if not any(map(str.isdigit, around.entities.text(place))):
                 return None  # a blank, or a placeholder
-            return agreed and place not in crowded and _date_key(around.date_topics(place)) is key
+            return agreed and place not in crowded and key_of(place) is key
 
         if expected:  # OCR makes digits of a tick box, which are no rival to a whole date
             picks[KEYS.index(key), 1 + np.setdiff1d(np.arange(len(around.entities)), dates)] /= _BORNE_OUT
@@ -158,7 +170,7 @@ def _weigh_party(picks: Floats, around: Surroundings, name_key: Key, id_key: Key
         return around.items[place] == item if numbered else topic in topics_of(f"{around.prompt(place)} {text(place)}")
 
     def is_other(prompt: str) -> bool:
-        return bool(_OTHER_PARTY.search(prompt)) and not re.search(r"\band\b|^\W*(?:item )?\d", prompt, re.I)
+        return bool(OTHER_PARTY.search(prompt)) and not re.search(r"\band\b|^\W*(?:item )?\d", prompt, re.I)
 
     def names(place: int) -> bool | None:
         prompt = around.prompt(place)

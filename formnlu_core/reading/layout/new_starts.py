@@ -19,7 +19,7 @@ _LIKENESS = 86  # out of 100
 _TITLE_WITHIN = 600  # letters
 _TITLE = squash(NEW_NOTICE.titles[0])
 _HEADINGS = {item: squash(heading)[:36] for item, heading in KNOWN_HEADINGS.items()}
-_ITEM = r"(?<![\w.,/(])(?:[il]tem ?)?{}\b[^\w,/%]{{1,4}}(?:{})"
+_ITEM = r"(?<![\w.,/(])(?:[il]tem ?|q)?{}(?:\.0)?\b[^\w,/%]{{1,4}}(?:{})"
 _FIRST_ITEM = re.compile(_ITEM.format(1, r"to\b|(?:[a-z]+ ){0,6}(?:6c|body|entity|company|issuer|listed|scheme)"), re.I)
 _SECOND_ITEM = re.compile(_ITEM.format(2, r"(?:[a-z]+ ){0,4}(?:disclos|\w*holder|person)"), re.I)
 _DISCLOSURE_MARKS = (
@@ -48,6 +48,8 @@ def new_notice_start(text: str, squashed: str, is_first: bool, is_letter: bool) 
     titled = _has(_TITLE, squashed[:_TITLE_WITHIN]) or (_TITLE in squashed and "671bb" in squashed)
     items = [item for item, heading in _HEADINGS.items() if _has(heading, squashed)]
     has_reason, opens = REASON_ITEM in items, bool(_FIRST_ITEM.search(text))
+    if is_letter and not opens:
+        return None
     if has_reason and (titled or len(items) > 1):
         return Start(NEW_NOTICE, opens or (titled and is_first), len(items) + opens)
     if titled and opens and not is_letter and (items or ("671bb" in squashed and _SECOND_ITEM.search(text))):

@@ -18,6 +18,7 @@ class Column:
     left: float
     right: float
     label: Label
+    top: float = 0.0
 
     def distance(self, left: float, right: float) -> float:
         """Between the nearer edges. It is negative where they overlap."""
@@ -32,7 +33,11 @@ def _tier(headers: Sequence[Piece], facet: str) -> list[Column]:
             if tier and header.span[0] < tier[-1].right - _TOUCHING and getattr(tier[-1].label, facet) == value:
                 tier[-1].right = max(tier[-1].right, header.span[1])
             else:
-                tier.append(Column(*header.span, Label(**{facet: value})))
+                tier.append(
+                    Column(
+                        *header.span, Label(**{facet: value}, is_tagged=label_of(header.text).is_tagged), header.box.top
+                    )
+                )
     return tier
 
 
@@ -64,7 +69,8 @@ def columns_of(headers: Sequence[Piece]) -> list[Column]:
     columns, *tiers = sorted((_tier(headers, facet) for facet in ("unit", "period", "letter")), key=len, reverse=True)
     for tier in filter(None, tiers):
         spans = _spans(columns)
-        if len(tier) == len(columns) or len(tier) > len(spans) + 1:
+        is_upper = any(header.top < max(column.top for column in columns) - _TOUCHING for header in tier)
+        if len(tier) == len(columns) or len(tier) > len(spans) + is_upper:
             spans = [[column] for column in columns]
         for place, header in enumerate(tier):
             nearest = min(spans, key=lambda span: header.distance(span[0].left, span[-1].right))
@@ -90,8 +96,9 @@ def columns_for(figures: Sequence[Piece], columns: Sequence[Column]) -> list[Lab
         )
 
     cells = list(dict.fromkeys(figure.span for figure in figures))
-    # Figures in tight columns can look like one cell, but only columns that name their units would part them.
-    for places in ([cells.index(figure.span) for figure in figures], list(range(len(figures))) * (not both)):
+    # Figures in tight columns can look like one cell, unless it holds votes and their percentage.
+    are_apart = not both or len({figure.unit for figure in figures}) < 2 < len(figures)
+    for places in ([cells.index(figure.span) for figure in figures], list(range(len(figures))) * are_apart):
         if places and places[-1] + 1 == len(columns) and all(map(fits, figures, (columns[n] for n in places))):
             return [columns[place].label for place in places]
     votes = [column.label for column in columns if column.label.unit is Unit.VOTES]

@@ -1,7 +1,7 @@
 """What a label or a column's header says of the figures under it: which percentage, which period, and which unit."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import lru_cache
 
@@ -15,11 +15,23 @@ UNCLEAR = "?"  # in place of a letter, where a label names two percentages
 _CUES = {one.letter: re.compile(one.cue) for one in PERCENTAGES}
 _PARTS = "DEFG"  # whose names are particular enough to contradict a letter
 _FORMULA = re.compile(
-    r"=[^)]*|\((?:[^()]*\+|[^()]*\b(?:includ|exclud|sum of|part of))[^()]*\)?|\b[A-G](?: ?\+ ?[A-G])+\b"
+    r"=(?! ?[A-G]$)[^)]*|\((?:[^()]*\+|[^()]*\b(?:includ|exclud|sum of|part of))[^()]*\)?|\b[A-G](?: ?\+ ?[A-G])+\b"
 )
 _OTHER_LETTER = re.compile(rf"(?i:{ATTACHMENT}|class|part|table|series|note|in|of|and) [\"'(]?[A-G]\b")
-_TAG = re.compile(r"[(\[]([A-G])[)\]]|^\W*([A-G])(?![a-z/])\b|(?<![A-Za-z/])([A-G])[\W\d]*$")
-_LEADS = re.compile(r"\b(?:(from|was)|(to)|(by))\W*$")
+_LISTED = re.compile(r"^\(?[a-g][).] ")
+_TAG = re.compile(r"[(\[]([A-G])[)\]]|^\W*(?:Row |Item |Line )?([A-G])(?![a-z/])\b|(?<![A-Za-z/])([A-G])[\W\d]*$")
+# What a name says that the figure leaves out, and the name of a figure that has G taken off.
+_QUALIFIER = re.compile(r"\b(?:before|excluding|ignoring|gross of|not including) (?:any )?(?:offsetting|short)[a-z ]*")
+_NET = re.compile(r"\bnet (?!change|move)|(?:after|less) (?:deducting )?(?:offsetting|short)", re.I)
+_MOVEMENT = re.compile(
+    r"^\W*(?:net )?(?:movement|change|difference)"
+    r"|\b(?:since|less|minus|over|vs|versus|down on) (?:the )?(?:prev|prior|last)"
+    r"|^\W*(?:increase|decrease|variance) (?:from|on)\b|^(?:net|diff|var|delta|\u0394)\W*(?:votes|%)?\W*$",
+    re.I,
+)
+_SHARE_OF = re.compile(r"(?:per ?cent(?:age)?|(?<!\d)%) of\b", re.I)  # whatever it goes on to name
+_BEFORE = re.compile(r"(?:before|prior to) (?:this|the (?:present|current))|\bpre\b|^(?:from|was)\W*$", re.I)
+_AFTER = re.compile(r"\b(?:post|latest|updated|resulting|revised|today)\b|^to$", re.I)
 
 
 class Period(StrEnum):
@@ -28,11 +40,7 @@ class Period(StrEnum):
     MOVEMENT = "movement"
 
 
-_PERIODS: dict[Topic | None, Period] = {
-    Topic.PREVIOUS: Period.PREVIOUS,
-    Topic.PRESENT: Period.PRESENT,
-    Topic.MOVEMENT: Period.MOVEMENT,
-}
+_PERIODS = {Topic.PREVIOUS: Period.PREVIOUS, Topic.PRESENT: Period.PRESENT}
 _UNITS: dict[Topic | None, Unit] = {Topic.VOTES: Unit.VOTES, Topic.PERCENTAGE: Unit.PCT}
 
 
@@ -41,51 +49,58 @@ class Label:
     letter: str | None = None
     period: Period | None = None
     unit: Unit | None = None
+    is_tagged: bool = field(default=False, compare=False)  # the letter is printed, and not just told from a name
 
     def __bool__(self) -> bool:
         return bool(self.letter or self.period or self.unit)
 
     def __or__(self, other: "Label") -> "Label":
         """What this says, and the other where this is silent."""
-        return Label(self.letter or other.letter, self.period or other.period, self.unit or other.unit)
+        lettered = self if self.letter else other
+        return Label(lettered.letter, self.period or other.period, self.unit or other.unit, lettered.is_tagged)
 
 
 def _tags(text: str) -> set[str]:
     return {"".join(groups) for groups in _TAG.findall(_OTHER_LETTER.sub(" ", text).strip())}
 
 
-def _letter(text: str) -> str | None:
+def _letter(text: str, tags: set[str]) -> str | None:
     """Its own letter if it has one and its name does not gainsay it, and else the letter of its name."""
-    text = _FORMULA.sub(" ", text)
-    tags, letters, named = _tags(text), squash(text), []
+    letters, named = squash(_LISTED.sub("", text)), []
     for letter in CUE_ORDER:
         letters, count = _CUES[letter].subn("|", letters)
         named += [letter] * bool(count)
     parts = {letter for letter in named if letter in _PARTS}
     if len(tags) == 1:
-        tag = tags.pop()
-        return tag if tag in named or not (parts or (named and tag not in _PARTS and tag != "C")) else UNCLEAR
+        [tag] = tags
+        return tag if tag in named or not (parts or (named and tag in "ABG")) else UNCLEAR
+    if not tags and _NET.search(text):
+        return None
     return UNCLEAR if tags or len(parts) > 1 else next(iter(named), None)
+
+
+def _period(text: str) -> Period | None:
+    if _MOVEMENT.search(text):  # "Change since the previous notice"
+        return Period.MOVEMENT
+    if _BEFORE.search(text):
+        return Period.PREVIOUS
+    if (topic := last_topic(text, (Topic.PREVIOUS, Topic.PRESENT))) is not None:  # "Before the change"
+        return _PERIODS[topic]
+    return Period.PRESENT if _AFTER.search(text) else Period.MOVEMENT if Topic.MOVEMENT in topics_of(text) else None
 
 
 @lru_cache(maxsize=2048)
 def label_of(text: str) -> Label:
-    letter, topics = _letter(text), topics_of(text)
-    period = _PERIODS.get(last_topic(text, (Topic.PREVIOUS, Topic.PRESENT, Topic.MOVEMENT)))
-    if Topic.MOVEMENT in topics and re.match(r"\W*(?:net )?(?:movement|change|difference)", text, re.I):
-        period = Period.MOVEMENT  # "Change since the previous notice"
-    elif period is Period.MOVEMENT:
-        period = _PERIODS.get(last_topic(text, (Topic.PREVIOUS, Topic.PRESENT)), period)  # "Before the change"
-    if Topic.TOTAL in topics and not (letter and _tags(text)):
+    text = _QUALIFIER.sub("", text)
+    name = _FORMULA.sub(" ", text)
+    tags = _tags(name)
+    letter, period = _letter(name, tags), _period(text)
+    if _SHARE_OF.search(text):
+        unit: Unit | None = Unit.PCT
+    elif Topic.TOTAL in topics_of(text) and not tags:
         return Label(None, period, Unit.TOTAL)
-    unit = _UNITS.get(last_topic(text, (Topic.VOTES, Topic.PERCENTAGE)))
+    else:
+        unit = _UNITS.get(last_topic(text, (Topic.VOTES, Topic.PERCENTAGE)))
     # A percentage's name says "percentage" even where it stands over votes.
-    return Label(letter, period, None if letter and not period and "%" not in text and unit is Unit.PCT else unit)
-
-
-def lead_of(text: str) -> Label:
-    """Of the words that run on into a figure, as in "rose from 2% to 3%"."""
-    lead = _LEADS.search(text)
-    return (
-        replace(label_of(text), period=list(Period)[lead.lastindex - 1]) if lead and lead.lastindex else label_of(text)
-    )
+    is_name = letter and not period and "%" not in text and unit is Unit.PCT
+    return Label(letter, period, None if is_name else unit, bool(tags))

@@ -23,6 +23,7 @@ _RUN_TOGETHER = re.compile(f"{_COUNT}/?{_PCT}|{_PCT}/?{_COUNT}|([A-Za-z%]*:)(?:{
 _NIL = re.compile(r"\(?(?:nil|zero|none)[).,;]*", re.I)
 _BLANK = re.compile(r"-+|n/?a|not applicable|unknown", re.I)
 _GARBLED = re.compile(r"(?=(?:\D{0,2}\d){3})(?=.*[,.%]).{4,16}|[Oo]|[Oo0][.,][Oo0]+%?")
+_THRESHOLD = re.compile(r"(?:than|least|below|above|under|over) [15]%|\b[15]% (?:or |threshold)")
 _NO_FIGURE = re.compile(r"\$|\d[/.-]\w+[/.-]\d\d|^\d{3}[A-Z(]")  # money, a date, or a section of the Act
 
 
@@ -108,7 +109,7 @@ def _pieces(phrases: list[list[Piece]], spans: list[tuple[float, float]], scanne
     pieces: list[Piece] = []
     for words, span in zip(map(_mended, phrases), spans, strict=True):
         is_ruled = span != (words[0].box.left, words[-1].box.right)
-        for word in words:
+        for place, word in enumerate(words):
             text, alone = word.text, len(words) == 1
             follows = bool(pieces) and pieces[-1].is_figure
             word.is_blank = bool(_BLANK.fullmatch(text)) and (alone or text.strip("-") != "")
@@ -116,6 +117,8 @@ def _pieces(phrases: list[list[Piece]], spans: list[tuple[float, float]], scanne
                 word.is_figure = bool(_SURELY_FIGURE.search(text)) or (alone and (follows or len(word.digits) > 2))
             elif scanned and _GARBLED.fullmatch(text) and not _NO_FIGURE.search(text) and (alone or len(text) > 1):
                 word.is_figure, word.confidence = True, 0.0
+            if text[:2] in ("1%", "5%") and _THRESHOLD.search(_joined(words[max(place - 1, 0) : place + 2]).text + " "):
+                word.is_figure = False  # the law's, in the template's guidance
             word.is_figure |= word.is_blank or bool(_NIL.fullmatch(text))
         for is_figure, run in groupby(words, lambda word: word.is_figure):
             pieces += [

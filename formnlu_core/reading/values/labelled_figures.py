@@ -7,20 +7,24 @@ that run on into it, its row's label, its column's headers, and then the caption
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
 from math import inf
 
 from formnlu_core.normalise.dates import parse_date
 from formnlu_core.reading.documents.page import Page
 from formnlu_core.reading.kie.topics import Topic, names_class, topics_of
+from formnlu_core.reading.values.arithmetic import Slot
 from formnlu_core.reading.values.figure_columns import Column, columns_for, columns_of
-from formnlu_core.reading.values.figure_labels import UNCLEAR, Label, Period, label_of, lead_of
+from formnlu_core.reading.values.figure_labels import UNCLEAR, Label, Period, label_of
 from formnlu_core.reading.values.figure_lines import Line, Piece, Unit
+from formnlu_core.reading.values.figure_prose import own_labels, split_prose, totals_in
 from formnlu_core.reading.values.figure_rows import rows_of
 
+LABELS_FOLLOW = "the labels may follow their figures"
 _PROSE = {".": 6, ":": 14}  # the words that make a line with this ending a sentence, and no label
 _INDENT = 15  # points, within which a text starts where the row's label does
-_ON_ISSUE = re.compile(r"(?:[a-z]+ ){0,4}?(?:votes|shares|securities|units) ?(?:[oi]n ?issue|outstanding)")
+_AT_DATE = re.compile(r"\b(?:at|on) (?:the )?date\b", re.I)  # "Position at the date of this notice" is no date's prompt
+_SCALED = re.compile(r"'000|\(000|thousands|millions", re.I)
+_NUMBERLIKE = re.compile(r"(?<![\d./$])\d+\.\d+ ?(?:%|per ?cent|m\b)|\d,\d{3},\d|\d{3} (?:votes|shares)")
 _LONE_LETTER = re.compile(r"\W*([A-G])\W*")
 
 
@@ -33,6 +37,12 @@ class Figure:
     page: int
     doubt: str | None = None
     unit_assumed: bool = False  # a nil that stands for votes and a percentage alike
+    period_assumed: bool = False  # no label gives one
+    is_tagged: bool = False  # its letter is printed
+
+    @property
+    def slot(self) -> Slot:
+        return self.letter, self.period, self.unit
 
     @property
     def value(self) -> float | None:
@@ -68,30 +78,49 @@ class FigureFinder:
     only_letter: str | None = None  # on a form that reports just one percentage
     figures: list[Figure] = field(default_factory=list)
     letters_seen: set[str] = field(default_factory=set)  # even with no figures
-    has_strays: bool = False  # percentages in a table's rows whose labels say nothing known
+    strays: list[Piece] = field(default_factory=list)  # that look like figures, and that no label accounts for
     _columns: list[Column] = field(default_factory=list)
     _headers: Line = field(default_factory=list)  # the text since the last row of figures
-    _letters_here: set[str | None] = field(default_factory=set)  # of the rows of the present table
     _caption: Label = field(default_factory=Label)
+    _opening: Label | None = None  # of the first percentage since the reset
+    _doubt: str | None = None  # of all figures until the next
 
     def reset(self) -> None:
-        self._columns, self._headers, self._caption, self._letters_here = [], [], Label(), set()
+        self._columns, self._headers, self._caption, self._opening, self._doubt = [], [], Label(), None, None
 
     def add(self, lines: Sequence[Line], page: Page) -> None:
-        for line, labels in rows_of(lines, page):
-            if figures := [piece for piece in line if piece.is_figure]:
-                if (
-                    len(line) == 1
-                    and not labels
-                    and self._headers[-1:]
-                    and label_of(self._headers[-1].text).unit is Unit.TOTAL
-                ):
-                    labels = [self._headers.pop()]  # its label stands above it
-                self._take_headers(figures, labels)
-                if not _is_transaction(line):
-                    self._add_row(line, labels, page.number)
+        for is_prose, run in split_prose(lines):
+            for line in run:
+                self._note_oddities(line)
+            if is_prose:
+                self._headers = []
+                for sentence in run:
+                    self._add_row(sentence, [piece for piece in sentence[:1] if not piece.is_figure], [], page.number)
             else:
+                self._add_table(run, page)
+
+    def _note_oddities(self, line: Line) -> None:
+        for piece in line:
+            if not piece.is_figure and _NUMBERLIKE.search(piece.text):
+                self.strays.append(piece)
+            if _SCALED.search(piece.text):
+                self._doubt = "it may be in thousands or millions"
+
+    def _add_table(self, lines: Sequence[Line], page: Page) -> None:
+        for line, labels in rows_of(lines, page):
+            if not (figures := [piece for piece in line if piece.is_figure]):
                 self._add_text(line)
+                continue
+            if len(line) == 1 and not labels and self._headers and label_of(self._headers[-1].text).unit is Unit.TOTAL:
+                labels = [self._headers.pop()]  # its label stands above it
+            self._take_headers(figures, labels)
+            if _is_transaction(line):
+                self.strays += [piece for piece in figures if "%" in piece.text]
+                continue
+            named = [piece for piece in line if not piece.is_figure and label_of(piece.text).letter]
+            if not labels and len(named) == 1 and all(named[0].span != piece.span for piece in figures):
+                labels, line = named, [piece for piece in line if piece not in named]  # in a later column
+            self._add_row(line, labels, self._columns, page.number)
 
     def _add_text(self, line: Line) -> None:
         text = " ".join(piece.text for piece in line)
@@ -100,11 +129,14 @@ class FigureFinder:
             return
         if self._columns and not self._headers and not text.strip("% "):
             return  # signs that have wrapped from the row above
-        whole = Label() if Topic.DATE in topics_of(text) else label_of(text)
+        asks = [topics_of(_AT_DATE.sub("", piece.text)) & {Topic.DATE, Topic.GIVEN} for piece in line]
+        if all(asks):
+            return  # prompts for the dates
+        whole = Label() if any(asks) else label_of(text)
         is_name = len(line) < 3 and whole.letter not in (None, UNCLEAR) and not whole.period
         if is_name or sum(bool(label_of(piece.text)) for piece in line) < 2:
             self.letters_seen.update(whole.letter or "")
-            self._caption = Label(whole.letter, whole.period) | self._caption
+            self._caption = replace(whole, unit=None) | self._caption
         self._headers += line
 
     def _take_headers(self, figures: Line, labels: Line) -> None:
@@ -114,48 +146,58 @@ class FigureFinder:
         columns = columns_of([one for one in self._headers if one.centre > edge and one.box.left > start + _INDENT])
         has_periods = any(column.label.period for column in columns)
         if has_periods or len(columns) >= min(max(len(self._columns), 1), 2):  # one stray word replaces no table's
-            self._columns, self._letters_here = columns, set()
+            self._columns = columns
         if has_periods:
             self._caption = replace(self._caption, period=None)
         self._headers = []
 
-    def _add_row(self, line: Line, labels: Line, page: int) -> None:
+    def _add_row(self, line: Line, labels: Line, columns: Sequence[Column], page: int) -> None:
         row, text = _label_of_row(labels), " ".join(label.text for label in labels)
         self.letters_seen.update(row.letter or "")
         # A row that has a name of its own is not the one above, whatever else it is.
         is_named = text[:1].isupper() and (not row or text.count(" ") > 4) and not names_class(text)
         if row.letter or (is_named and row.unit is not Unit.TOTAL):
-            self._caption = replace(self._caption, letter=row.letter)
-        figures = list(self._figures(line, row, page))
+            self._caption = replace(self._caption, letter=row.letter, is_tagged=row.is_tagged)
+        figures = list(self._figures(line, row, columns, page))
         self.figures += figures
-        if any(piece.unit is Unit.PCT for piece in line):
-            self._letters_here.add(figures[0].letter if figures else None)
-            self.has_strays |= None in self._letters_here and bool(self._letters_here - {None, "B"})
+        self.letters_seen.update(figure.letter for figure in figures if figure.letter)
 
-    def _figures(self, line: Line, row: Label, page: int) -> Iterator[Figure]:
-        figures = [piece for piece in line if piece.is_figure]
+    def _doubt_of(self, piece: Piece, label: Label, aligned: Label) -> str | None:
+        """`aligned` is what its row and its column say. Other labels may as well follow their figures as lead them."""
+        if piece.unit is Unit.PCT and self._opening is None:
+            self._opening = label
+        first = label if self._opening is None else self._opening
+        if (label.letter and not (first.letter or aligned.letter)) or (
+            label.period and not (first.period or aligned.period) and label.period is self._caption.period
+        ):
+            return LABELS_FOLLOW
+        return "it has a sign, as a movement would" if piece.sign else self._doubt
+
+    def _figures(self, line: Line, row: Label, columns: Sequence[Column], page: int) -> Iterator[Figure]:
+        figures, totals = [piece for piece in line if piece.is_figure], totals_in(line)
         is_total_line = row.unit is Unit.TOTAL and len(figures) == 1  # it stands below a table, in no column
-        columns = dict(zip(figures, columns_for(figures, [] if is_total_line else self._columns), strict=True))
-        ends_in_label = not line[-1].is_figure and label_of(line[-1].text).period
-        totals = {piece for piece, after in pairwise(line) if _ON_ISSUE.match(after.text)}
-        lead = Label()
-        for piece in line:
-            if not piece.is_figure:
-                is_row_label = piece.box.left < figures[0].box.left
-                if not (is_row_label and self._columns):
-                    own = lead_of(piece.text)
-                    lead = (Label(period=own.period) if is_row_label else own) | Label(lead.letter, lead.period)
+        owns = own_labels(line[line.index(figures[0]) :] if columns and figures else line, has_row_label=True)
+        only = Label(self.only_letter, is_tagged=True)
+        is_followed = bool(figures) and line[-1].span != figures[-1].span and label_of(line[-1].text).period
+        for piece, column in zip(figures, columns_for(figures, [] if is_total_line else columns), strict=True):
+            if piece in totals:  # a sentence, which stands in no column
+                yield Figure(None, row.period or Period.PRESENT, Unit.TOTAL, piece, page)
                 continue
-            if piece in totals and piece.unit is Unit.VOTES:  # a sentence, which stands in no column
-                yield Figure(None, (lead | row).period or Period.PRESENT, Unit.TOTAL, piece, page, None)
-                continue
-            column = columns[piece]
-            label = Label(self.only_letter) | lead | row | column | self._caption
+            own = owns[piece]
+            label = only | own | row | column | self._caption
             period = label.period or (Period.MOVEMENT if piece.sign else Period.PRESENT)
-            doubt = "it has a sign, as a movement would" if piece.sign else None
-            doubt = "its label may follow it" if ends_in_label else doubt
-            if Unit.TOTAL in (lead.unit, row.unit, column.unit) and piece.unit is not Unit.PCT:
+            doubt = self._doubt_of(piece, label, only | row | column)
+            if is_followed:
+                doubt = "its label may follow it"
+            elif row.period and column.period and row.period is not column.period:
+                doubt = "its row and its column name different periods"
+            if Unit.TOTAL in (own.unit, row.unit, column.unit) and piece.unit is not Unit.PCT:
                 yield Figure(None, period, Unit.TOTAL, piece, page, doubt)
             elif label.letter:
-                units = _units(piece, column.unit or lead.unit or row.unit, figures)
-                yield from (Figure(label.letter, period, unit, piece, page, doubt, len(units) > 1) for unit in units)
+                units = _units(piece, column.unit or own.unit or row.unit, figures)
+                assumed = len(units) > 1, not (label.period or piece.sign)
+                yield from (
+                    Figure(label.letter, period, one, piece, page, doubt, *assumed, label.is_tagged) for one in units
+                )
+            elif not piece.is_blank:
+                self.strays.append(piece)

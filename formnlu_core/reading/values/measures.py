@@ -4,131 +4,86 @@ A figure is published only if the page's labels say which it is and the notice's
 """
 
 import datetime as dt
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import groupby, product
+from itertools import product
 
 from formnlu_core.domain.forms import FIGURE_KEYS, Key
-from formnlu_core.domain.forms.new_notice import DERIVATIVES, PERCENTAGES
+from formnlu_core.domain.forms.new_notice import PERCENTAGES, VOTING_POWER
 from formnlu_core.domain.geometry import Box
 from formnlu_core.domain.holds import hold
 from formnlu_core.domain.records import FieldEvidence, Holding, Measure, Notice, Position, Regime
-from formnlu_core.normalise.dates import parse_date
-from formnlu_core.normalise.text import ATTACHMENT
 from formnlu_core.reading.documents.page import Page
-from formnlu_core.reading.layout.focus import ends_summary
-from formnlu_core.reading.layout.items import item_opened
 from formnlu_core.reading.values.arithmetic import PERIODS, UNITS, Slot, Stated, implies_zero, judge
 from formnlu_core.reading.values.figure_labels import UNCLEAR, Period
-from formnlu_core.reading.values.figure_lines import SURE, Piece, Unit, figure_lines, precision_of
-from formnlu_core.reading.values.labelled_figures import Figure, FigureFinder
-from formnlu_core.reading.values.ticks import check_reason
+from formnlu_core.reading.values.figure_lines import SURE, Unit, precision_of
+from formnlu_core.reading.values.figure_search import Search
+from formnlu_core.reading.values.labelled_figures import LABELS_FOLLOW, Figure
+from formnlu_core.reading.values.new_dates import check_page_for_dates
+from formnlu_core.reading.values.new_witnesses import check_event
+from formnlu_core.reading.values.ticks import is_ticked_alone
 
-_VOTING_POWER = "B"
 _REQUIRED = frozenset("ABC")  # of a new notice
 _PARTS = frozenset("DEFG")
-_HOLDING_ITEM = 4
-_NEAR = 80  # points, within which an annexure's votes have their percentage
-_ANNEXURE = re.compile(rf"(?:this is )?{ATTACHMENT}\b", re.I)
-_SUMMARY = re.compile(r"summary ?(?:of|for)|class ?of", re.I)
-_MADE_ON = re.compile(r"date (?:of )?this disclosure", re.I)
+_LETTERS = _REQUIRED | _PARTS
 _TIMELY = dt.timedelta(14)
-_MAY_HAVE_MEASURES = re.compile(r"derivative|deemed|offsetting|holding percentage", re.I)
+_UNCLEAR_PRINT = "the print is unclear"
 _NOT_FOUND = "no labelled value was found"
 
 
-class _Search:
-    """Goes through a notice's pages, and gives the finder the lines that may hold its figures."""
-
-    def __init__(self, regime: Regime) -> None:
-        self.regime, self.part, self.scanned = regime, 0, False
-        self.finder = FigureFinder(_VOTING_POWER if regime is Regime.NEW_ZEALAND else None)
-        self.made_on: dt.date | None = None  # a New Zealand disclosure, which has no date by its signature
-        self._annexed = False
-
-    def _wants(self, page: Page) -> bool:
-        if self.regime is Regime.NEW_ZEALAND or (self.regime is Regime.NEW_NOTICE and not self.is_over):
-            return not self.is_over
-        lacking = self.regime is Regime.TRANSITIONAL or not self.finder.letters_seen >= set("ABC")
-        return lacking and bool(_MAY_HAVE_MEASURES.search(" ".join(page.words)) or self._runs_on(page))
-
-    def _runs_on(self, page: Page) -> bool:
-        return any(figure.page == page.number - 1 for figure in self.finder.figures[-1:])
-
-    def _place(self, line: list[Piece]) -> tuple[int, bool]:
-        """A number for the part of the notice that the line is in, and whether figures are sought there."""
-        text = " ".join(piece.text for piece in line)
-        if self.regime is Regime.NEW_ZEALAND:
-            self.part = max(self.part, 2 if ends_summary(text) else int(bool(_SUMMARY.match(text))))
-            if not self.part and _MADE_ON.match(text):
-                self.made_on = parse_date(text)
-            return self.part, self.part == 1
-        if _ANNEXURE.match(text) and (self.regime is Regime.TRANSITIONAL or self.is_over):
-            self.part, self._annexed = self.part + 1, True
-        elif self.regime is Regime.NEW_NOTICE and not self._annexed:
-            self.part = item_opened(text, self.part) or self.part
-        is_sought = self.regime is Regime.TRANSITIONAL or self.part in (_HOLDING_ITEM, DERIVATIVES.item)
-        return self.part, is_sought or self._annexed
-
-    @property
-    def is_over(self) -> bool:
-        """Whether the form's own figures have all gone by."""
-        return self.part > (1 if self.regime is Regime.NEW_ZEALAND else DERIVATIVES.item or 0)
-
-    def add(self, page: Page) -> None:
-        if not self._wants(page):
-            return
-        self.scanned |= page.needs_ocr
-        before = self.part
-        for (part, is_sought), group in groupby(figure_lines(page), self._place):
-            lines = list(group)
-            if part != before:
-                self.finder.reset()
-                lines = lines[self.regime is not Regime.NEW_ZEALAND :]  # its heading names both periods
-            if is_sought:
-                self.finder.add(lines, page)
-
-    def figures(self) -> list[Figure]:
-        """An annexure's tables of trades and positions name derivatives too, but give no percentages."""
-        spelt = {(one.letter, one.period, one.unit) for one in self.finder.figures if not one.unit_assumed}
-        has_votes = any(unit is Unit.VOTES for *_, unit in spelt)
-        # In a table of percentages alone, a nil says nothing of votes.
-        figures = [
-            one
-            for one in self.finder.figures
-            if has_votes or one.unit is not Unit.VOTES or (one.letter, one.period, Unit.PCT) in spelt
-        ]
-        if self.regime is not Regime.TRANSITIONAL:
-            return figures
-        heights = defaultdict(list)
-        for figure in figures:
-            if figure.unit is Unit.PCT and figure.letter != _VOTING_POWER:  # which the form's own table gives
-                heights[figure.letter, figure.page].append(figure.piece.box.top)
-        return [
-            figure
-            for figure in figures
-            if not figure.letter
-            or any(abs(figure.piece.box.top - top) < _NEAR for top in heights[figure.letter, figure.page])
-        ]
-
-
 class _Publisher:
-    def __init__(self, notice: Notice, search: _Search) -> None:
+    def __init__(self, notice: Notice, search: Search) -> None:
         self.notice, self.search = notice, search
+        figures = _without_movements(search.figures())
+        self.blanks = {figure.slot for figure in figures if figure.piece.is_blank}
         self.found: dict[Slot, list[Figure]] = defaultdict(list)
-        for figure in search.figures():
+        for figure in figures:
             if not figure.piece.is_blank:
-                self.found[figure.letter, figure.period, figure.unit].append(figure)
+                self.found[figure.slot].append(figure)
         self.stated = {
             slot: Stated(first.value, precision_of(first.piece.text) if first.unit is Unit.PCT else 0, first.piece.sign)
-            for slot, (first, *_) in self.found.items()
+            for slot, figures in self.found.items()
+            for first in [figures[0 if slot[0] else -1]]  # the body of a transitional form has totals of other things
             if first.value is not None and slot[0] != UNCLEAR
         }
         if notice.regime is Regime.TRANSITIONAL:
             self._take_voting_power()
-        self.contested = {slot for slot, figures in self.found.items() if len({one.value for one in figures}) > 1}
+        self.contested = {
+            slot
+            for slot, figures in self.found.items()
+            if len({one.value for one in figures}) > 1 or (slot in self.blanks and slot[1] in PERIODS and slot[0])
+        }
+        self.labels_follow = any(figure.doubt == LABELS_FOLLOW for figure in figures)
         self.verdicts = judge(self.stated)
+        # A figure may be repeated, as in a row of totals. But in an annexure, what looks like B again may be A.
+        known = {stated.value for stated in self.stated.values() if notice.regime is not Regime.TRANSITIONAL}
+        self.is_muddled = (
+            any(piece.value(piece.unit or Unit.VOTES) not in known for piece in search.strays())
+            or any(letter == UNCLEAR for letter, *_ in self.found)
+            or any(self._is_published(slot) for slot in self.contested)
+        )
+
+    def _is_published(self, slot: Slot) -> bool:
+        is_forms_own = slot[0] == VOTING_POWER and self.notice.regime is Regime.TRANSITIONAL
+        return bool(slot[0]) and slot[1] in PERIODS and not is_forms_own
+
+    def _is_seen(self, slot: Slot) -> bool:
+        return slot in self.found or slot in self.blanks
+
+    def _label_doubt(self, figure: Figure) -> str | None:
+        """The arithmetic is blind to a swap of periods, or of D, E, F and G. So where the labels leave something
+        unexplained, a figure needs labels that are beyond doubt."""
+        if self.labels_follow:
+            return LABELS_FOLLOW
+        if (figure.letter, Period.MOVEMENT, figure.unit) in self.contested:
+            return "its row has two movements, so its columns may be out of step"
+        if figure.period is Period.PREVIOUS and not self._is_seen((figure.letter, Period.PRESENT, figure.unit)):
+            return "it may be the present figure, which was not found"
+        if len({slot[0] for slot in self.contested if self._is_published(slot)}) > (not figure.period_assumed):
+            return "other figures have more than one value, so its period is in doubt"
+        if self.is_muddled and not figure.is_tagged and not {slot[0] for slot in self.stated} >= _LETTERS:
+            return "only its name tells which percentage it is, and others were not understood"
+        return None
 
     def _take_voting_power(self) -> None:
         """On a transitional form, B is the familiar table."""
@@ -136,7 +91,7 @@ class _Publisher:
         for period, unit in product(PERIODS, UNITS):
             if (value := getattr(self.notice, f"{period}_{unit}")) is not None:
                 precision = precision_of(texts.get(f"{period}_{unit}", str(value))) if unit is Unit.PCT else 0
-                self.stated[_VOTING_POWER, period, unit] = Stated(value, precision)
+                self.stated[VOTING_POWER, period, unit] = Stated(value, precision)
 
     def _doubt(self, slot: Slot) -> str | None:
         figures = self.found.get(slot, [])
@@ -147,25 +102,28 @@ class _Publisher:
         if slot in self.contested:
             return "the notice gives it more than one value"
         is_unclear = figures[0].piece.confidence < SURE and slot not in self.verdicts.exact
-        doubts = (figures[0].doubt, self.verdicts.doubts.get(slot), "the print is unclear" * is_unclear)
-        return next(filter(None, doubts), None)
+        doubts = (figures[0].doubt, self.verdicts.doubts.get(slot), self._label_doubt(figures[0]))
+        return next(filter(None, doubts), _UNCLEAR_PRINT if is_unclear else None)
 
     def _is_expected(self, slot: Slot) -> bool:
         """Whether its absence is more likely a figure that was missed than a blank."""
         letter, period, unit = slot
-        if any(f.piece.is_blank and (f.letter, f.period, f.unit) == slot for f in self.search.finder.figures):
+        if slot in self.blanks:
             return letter in _REQUIRED and period is Period.PRESENT and unit is Unit.PCT
-        if any(other == letter and what is unit for other, _, what in self.contested):
-            return True  # its figure has likely been taken for the other period's
+        if self.is_muddled or any(one.period_assumed for one in self.found.get((letter, Period.PRESENT, unit), [])[1:]):
+            return True  # it may be among the figures that were not understood
+        movement, present = (self.stated.get((letter, one, unit)) for one in (Period.MOVEMENT, Period.PRESENT))
+        if movement and (not present or movement.value != present.value):
+            return True
         fellows = [one for one in self.found if one[0]]
-        is_legible = self.notice.form == "603" or all(figures[0].piece.confidence for figures in self.found.values())
-        is_required = letter in _REQUIRED and (period is Period.PRESENT or self.notice.form == "604" or not is_legible)
-        if is_required and self.notice.regime is not Regime.TRANSITIONAL:
-            has_votes = not fellows or self.notice.regime is Regime.NEW_ZEALAND or any(unit in one for one in fellows)
-            if unit is Unit.PCT or (letter == _VOTING_POWER and has_votes):
+        is_due = period is Period.PRESENT or self.notice.form != "603"
+        if is_due and self.notice.regime is not Regime.TRANSITIONAL:
+            has_unit = not fellows or self.notice.regime is Regime.NEW_ZEALAND or any(unit in one for one in fellows)
+            if unit is Unit.PCT or has_unit:
                 return True
         # Its row has other figures, and so has its column. On a scan, a whole column can be lost.
         has_column = any(one[1:] == (period, unit) for one in fellows)
+        has_column |= any(one[1] is period for one in fellows) and any(one[2] is unit for one in fellows)
         if self.search.scanned and any(unit in one for one in fellows):
             has_column |= period is Period.PRESENT or self.notice.form == "604" or any(period in one for one in fellows)
         return has_column and any(one[0] == letter for one in fellows)
@@ -180,7 +138,7 @@ class _Publisher:
             if isinstance(rival, int | float) and rival not in values and not self._is_elsewhere(rival, slot):
                 doubt = doubt or ("the value may stand in another box" if is_sure else None)
                 values += [rival] * bool(doubt)
-            elif is_sure and rival in values and doubt == "the print is unclear":
+            elif is_sure and rival in values and doubt == _UNCLEAR_PRINT:
                 doubt = None  # the pointer's closer reading agrees
             if not values and doubt and implies_zero(self.stated, slot):
                 values = [0]  # a lone zero is easily missed
@@ -193,7 +151,7 @@ class _Publisher:
     def _is_elsewhere(self, value: float, slot: Slot) -> bool:
         """Whether the pointer has taken another letter's figure for this one, which the labels can tell better."""
         return slot in self.stated and any(
-            other[0] != slot[0] and other[1:] == slot[1:] and stated.value == value
+            other[0] != slot[0] and (other[1] is slot[1] or not other[0]) and stated.value == value
             for other, stated in self.stated.items()
         )
 
@@ -226,8 +184,10 @@ class _Publisher:
         notice.holdings = [
             Holding(security_class=holding.security_class) for holding in notice.holdings[:1] or [Holding()]
         ]
-        self.publish(notice.holdings[0], _VOTING_POWER, prefix, pointed)
-        self.publish(notice, _VOTING_POWER, "", pointed)
+        self.publish(notice.holdings[0], VOTING_POWER, prefix, pointed)
+        self.publish(notice, VOTING_POWER, "", pointed)
+        if any(slot[0] == VOTING_POWER for slot in self.contested):  # there may be a row for each class
+            notice.unread_sections = [*notice.unread_sections, "holdings"]
 
     def total_votes(self) -> None:
         slot = (None, Period.PRESENT, Unit.TOTAL)
@@ -246,13 +206,28 @@ class _Publisher:
         wanted = set("AC" if notice.regime is Regime.NEW_NOTICE else "C")
         # On a scan, a row with no figures may have a nil that was missed.
         marked = {figure.letter for figure in finder.figures if figure.period is Period.PRESENT}
+        accounted = marked if self.search.scanned else finder.letters_seen
         is_whole = given >= wanted and (
-            _PARTS.issubset(marked if self.search.scanned else finder.letters_seen)
-            or (no_derivatives and not given & _PARTS)
+            accounted >= _PARTS or (no_derivatives and not given & (_PARTS - {"G"}) and finder.letters_seen <= marked)
         )
-        is_muddled = finder.has_strays or self.contested or any(slot[0] == "C" for slot in self.verdicts.doubts)
-        if not is_whole or UNCLEAR in given or (is_muddled and not given >= set("ACDEFG")):
+        is_muddled = self.is_muddled or any(slot[0] == "C" for slot in self.verdicts.doubts)
+        if not is_whole or UNCLEAR in given or (is_muddled and not given >= _LETTERS - {VOTING_POWER}):
             notice.unread_sections = [*notice.unread_sections, "measures"]
+
+
+def _without_movements(figures: list[Figure]) -> list[Figure]:
+    """A figure under a header that is not understood is the movement if it is the two periods' difference."""
+    labelled = {figure.slot: figure.value for figure in figures if not figure.period_assumed}
+
+    def is_movement(figure: Figure) -> bool:
+        slots = [(figure.letter, period, figure.unit) for period in PERIODS]
+        if not (figure.period_assumed and all(slot in labelled for slot in slots)):
+            return False
+        previous, present = (labelled[slot] or 0 for slot in slots)
+        slack = 1.01 * precision_of(figure.piece.text) if figure.unit is Unit.PCT else 0
+        return figure.piece.is_blank or abs(abs(present - previous) - (figure.value or 0)) <= slack
+
+    return [figure for figure in figures if not is_movement(figure)]
 
 
 def _typed(value: float, unit: Unit) -> float:
@@ -264,9 +239,11 @@ def with_measures(notice: Notice, pages: Iterable[Page]) -> Iterator[Page]:
     if notice.regime is Regime.ORIGINAL:
         yield from pages
         return
-    search = _Search(notice.regime)
+    search = Search(notice.regime, notice.page)
     for page in pages:
         search.add(page)
+        if notice.regime is not Regime.TRANSITIONAL:
+            check_page_for_dates(notice, page)
         yield page
     _publish(notice, search)
 
@@ -275,7 +252,7 @@ def read_summary_measures(notice: Notice, pages: Iterable[Page]) -> None:
     """A summary reads no annexure. It takes only the pages whose arithmetic the voting power needs."""
     if notice.regime is Regime.ORIGINAL:
         return
-    search = _Search(notice.regime)
+    search = Search(notice.regime, notice.page)
     for page in () if notice.regime is Regime.TRANSITIONAL else pages:
         search.add(page)
         if search.is_over:
@@ -283,7 +260,7 @@ def read_summary_measures(notice: Notice, pages: Iterable[Page]) -> None:
     _publish(notice, search)
 
 
-def _publish(notice: Notice, search: _Search) -> None:
+def _publish(notice: Notice, search: Search) -> None:
     publisher = _Publisher(notice, search)
     publisher.total_votes()
     if search.made_on and notice.event_date and notice.event_date <= search.made_on <= notice.event_date + _TIMELY:
@@ -292,5 +269,5 @@ def _publish(notice: Notice, search: _Search) -> None:
         publisher.voting_power()
     if notice.regime is not Regime.NEW_ZEALAND:
         publisher.measures()
-    if notice.regime is Regime.NEW_NOTICE:
-        check_reason(notice)
+    if notice.regime is not Regime.TRANSITIONAL:
+        check_event(notice, is_ticked_alone(notice))

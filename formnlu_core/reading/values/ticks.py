@@ -10,7 +10,7 @@ import numpy as np
 from formnlu_core.domain.forms.new_notice import REASON_ITEM, REASONS
 from formnlu_core.domain.geometry import Box, enclosing
 from formnlu_core.domain.holds import hold
-from formnlu_core.domain.records import FieldEvidence, MeasureKind, Notice, Position
+from formnlu_core.domain.records import FieldEvidence, Notice
 from formnlu_core.normalise.dates import parse_date
 from formnlu_core.reading.layout.entities import Entities
 from formnlu_core.reading.layout.items import items_of
@@ -23,7 +23,6 @@ _OFF = "\u2610\u25a1\u25a2\u25fb\u274f\u2750\u2751\u2752\u274d\u25cb\u25ef\uf0a8
 _SYMBOL = re.compile(rf"(?P<on>[\[(] ?[xX{_ON}] ?[\])J1]|[{_ON}]|^(?:[xX]|Yes)$)|[\[(][ _]*[\])]|[{_OFF}]|^No$")
 _CUES = {number: re.compile(cue) for number, (cue, _) in REASONS.items()}
 _NOT_LETTERS = re.compile(r"[^a-z]")
-_SUBSTANTIAL = 5  # per cent
 _AMONG_THREE, _ALONE = 0.99, 0.9  # the confidence in a tick beside two empty boxes, and in a reason with none
 
 
@@ -150,25 +149,6 @@ def read_reason(notice: Notice, entities: Entities, pages: Pages) -> None:
     hold(notice, notice, "form", reason, [event for event, _, _ in ticked[1:]])
 
 
-def check_reason(notice: Notice) -> None:
-    """A, and not B, decides who is a substantial holder, and so it must suit the tick.
-
-    A reason that stands alone needs A to bear it out. Where none was read, A gives the guess.
-    """
-    holding = next((row for row in notice.measures if row.measure is MeasureKind.HOLDING), Position())
-    was, implied = (holding.previous_pct or 0) >= _SUBSTANTIAL, None
-    if holding.present_pct is not None:
-        implied = "605" if holding.present_pct < _SUBSTANTIAL else "604" if was else "603"
-    for item in notice.review:
-        if item.field == "form" and item.guess is None:
-            item.guess = implied
-    is_alone = any(evidence.field == "form" and evidence.confidence == _ALONE for evidence in notice.fields)
-    is_gainsaid = (notice.form == "603" and was) or (notice.form == "605" and implied in ("603", "604"))
-    if is_gainsaid or (is_alone and notice.form != implied):
-        hold(
-            notice,
-            notice,
-            "form",
-            "the holding percentage does not bear out the ticked reason",
-            filter(None, [implied]),
-        )
+def is_ticked_alone(notice: Notice) -> bool:
+    """Whether its reason was read with no empty boxes beside it."""
+    return any(evidence.field == "form" and evidence.confidence == _ALONE for evidence in notice.fields)
