@@ -10,6 +10,7 @@ from statistics import median
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from formnlu_core.domain.geometry import Box, Floats, Pixels, box_array
 from formnlu_core.domain.layout_classes import LayoutClass
@@ -28,6 +29,8 @@ _SURE_OF_FIGURE, _SURE_OF_WORD = 0.995, 0.8
 _ILLEGIBLE = 0.8  # the mean probability of a character, below which the first pass cannot even part a line's words
 _HALF_CHARACTER = 0.25  # of a line's height
 _WORD, _DIGIT = re.compile(r"\S+"), re.compile(r"\d")
+_MARGIN = 0.07  # of the page's width
+_SENTENCE = re.compile(r"(?:\b[a-z]+,? ){9}")
 _UNSIGNED = re.compile(r"\$?\d[\d,.]*")
 _ONE_FIGURE = re.compile(r"\D*(?:\d{1,3}(?:[,.]\d{3}){0,3}|\d+)(?:[,.]\d+)?\W*|\d\d?[-/.]\w+[-/.]\d+")
 _ENDS_FIGURE = re.compile(r"[,./]\d{2,4}\W?$")
@@ -81,7 +84,7 @@ class _Word(NamedTuple):
 def read_page(scan: Scan) -> Page:
     """The whole page."""
     scan.read_all()
-    rules = find_rules(scan.legible, scan.lines.boxes)
+    rules = _without_streaks(find_rules(scan.legible, scan.lines.boxes), scan)
     lines = together(partial(_words_of, scan, _walls(rules, scan.lines.boxes)), range(len(scan.lines)))
     words = _without_echoes([word for line in lines for word in line], scan.lines.boxes)
     page = Page(scan.number, scan.page.width, scan.page.height, [word.text for word in words], needs_ocr=True)
@@ -90,11 +93,28 @@ def read_page(scan: Scan) -> Page:
     return page
 
 
-def _walls(rules: Floats, lines: Floats) -> dict[int, list[float]]:
-    """Where upright rules run through each line, as they do when the figures of two cells nearly touch."""
+def _runs_through(rules: Floats, lines: Floats) -> NDArray[np.bool_]:
+    """For each line and rule, whether the rule is upright and crosses the line."""
     x, top, bottom = (rules[:, 0] + rules[:, 2]) / 2, rules[:, 1], rules[:, 3]
     left, upper, right, lower = lines.T[:, :, None]
-    through = (top < upper + 1) & (bottom > lower - 1) & (x > left + 4) & (x < right - 4)
+    through: NDArray[np.bool_] = (top < upper + 1) & (bottom > lower - 1) & (x > left + 4) & (x < right - 4)
+    return through
+
+
+def _without_streaks(rules: Floats, scan: Scan) -> Floats:
+    """A dirty scanner draws lines down the page. Unlike a table's, they run through sentences."""
+    sentences = [line for line, text in scan.texts.items() if _is_prose(scan, line, text) and _SENTENCE.search(text)]
+    kept: Floats = rules[~_runs_through(rules, scan.lines.boxes[sentences]).any(axis=0)]
+    return kept
+
+
+def _is_prose(scan: Scan, line: int, text: str) -> bool:
+    return bool(scan.lines.classes[line, LayoutClass.OTHER] > 0.5) and text.count(" ") > 6
+
+
+def _walls(rules: Floats, lines: Floats) -> dict[int, list[float]]:
+    """Where upright rules run through each line, as they do when the figures of two cells nearly touch."""
+    x, through = (rules[:, 0] + rules[:, 2]) / 2, _runs_through(rules, lines)
     return {line: x[through[line]].tolist() for line in np.flatnonzero(through.any(axis=1)).tolist()}
 
 
@@ -114,11 +134,11 @@ def _without_echoes(words: list[_Word], lines: Floats) -> list[_Word]:
 def _words_of(scan: Scan, walls: dict[int, list[float]], number: int) -> list[_Word]:
     box, line = scan.box(number), _Line([scan.probabilities[number]])
     path, by_hand = best_path(line.passes[0]), scan.lines.by_hand[number] > 0.5
-    if not path.text.strip():
-        return []
+    in_margin = not _MARGIN < (box.left + box.right) / 2 / scan.page.width < 1 - _MARGIN
+    if not path.text.strip() or (in_margin and len(path.text) < 4 and path.probabilities.prod() < _SURE_OF_WORD):
+        return []  # dirt at the paper's edge
     # Paragraphs, and what the pointer has already read, give the row tables no words.
-    is_prose = scan.lines.classes[number, LayoutClass.OTHER] > 0.5 and path.text.count(" ") > 6
-    is_context = is_prose or number < scan.first_row_line
+    is_context = _is_prose(scan, number, path.text) or number < scan.first_row_line
     if not is_context and (by_hand or path.probabilities.mean() < _ILLEGIBLE):
         line.passes.append(scan.close_pass(box, scan.slope(number)))
         path = best_path(line.passes[1])

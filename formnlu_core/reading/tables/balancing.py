@@ -67,6 +67,8 @@ def balance(trades: list[Trade], notice: Notice) -> bool | None:
             break
     else:
         _mark(rows, repeats, likely)
+    if not fits:
+        _sign_only_trade(trades, notice)
     for row in rows if repeats else ():
         if row.repeat_of is not None and not row.sign:
             row.sign, row.sign_inferred = rows[row.repeat_of].sign, rows[row.repeat_of].sign is not None
@@ -83,6 +85,16 @@ def doubt_contrary_signs(trades: list[Trade], notice: Notice) -> None:
             trade.doubt("sign", "its nature may be read either way, and the holding moved the other way")
             if trade.row.kind in DEALS:
                 trade.row.kind = TradeKind.OTHER
+
+
+def _sign_only_trade(trades: list[Trade], notice: Notice) -> None:
+    """The one trade on the day that a holder became substantial, or ceased to be, is what made it so."""
+    moving = [trade for trade in trades if trade.row.quantity and trade.row.repeat_of is None]
+    way = {"603": 1, "605": -1}.get(notice.form or "") if notice.regime is Regime.ORIGINAL else None
+    if way and len(moving) == 1 and all(trade.row.kind is not TradeKind.DILUTION for trade in trades):
+        row = moving[0].row
+        if not row.sign and moves_votes(row) and row.date and row.date == notice.event_date:
+            row.sign, row.sign_inferred = way, True
 
 
 def _mark(rows: list[Transaction], possible: dict[int, int], chosen: dict[int, int]) -> None:

@@ -23,7 +23,7 @@ from formnlu_core.reading.tables.text.natures import is_nature, read_nature
 from formnlu_core.reading.tables.text.readings import Choice
 from formnlu_core.reading.tables.text.totals import is_summary, labels_total
 
-_NET = re.compile(r"net (?:change|movement)", re.I)  # which is a trade if it has a day
+_NET = re.compile(r"net (?:change|movement)", re.I)
 
 
 @dataclass(slots=True)
@@ -66,7 +66,6 @@ class _Entries:
             for text in set(chain.from_iterable(row.cells for row in rows))
             if text[:1] > "9" and labels_total(text)
         }
-        summaries: list[Entry] = []
         day = self._date if self._date_to is None else None
         only = self._counts[0] if len(self._counts) == 1 else None
         date, dated, caption, captions = "", None, "", self._table.captions[::-1]
@@ -74,7 +73,7 @@ class _Entries:
             while captions and (captions[-1].page, captions[-1].line.top) < (row.page, row.box.top):
                 caption = captions.pop().line.text
             own = row.cells[day] if day is not None else self._date_text(row.cells)
-            if not row.anchored:
+            if not row.anchored and not (has_date(own) and self._has_figure(row)):
                 if has_date(own):
                     date, dated = own, row
                 else:
@@ -86,7 +85,6 @@ class _Entries:
                 continue
             counts = self._counts_in(row.cells)
             if (not own or not labels.isdisjoint(row.cells)) and self._is_total(row, own, counts[0][1]):
-                summaries += [Entry(row, row.cells, *count, own, row, caption) for count in counts]
                 continue
             before_any_date = not date and self._table.annexure is not None
             if not own and self._date is not None and (counts[0][1] is None or before_any_date):
@@ -97,8 +95,11 @@ class _Entries:
                 entries.append(Entry(row, row.cells, column, count, date, dated, caption))
         self._fill_blanks()
         self._follow_balance(rows)
-        # "Total purchases" over a period may be all that the filer gives.
-        return entries or [one for one in summaries if has_date(one.date) and is_nature(" ".join(one.cells))]
+        return entries
+
+    def _has_figure(self, row: TableRow) -> bool:
+        """With a date, that makes it a trade, though its count was not found."""
+        return bool(self._payment(row.cells) or read_votes(row.cell(self._votes)))
 
     def _is_total(self, row: TableRow, date: str, count: float | None) -> bool:
         for entry in self._entries[self._summed :]:
@@ -106,7 +107,7 @@ class _Entries:
             self._payments.add(self._payment(entry.cells), self._sign(entry))
         self._summed = len(self._entries)
         adds_up = self._sums.rows_in(count) if count else 0
-        labelled = is_summary(row.cells) and not (has_date(date) and any(map(_NET.match, row.cells)))
+        labelled = is_summary(row.cells) and not (has_date(date) and self._is_aggregate(row, count))
         described = bool(row.cell(self._nature)) and not row.stacked
         paid_for = self._rows_paid_for(row, count, adds_up)
         paid = not paid_for and any(row.cells[column] for column in self._paid)
@@ -123,6 +124,14 @@ class _Entries:
             self._sums.restart()
             self._payments.restart()
         return total
+
+    def _is_aggregate(self, row: TableRow, count: float | None) -> bool:
+        """ "Total purchases" or "Net change" over a period is a trade, unless the table lists its parts."""
+        label = next(filter(labels_total, row.cells))
+        way = read_nature(label).sign
+        parts = [entry for entry in self._entries if way in (None, self._sign(entry))]
+        listed = bool(parts) and abs(sum(abs(entry.count or 0) for entry in parts) - abs(count or 0)) < 1
+        return bool(_NET.match(label) or (way and not listed))
 
     def _payment(self, cells: list[str]) -> float:
         amounts = (money.amount for column in self._paid for money in read_sums(cells[column]))

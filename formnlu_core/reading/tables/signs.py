@@ -14,7 +14,7 @@ _COLUMN = 9.0  # "Bought" or "Sold"
 _WRITTEN = 8.0  # a minus, a plus, or brackets
 _UNSIGNED = 3.0  # no minus, in a table that writes them
 _ASIDE = 0.5  # "Ordinary (1,000)" or "Ord -1,000", in a table that has no other way of writing a count
-_HEADER = 2.0  # "Date of acquisition"
+_HEADER = 2.0  # "Date of acquisition", "Sale proceeds"
 _ENOUGH, _PLAIN = 1.4, 4.0
 _MOST_UNKNOWNS = 12
 _PROSE = 12  # words, beyond which a nature may tell of other dealings than the row's own
@@ -56,7 +56,12 @@ class Trade:
         return self.said * (self.row.sign or 0) >= _PLAIN and not self.is_prose
 
     def doubt(self, name: str, reason: str) -> None:
-        self.doubts += ((name, reason),)
+        """The first reason stands. `date` is either a day or a range, and `count` both the securities and the votes."""
+        names = {
+            "date": ("date_from", "date_to") if self.row.date_from and not self.period_assumed else ("date",),
+            "count": ("quantity",) if self.row.votes_affected is None else ("quantity", "votes_affected"),
+        }
+        self.doubts += tuple((one, reason) for one in names.get(name, (name,)) if one not in dict(self.doubts))
 
 
 def written_odds(count: float | None, text: str) -> float:
@@ -69,8 +74,8 @@ def column_odds(sign: int) -> float:
     return sign * _COLUMN
 
 
-def read_signs(trades: list[Trade], acquisitions: bool) -> None:
-    """For one table, by what the page says. `acquisitions` is whether its header calls its rows so."""
+def read_signs(trades: list[Trade], way: int) -> None:
+    """For one table, by what the page says. `way` is 1 if its header calls its rows acquisitions, -1 for disposals."""
     marked = [trade for trade in trades if -_COLUMN < trade.written < 0]
     bare = any(not trade.written and trade.row.quantity for trade in trades)
     signed = any(trade.written <= -_WRITTEN or (bare and trade.said < _ENOUGH) for trade in marked)
@@ -80,8 +85,8 @@ def read_signs(trades: list[Trade], acquisitions: bool) -> None:
             odds -= _UNSIGNED
         elif not trade.written and signed and row.quantity and trade.said > -_PLAIN:
             odds += _UNSIGNED  # but a sale is one by its word, whether its minus was left out or lost
-        if acquisitions and row.quantity:
-            odds += _HEADER
+        if row.quantity:
+            odds += way * _HEADER
         if trade.entry.step and abs(odds) < _ENOUGH:
             odds, row.sign_inferred = trade.entry.step, True
         if row.kind is TradeKind.DILUTION and not trade.written:
@@ -90,7 +95,7 @@ def read_signs(trades: list[Trade], acquisitions: bool) -> None:
             row.sign = 1 if odds > 0 else -1
         if row.sign and (abs(odds) < _ENOUGH or (row.kind and DEALS.get(row.kind) == -row.sign)):
             trade.doubt("sign", "its nature and its figure disagree")
-        if acquisitions and row.kind is None and row.sign:
+        if way and row.kind is None and row.sign:
             row.kind = (TradeKind.SELL, TradeKind.BUY)[row.sign > 0] if row.amount or not signed else TradeKind.OTHER
 
 

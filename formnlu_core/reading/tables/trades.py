@@ -25,6 +25,8 @@ from formnlu_core.reading.tables.text.money import Money, in_cents, pay, read_cu
 from formnlu_core.reading.tables.text.natures import is_nature, read_nature
 
 _FIGURES = "0123456789,.$()- "
+_ACQUIRED = re.compile(r"acqui|purchas|bought|\bbuy", re.I)
+_DISPOSED = re.compile(r"dispos|\b(?:sale|sold|sell)", re.I)
 _DIGITS = re.compile(r"\d+")
 
 
@@ -54,14 +56,16 @@ class TradeReader:
     def read(self, entries: list[Entry]) -> list[Trade]:
         readings = read_dates(list(dict.fromkeys(entry.date for entry in entries)), self._notice, self._month_first)
         trades = [trade for entry in entries if (trade := self._trade(entry, readings[entry.date]))]
-        date_label = "" if self._date is None else squash(self._table.columns[self._date].label)
-        read_signs(
-            trades, acquisitions="acqui" in date_label and "dispos" not in date_label and self._notice.form == "603"
-        )
+        read_signs(trades, self._way())
         settle_bases([trade.row for trade in trades])
-        if self._table.scanned:
-            _doubt_missing_sums(trades)
         return trades
+
+    def _way(self) -> int:
+        """What the header calls its rows. That counts for little beside a nature, but a Form 603 asks for nothing else."""
+        table, initial = self._table, self._notice.form == "603"
+        labels = " ".join(column.label for column in table.columns)
+        way = bool(_ACQUIRED.search(labels) or (initial and table.annexure is None)) - bool(_DISPOSED.search(labels))
+        return way if not self._natures or (initial and way > 0) else 0
 
     def _trade(self, entry: Entry, reading: DateReading) -> Trade | None:
         cells, count = entry.cells, entry.count
@@ -94,8 +98,6 @@ class TradeReader:
 
         if reading.span and reading.span[0] == reading.span[1] and not reading.doubt:
             row.date = reading.span[0]
-            if entry.dated is not entry.row and entry.row.ruled_off and self._table.annexure is None:
-                trade.doubt("date", "its cell is blank, which may or may not mean the day above")
         elif not self._read_period(entry.date, reading, trade):
             return None
         if count is None and not self._stands_without_count(trade, counted):
@@ -148,8 +150,8 @@ class TradeReader:
                 row.date = first
             else:
                 row.date_from, row.date_to = first, last
-            for name in (("date",) if first == last else ("date_from", "date_to")) if reading.doubt else ():
-                trade.doubt(name, reading.doubt or "")
+            if reading.doubt:
+                trade.doubt("date", reading.doubt)
             return True
         described = bool(row.nature or row.consideration)
         if len("".join(_DIGITS.findall(text))) > 2 and not points_elsewhere(text):
@@ -169,16 +171,6 @@ class TradeReader:
         return bool(trade.doubts and trade.doubts[-1][0] == "quantity") or bool(
             trade.row.nature and not trade.refers_on
         )
-
-
-def _doubt_missing_sums(trades: list[Trade]) -> None:
-    """OCR can pass over a short figure. So a deal may not lack the total that nearly all the table's deals have."""
-    deals = [trade for trade in trades if trade.row.price or (trade.row.kind in DEALS and trade.row.quantity)]
-    lacking = [trade for trade in deals if trade.row.total is None and (trade.row.price or not trade.row.consideration)]
-    for trade in lacking if 5 * len(lacking) <= len(deals) else ():
-        if trade.entry.row.inks is not None:
-            trade.row.amount, trade.row.amount_basis = None, None
-            trade.doubt("amount", "OCR found no total, though the table's other rows have one")
 
 
 @lru_cache(maxsize=1_000)

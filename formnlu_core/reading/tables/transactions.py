@@ -15,6 +15,7 @@ from formnlu_core.reading.tables.signs import Trade, turn
 from formnlu_core.reading.tables.text.labels import Role
 from formnlu_core.reading.tables.text.readings import CERTAIN, SURE, UNSURE, Choice, read_again
 from formnlu_core.reading.tables.trades import TradeReader
+from formnlu_core.reading.tables.witnesses import cross_examine, doubt_unsigned
 
 _DESCRIBED = (Role.NATURE, Role.CONSIDERATION, Role.PRICE, Role.BOUGHT, Role.SOLD, Role.VOTES)
 _COUNTS = ("quantity", "votes_affected")
@@ -25,21 +26,24 @@ def read_transactions(notice: Notice, tables: list[Table], pointed: bool, month_
     entries = {id(table): trade_entries(table, change_in_votes(notice)) for table in tables}
     scanned = [table for table in tables if table.scanned]
 
-    def read() -> tuple[list[Trade], bool, bool | None]:
+    def read() -> tuple[list[tuple[Table, list[Trade]]], list[Trade], bool | None]:
         for table in scanned:
             proofread_trades(table, entries[id(table)], notice, change_in_votes(notice))
         read = [(table, TradeReader(table, notice, month_first).read(entries[id(table)])) for table in tables]
-        trades, annexed = _chosen(read, pointed)
-        return trades, annexed, balance(trades, notice)
+        trades = _chosen(read, pointed)
+        return read, trades, balance(trades, notice)
 
-    trades, annexed, proven = read()
+    by_table, trades, proven = read()
     # Only what the arithmetic leaves in doubt is worth the close reader's time.
     weak = [choice for trade in trades for _, choice in _unproven(trade, proven, CERTAIN)] if scanned else []
     if weak:
         read_again(ink for choice in weak for ink in choice.inks)
-        trades, annexed, proven = read()
+        by_table, trades, proven = read()
+    for table, own in by_table:
+        cross_examine(table, own, proven)
     if not proven:
         doubt_contrary_signs(trades, notice)
+        doubt_unsigned(trades)
     notice.transactions = [trade.row for trade in trades]
     # Trades that should add up and do not have a fault in them, and it is likeliest in their weakest counts.
     faulty = proven is False and must_add_up(notice) and not any("quantity" in dict(one.doubts) for one in trades)
@@ -49,10 +53,11 @@ def read_transactions(notice: Notice, tables: list[Table], pointed: bool, month_
             turn(trade.row, trade.row.sign)
         if trade.doubts or trade.period_assumed or trade.entry.choices or kind is not trade.row.kind:
             _report(notice, f"transactions.{place}", trade, kind, proven, faulty)
-    return annexed
+    chosen = set(map(id, trades))
+    return any(table.annexure is not None and own and id(own[0]) in chosen for table, own in by_table)
 
 
-def _chosen(read: list[tuple[Table, list[Trade]]], pointed: bool) -> tuple[list[Trade], bool]:
+def _chosen(read: list[tuple[Table, list[Trade]]], pointed: bool) -> list[Trade]:
     """The trades of those tables that are of trades, less the form's own rows where they only sum up an annexure."""
     on_form: list[Trade] = []
     annexed: list[Trade] = []
@@ -75,7 +80,7 @@ def _chosen(read: list[tuple[Table, list[Trade]]], pointed: bool) -> tuple[list[
         summed = _total(on_form) == _total(annexed) and len(on_form) <= len(annexed)
         if summed or (on_form and _keys(on_form) <= _keys(annexed)):
             on_form = []
-    return sorted(on_form + annexed, key=lambda trade: trade.row.page or 0), bool(annexed)
+    return sorted(on_form + annexed, key=lambda trade: trade.row.page or 0)
 
 
 def _stands_for(trade: Trade, labels: set[str | None], pointed: bool) -> bool:
@@ -116,7 +121,7 @@ def _report(notice: Notice, path: str, trade: Trade, kind: TradeKind | None, pro
     if "sign" in doubts:
         guess = row.sign
         turn(row, None)
-        row.kind, row.sign, doubts["sign"] = kind, guess, (doubts["sign"][0], [-(guess or 1)])
+        row.kind, row.sign, doubts["sign"] = kind, guess, (doubts["sign"][0], [-guess] if guess else [1, -1])
     elif kind in (TradeKind.BUY, TradeKind.SELL) and row.kind is not kind:
         detail = f"the row says {kind}, but its figure and the change in votes both have the other sign"
         notice.checks.append(Check(field=f"{path}.kind", check="nature_contradicts_sign", detail=detail))

@@ -90,6 +90,9 @@ def form_header(sheet: PageLines, lines: list[Line], first: int, last: int, sect
     end, left, right = start + 1, lines[start].left, lines[start].right
     while end < last and lines[end].gridded and not sheet.ruled_between(lines[end - 1], lines[end], left, right):
         if _FIGURE.search(lines[end].text) or lines[end].dates:
+            # No rule ends the header, so the first row may have begun already.
+            while end - start > 1 and label_share(lines[end - 1].text) < 0.7 < label_share(lines[start].text):
+                end -= 1
             break
         end += 1
     columns, roles = columns_of(sheet, lines[start:end]), form_roles(section)

@@ -52,6 +52,12 @@ _NOTHING = re.compile(
 )
 _ENDINGS = (LEGAL_FORMS | SHORT_FORMS | BODIES | {"branch"}) - {"as", "pty", "proprietary", "pte"}
 _ENDS_IN_ID = re.compile(r"\d{3} ?\d{3}\W*$")
+_PERIOD = re.compile(
+    r"(?<![a-z])(?:to|and|until|through|between|from|since|various|during)(?![a-z])|[,&;]|\d ?-\s|\d{4}-", re.I
+)
+_HALF_RANGE = re.compile(r"^(?:between\b|and\b|- ?\d)|(?:(?<![a-z])(?:to|and|until)|\d ?-)$", re.I)
+_ASIDE = re.compile(r"\(.*|\d\d?[:.]\d\d ?[ap]\.?m|\d\d?:\d\d(?::\d\d)?|\b(?:see|refer|note)\b.*", re.I | re.S)
+_FIGURES_ALONE = re.compile(r"(?<!\S)[-+(]?\d[\d,.]*\)?\s[-+(]?(?!\d{3}\b(?![,.]))\d[\d,.]*\)?(?!\S)")
 _OPEN_RANGE = re.compile(r"(?:(?<![a-z])(?:to|and|until|through|between|from)|[-&,])$", re.I)
 _ATTACHMENT = re.compile(rf"\b{ATTACHMENT}\b", re.I)
 
@@ -86,6 +92,22 @@ def read_span(text: str, month_first: bool = False) -> Span | None:
 
 def has_date(text: str) -> bool:
     return bool(text) and bool(read_span(text) or read_span(text, True) or lacks_year(text))
+
+
+def names_period(text: str) -> bool:
+    """Whether it says that it is more than one day, as "to" or a comma between two dates does."""
+    return _PERIOD.search(text) is not None
+
+
+def has_date_left_over(text: str) -> bool:
+    """Whether a cell that was read as one day says more, as a range with one end spoilt does."""
+    if _PLAIN_DAY.fullmatch(text):
+        return False
+    text = " ".join(_ASIDE.sub(" ", _SETTLEMENT.sub("", text)).split())
+    if len(days := DATE.findall(text)) > 1:  # the same day for each of several parcels
+        return _DIGIT.search(DATE.sub("", text)) is not None
+    most = 6 if days and any(map(str.isalpha, days[0])) else 8
+    return len(_DIGIT.findall(text)) > most or _HALF_RANGE.search(text) is not None
 
 
 def lacks_year(text: str) -> bool:
@@ -136,6 +158,11 @@ def _unusual_count(text: str) -> float | None:
     first = next(filter(opens_with_count, text.split("\n")), "")
     found = _COUNT.search(_REMARK.sub("", first))
     return parse_quantity(found[0]) if found else None
+
+
+def has_count_left_over(text: str) -> bool:
+    """Whether two figures stand together with no word to say what the second is."""
+    return usual_count(text) is None and _FIGURES_ALONE.search(_ASIDE.sub("", text.lstrip("("))) is not None
 
 
 def read_votes(text: str, count: float | None = None) -> float | None:

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from formnlu_core.domain.records import Notice
-from formnlu_core.reading.tables.text.cells import Span, lacks_year, read_span
+from formnlu_core.reading.tables.text.cells import Span, has_date_left_over, lacks_year, read_span
 
 _OPEN_ENDED = re.compile(
     r"(?:various\W+(?:dates\s)?)?(?:(?P<since>since|from|after)|before|prior|up\sto|until|to|on\sor\sbefore)\b", re.I
@@ -50,19 +50,20 @@ def usual_order(texts: Sequence[str], notice: Notice) -> bool:
 def read_dates(texts: Sequence[str], notice: Notice, month_first_elsewhere: bool) -> dict[str, DateReading]:
     """A reading for each of a table's date cells, which come in the table's order and each once."""
     readings = _in_one_order(texts, notice, month_first_elsewhere)
-    return {
-        text: one if one.span and text[0].isdigit() else _completed(text, one, notice) for text, one in readings.items()
-    }
+    return {text: _completed(text, reading, notice) for text, reading in readings.items()}
 
 
 def _completed(text: str, reading: DateReading, notice: Notice) -> DateReading:
     """The notice's period supplies a year that is left out, and the other end of "since" or "before" a day."""
+    if reading.span and not (reading.span[0] == reading.span[1] and _OPEN_ENDED.match(text)):
+        left_over = reading.span[0] == reading.span[1] and has_date_left_over(text)
+        return DateReading(reading.span, "its cell says more than one day") if left_over else reading
     first, last = period_of(notice)
     if last and not reading.span and lacks_year(text):
         spans = (read_span(f"{text} {year}") for year in (last.year, last.year - 1))
         span = next((span for span in spans if span and span[0] <= last + _SLACK), None)
         return DateReading(span, None if first and (last - first).days < 358 else "it has no year")
-    if reading.span and reading.span[0] == reading.span[1] and (end := _OPEN_ENDED.match(text)):
+    if reading.span and (end := _OPEN_ENDED.match(text)):
         day = reading.span[0]
         span = (day, max(last or day, day)) if end["since"] else (min(first or day, day), day)
         return DateReading(span, reading.doubt or ("it is one end of a period" if span[0] == span[1] else None))

@@ -20,7 +20,9 @@ _FIGURE = re.compile(r"\d(?:[\d,.]*\d)?")
 _DOLLAR = re.compile(r"(?<!\S)(?:(-?)S(?= ?\n?\d)|(?P<after>A|US|NZ)S(?!\S))")
 _CENT = re.compile(r"(?<=\d)(?:[£$](?= ?[a-z]|$)|[a-z#](?= (?:p|each)))")  # the recognisers know no cent sign
 _WALL = re.compile(r"(?<=\d)[\[\]]+|^,(?=\d)|(?<=\.\d\d),$")  # a rule beside a figure
-_TO = re.compile(r"(?:(?<=[/-]\d{4})|(?<=[/-]\d\d ))\s?(?:[1l][o0]|t[0o]|[it][on])(?=\s|$|\d\d?[-/ ])")
+_TO = re.compile(
+    r"(?:(?<=[/-]\d{4})|(?<=[/-]\d\d )|(?<=\w[/-]\d\d)(?<!19|20)(?!\d\d[/-]))\s?(?:[1l][o0]|t[0o]|[it][on])(?=\s|$|\d\d?[-/ ])"
+)
 _SPACED = re.compile(r"(?<=\w) (?=[-/]\w)|(?<=\w[-/]) (?=\w)")
 _MONTHS = [*(name[:3] for name in MONTHS), *MONTHS]
 _LABELS = {"print": 1, "name": 1, "date": 1, "capacity": 2}  # and the slips allowed in each

@@ -27,6 +27,8 @@ _SWAP = re.compile(r"(?:shares?|units?|securit\w+|\d)\b[^$]*?\bfor (?:every|each
 _RANGE_JOINT = re.compile(r" ?(?:-|to|and|&|/|,)? ?", re.I)
 _PER_AFTER = re.compile(r"\W*(?:cash |net |gross )?(?:per\b|each|for each|an? (?:share|unit)|p/?s|av|ea\b)|\s*/", re.I)
 _PER_BEFORE = re.compile(r"(?:@|\b(?:at|price|average|avg|vwap)\b(?: of)?)\W*$", re.I)
+_FIGURES_ALONE = re.compile(r"[^\d]{0,5}(\d[\d,.]*)\s(?!\d{3}\b(?!,))([\d,.]*\d)\D{0,12}")
+_NO_FIGURE = re.compile(r"\W*(?:\w{0,3}[$@]|AUD|(?:cents|per|each)\b\D{0,14})\W*", re.I)
 _IN_TOTAL = re.compile(r"\b(?:total\w*|aggregate|in all)\b", re.I)
 _CURRENCIES = {
     **{code: code for code in ("AUD", "USD", "NZD", "GBP", "EUR", "CAD", "SGD", "HKD", "JPY", "ZAR", "CHF", "MYR")},
@@ -84,7 +86,8 @@ def _amount(found: re.Match[str]) -> float:
 
 def _is_range(first: re.Match[str], second: re.Match[str]) -> bool:
     low, high = sorted(float(re.sub("[, ]", "", found["figure"])) for found in (first, second))
-    return bool(_RANGE_JOINT.fullmatch(first.string, first.end(), second.start())) and high < 20 * low
+    joint = _RANGE_JOINT.fullmatch(first.string, first.end(), second.start())
+    return bool(joint and (high < 20 * low or "to" in joint[0].lower()))
 
 
 def _money(found: re.Match[str]) -> Money | None:
@@ -100,6 +103,19 @@ def _money(found: re.Match[str]) -> Money | None:
         return None
     in_total = _IN_TOTAL.search(before[-20:] + after[:10])
     return Money(_amount(found), currency, AmountBasis.PRICE if per_security else in_total and AmountBasis.TOTAL)
+
+
+def has_sum_left_over(text: str, count: float | None) -> bool:
+    """Whether two figures stand together that are not a price and its total."""
+    if not (found := _FIGURES_ALONE.fullmatch(text)):
+        return False
+    amounts = sorted(money.amount for piece in found.groups() for money in read_sums(piece))
+    return not (len(amounts) == 2 and multiplies(count, *amounts))
+
+
+def lacks_figure(text: str) -> bool:
+    """Whether it has the words that go with a sum, and yet none, or only pieces of one."""
+    return _NO_FIGURE.fullmatch(text) is not None or _FIGURES_ALONE.fullmatch(text) is not None
 
 
 def in_cents(label: str) -> bool:

@@ -7,7 +7,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from formnlu_core.reading.documents.page import Ink, Inks
 from formnlu_core.reading.scheduling import together
-from formnlu_core.reading.tables.text.cells import Span, read_count, read_span, read_votes
+from formnlu_core.reading.tables.text.cells import Span, has_date_left_over, read_count, read_span, read_votes
 from formnlu_core.reading.tables.text.misreadings import is_well_formed, mend_count, mend_date, mend_money
 from formnlu_core.reading.tables.text.money import read_sums
 
@@ -107,9 +107,7 @@ def parse_money(text: str) -> tuple[str, float | None]:
 def parse_date(month_first: bool, text: str) -> tuple[str, Span | None]:
     text = mend_date(text)
     span = read_span(text, month_first)
-    # A range with one end spoilt would pass for a day and a remark.
-    has_more = ":" not in text and len(_DIGIT.findall(text)) > 8
-    return text, None if span and span[0] == span[1] and has_more else span
+    return text, None if span and span[0] == span[1] and has_date_left_over(text) else span
 
 
 def respelt(text: str, word: str, spelling: str) -> str:
