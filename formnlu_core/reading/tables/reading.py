@@ -1,10 +1,11 @@
 """Reads everything in a notice that comes after its voting power."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 from formnlu_core.domain.forms import form_of
 from formnlu_core.domain.holds import hold
-from formnlu_core.domain.records import Notice, Regime
+from formnlu_core.domain.records import Notice, Regime, ReviewItem
 from formnlu_core.domain.rows import ColumnSpan
 from formnlu_core.normalise.checks import check_signature
 from formnlu_core.reading.documents.page import Page
@@ -72,8 +73,24 @@ def read_rows(notice: Notice, pages: Iterable[Page]) -> None:
     notice.columns = [span for table in found.tables for span in _spans(table)]
     notice.unread_sections += [name for name in form.row_tables if _is_unread(name, notice, found, pointers, annexed)]
     reconcile(notice)
+    if not notice.trades_reconcile:
+        _hold_stray_rows(notice, found, bool(pointers["transactions"]))
     check_signature(notice)
     speller.hold_unsure(notice)
+
+
+def _hold_stray_rows(notice: Notice, found: TableCollector, pointed: bool) -> None:
+    """Lines with a date and a count, where trades are looked for, that gave none."""
+    notes = found.section_notes.get("transactions", []).copy()
+    notes += [note for own in found.annexure_notes.values() for note in own if pointed]
+    pages = [note.page for note in notes if note.line.is_data and note.line.phrases > 2]
+    with_trades = {trade.page for trade in notice.transactions}
+    for table in found.tables:
+        if table.name == "transactions" and pointed and not (table.in_agreement or notice.transactions):
+            pages += [row.page for row in table.rows if row.anchored and table.annexure is not None]
+    if pages := [page for page, count in Counter(pages).items() if count > 1 or page in with_trades]:
+        reason = f"page {min(pages)} has lines with a date and a count that were not read as trades"
+        notice.review.append(ReviewItem(field="transactions", guess=None, reason=reason))
 
 
 def _is_month_first(notice: Notice, found: TableCollector) -> bool:

@@ -134,7 +134,8 @@ class TableCollector:
 
     def _expected(self, header: Header) -> tuple[Role, ...]:
         """The form's roles, for a header in its section that has its columns and names half of them so."""
-        roles = form_roles(self._section) if self._section and self._in(header.table) else []
+        own = self._section if self._in(header.table) and header.table != "holdings" else None
+        roles = form_roles(own) if own else []
         agreeing = sum(column.role is role for column, role in zip(header.columns, roles, strict=False))
         return tuple(roles) if len(header.columns) == len(roles) <= 2 * agreeing < 2 * len(roles) else ()
 
