@@ -4,7 +4,9 @@ import re
 
 from formnlu_core.normalise.text import POINTER, is_blank, is_reference, tidy
 
-_MARKS = re.compile(rf"\(?(?<!convertible )(?<!capital ){POINTER}(?: above| below)?\)?|\(\d\)|\[\d\]|[*#^]+\d?", re.I)
+_MARKS = re.compile(
+    rf"\(?(?<!convertible )(?<!capital ){POINTER}(?: above| below)?\)?|\(\d\)|\[\d\]|[*#^]+\d?|(?<=shares)\d\b", re.I
+)
 _COUNT = r"[-+(]? ?\d[\d,.]*\)?"
 _LEADING_COUNT = re.compile(rf"^{_COUNT}(?: x| -)? (?!%|cents?\b)|^\(?\d\d?[).]?(?=[A-Z][A-Za-z]{{2}})")  # or a row's
 _TRAILING_COUNT = re.compile(rf"(?<!class)(?<!series)(?<!tranche)(?<!no\.)(?<!\$) {_COUNT}$", re.I)

@@ -16,13 +16,15 @@ _ASIDES = re.compile(rf"{POINTER}|\(\d\)|(?<![\d.-])\d\d?[./-]\d\d?[./-]\d{{2,4}
 _FOREIGN_REGISTER = (
     r"(?<!australian )(?:company|co|registered|registration|reg)\W{1,2}(?:no|number)|nzbn|nzcn|uen|crn|lei|cik"
     r"|(?:registered|incorporated) in (?!australia)[a-z ]{3,20}\W{1,2}(?:no|number)"
+    r"|ein|hrb|(?<![a-z] )(?:uk|nz|usa?|hk|bvi|bermuda|cayman|jersey|singapore|hong kong|new zealand)"
+    rf"(?: (?:exempted|company|co))*+\b(?!\)|\W*{_LABEL})"
 )
 _OTHER_REGISTER = re.compile(rf"\b(?:{_FOREIGN_REGISTER}|afsl|isin|tel|telephone|phone|ph|fax)\W*$", re.I)
 _FOREIGN_ID = re.compile(
     rf"(?i:\b(?:{_FOREIGN_REGISTER}))\W*([A-Z]{{0,4}} ?\d[\dA-Z]*(?:[ -]\d+|-[A-Z]\b)*)|^(942\d{{10}})$"  # or an NZBN
 )
 _NONE = re.compile(r"\bn[/.]?a\b|\bnot applicable\b", re.I)
-_GARBLED_BEFORE = re.compile(rf"(?<![a-z.])(?!{_LABEL}$|no$)[a-z]{{1,2}}$", re.I)
+_GARBLED_BEFORE = re.compile(rf"(?<![a-z.])(?!{_LABEL}$|no$)[a-z]{{1,2}}$|\d{{4}}(?!{_LABEL}$)[a-z]+$", re.I)
 _GARBLED_AFTER = re.compile(r"[a-z]{1,2}(?![a-z])", re.I)
 _BARE = re.compile(rf"\W*(?:{_LABEL}\W*)*(?:no\W*)?[\d -]+\W*", re.I)
 

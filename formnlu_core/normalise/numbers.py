@@ -32,7 +32,7 @@ _OPENED = re.compile(r"\( ?-? ?$")
 _LONGEST = 15  # digits that a float holds exactly
 
 _PERCENT = re.compile(r"(?<![\d,.])(\.?\d+(?:[.,]\d+)*)\.?( ?(?:%|per ?cent))?", re.A | re.I)
-_SPACED_POINT = re.compile(r"(?<=\d) ?([.,]) ?(?=\d)")
+_SPACED_POINT = re.compile(r"(?<=\d) ?([.,])+ ?(?=\d)")
 
 
 def parse_votes(text: str) -> float | None:

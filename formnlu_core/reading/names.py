@@ -19,6 +19,7 @@ _LONGEST = 8_000  # characters, which is more than a page can hold above its vot
 _LIKELY = 0.02  # the probability at which another cut is worth offering
 _SURE = 0.8  # the probability of each token's part, at which a later part is taken as it is cut
 _ABBREVIATED = (LEGAL_FORMS | SHORT_FORMS | {"co", "corp", "jr", "jnr"}) - {"limited", "incorporated", "proprietary"}
+_ENDINGS = LEGAL_FORMS | BODIES | {"nominees", "holdings", "investments", "group", "the"}
 _NAMED_BY_NUMBER = re.compile(r"A\.?C\.?N\.? ?\d", re.I)
 _SERIAL = re.compile(r" ?\(\d\d?\)(?= *(?:$|[\n,;(]|and\b|&))")  # with no name after it, which it would number
 _ASSOCIATES = re.compile(r" (?:&|and) associates$", re.I)
@@ -111,7 +112,8 @@ def _parties(tokens: list[re.Match[str]], probabilities: Floats, first: int, las
         if places[0] < first and part is not Part.TICKER:
             continue
         if part is Part.NAME and sum(map(str.isalpha, text[start:end])) > 1:
-            parties.append(_party(text, start, end, is_sure))
+            is_only_ending = _ENDINGS.issuperset(map(word_of, text[start:end].split()))
+            parties.append(_party(text, start, end, is_sure and not is_only_ending))
         elif is_sure or part is Part.ID:  # an ID has its check digit
             _add(parties[-1], part, text[start:end])
     return parties

@@ -41,7 +41,9 @@ def test_a_wrong_check_digit_gives_no_acn(number, slip):
         ("000 000 019\n000 000 028", "000000019"),
         ("89 000 000 019 001", "89000000019"),
         *((text, None) for text in ("", "N/A", "See above", "See Annexure 1", "12.03.2008", "1234", "O00 000 019")),
-        ("N/A (UK company no. 01234567)", None),
+        *((text, None) for text in ("N/A (UK company no. 01234567)", "UK 01234567", "LEI 549300ABCDEF12345678")),
+        ("N/A (Cayman 123456789)", None),
+        *((f"Wattle {place} 000 000 019", "000000019") for place in ("NZ", "(NZ)", "(UK ARBN")),
     ],
 )
 def test_odd_boxes(text, digits):

@@ -86,7 +86,7 @@ def test_percentages_however_set(hundredths):
 
 
 @pytest.mark.parametrize(
-    ("text", "pct"), [("Nil", 0), (".46%", 0.46), ("7%", 7), ("9.9384%", 9.9384), ("5,123%", 5.123)]
+    ("text", "pct"), [("Nil", 0), (".46%", 0.46), ("7%", 7), ("5..12%", 5.12), ("9.9384%", 9.9384), ("5,123%", 5.123)]
 )
 def test_other_percentages(text, pct):
     assert parse_percentage(text) == pct

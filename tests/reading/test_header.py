@@ -17,7 +17,7 @@ from formnlu_core.domain.records import JointHolder
 from formnlu_core.normalise.checks import check_lodgement, check_signature
 from formnlu_core.reading.kie.pointing import Pointing, point
 from formnlu_core.reading.pages import Pages
-from formnlu_core.reading.values import evidence
+from formnlu_core.reading.values import evidence, parties
 from formnlu_core.reading.values.date_order import settle_date_order
 from formnlu_core.reading.values.form_reading import read_form
 from formnlu_core.reading.values.grammars import DATE, NAME, PCT, VOTES
@@ -216,6 +216,13 @@ def test_a_scans_dates_share_one_order_and_its_doubt(given, dated, event, doubte
     assert (dates[0].value, [bool(date.doubt) for date in dates]) == (event, [doubted] * 3)
 
 
+def test_a_misread_repeat_still_speaks_for_the_nearer_spelling():
+    name = reading(NAME, {"Kanian Pty Ltd": 0.6, "Kanlan Pty Ltd": 0.4})
+    name.text = "Kanian Pty Ltd and associates"
+    evidence.weigh_repeated_words(name, ["Ranlan P/L"])
+    assert (name.value, name.text) == ("Kanlan Pty Ltd", "Kanlan Pty Ltd and associates")
+
+
 def test_the_tables_below_choose_among_readings():
     name = reading(NAME, {"Aldo Odium": 0.6, "Aldo Odlum": 0.4})
     evidence.weigh_repeated_words(name, ["Mr A Odlum", "Purchase"])
@@ -288,6 +295,30 @@ def test_a_class_is_read_to_its_end_where_the_pointer_stops_short(monkeypatch):
 
     monkeypatch.setattr(Pointing, "role", short)
     assert notice(**{"class": "\n".join(lines)}).holdings[0].security_class == " ".join(lines)
+
+
+@pytest.mark.parametrize(("pct", "published"), [("6.24%", 6.24), ("62.4%", None)])
+def test_three_sure_figures_vouch_for_a_fourth_that_fits_them(pct, published, monkeypatch):
+    role, second = Pointing.role, ("Ordinary total", "12,480,300", pct, "15,131,750", "7.57%")
+
+    def unsure(pointing, key):
+        return role(pointing, key) * [0.3 if text == pct else 1 for text in pointing.entities.texts]
+
+    monkeypatch.setattr(Pointing, "role", unsure)
+    found = notice(figures=("2,480,300", "1.24%", "5,131,750", "2.57%"), more=[second])
+    assert (found.previous_pct, held(found).get("previous_pct", published)) == (published, float(pct[:-1]))
+
+
+@pytest.mark.parametrize(("seen", "published"), [("Hcron", "Heron Nominees Pty Ltd"), ("Hxxxn", None)])
+def test_a_joint_holder_is_published_only_as_the_close_reader_spells_it(seen, published, monkeypatch):
+    parse = parties.parse_box
+
+    def misread(text, company=False):
+        return parse(text.replace("Heron", seen), company)
+
+    monkeypatch.setattr(parties, "parse_box", misread)
+    data = scanned(form(holder="Plover Capital Pty Ltd and Heron Nominees Pty Ltd"))
+    assert [holder.name for holder in read(data, summary_only=True).notices[0].joint_holders] == [published]
 
 
 def test_a_class_whose_bracket_never_closes_is_held():

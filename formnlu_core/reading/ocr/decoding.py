@@ -53,7 +53,7 @@ def rivalry(probabilities: Floats, path: BestPath) -> Floats:
 def likely_texts(
     probabilities: Floats, beam: int, favour: Callable[[str, str], float] | None = None, least: float = _NEGLIGIBLE
 ) -> dict[str, float]:
-    """CTC's prefix beam search. `favour` weighs a character by the text before it, and one under `least` is left out."""
+    """CTC's prefix beam search. `favour` weighs a character by the text before it. None under `least` is tried."""
     options: dict[int, dict[str, float]] = {}  # for each step that has any, the likeliest first
     steps, codes = np.nonzero(probabilities[:, 1:] > least)
     likely = probabilities[steps, codes + 1]

@@ -18,6 +18,9 @@ from formnlu_core.models.inference import weights_file
 
 _WORD = re.compile("[A-Za-z]+")
 _SELDOM_IN_WORDS = frozenset("0123456789/%$*#@=?[]£:;")
+_I_FOR_L = re.compile(
+    r"[A-Z]{2}l\b|\bl[A-Z]{2}|[A-Z]l[A-Z]{2}|\b[A-Z]I[a-z]{2}"
+)  # or l for I: many fonts have one shape
 _ODD = 0.01  # the probability of such a character next to a letter
 _PER_LETTER = 16  # gained by every letter, or shorter readings would always win
 _INITIALS = 0.2  # the share of unknown words that are letters at random
@@ -94,7 +97,7 @@ class Lexicon:
         for word in _WORD.finditer(text):
             beside = text[max(word.start() - 1, 0) : word.start()], text[word.end() : word.end() + 1]
             odds *= self._odds(word[0], True) * _ODD ** sum(character in _SELDOM_IN_WORDS for character in beside)
-        return odds
+        return odds * _ODD ** (2 * len(_I_FOR_L.findall(text)))
 
     def is_usual(self, word: str) -> bool:
         return word == "&" or word.lower().strip(".,()") in self._usual

@@ -41,6 +41,7 @@ def features(reading: Reading) -> dict[str, float]:
         "by_hand": reading.by_hand,
         "odds_by_hand": reading.by_hand * odds,
         "odds_if_coarse": coarseness * odds,
+        "page_doubt": min(10 * reading.page_doubt, 3),
         "name": noun == "name",
         "class": noun == "class",
         "known_words": well_formed and reading.grammar.is_words,

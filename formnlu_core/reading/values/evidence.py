@@ -42,9 +42,10 @@ def _weigh_together(readings: Sequence[Reading], plausibility: Callable[..., Gri
         joint = joint * axis
     for place, (reading, group) in enumerate(zip(readings, rivals, strict=True)):
         margin = np.moveaxis(joint, place, 0).reshape(len(group) + 1, -1).sum(axis=1) / joint.sum()
-        for candidate, weight in zip(group, margin.tolist(), strict=False):
-            candidate.weight = weight
-        reading.candidates, reading.unexplained = group, float(margin[-1])
+        with reading.reweighing():
+            for candidate, weight in zip(group, margin.tolist(), strict=False):
+                candidate.weight = weight
+            reading.candidates, reading.unexplained = group, float(margin[-1])
 
 
 def usual_dates(event: Grid, given: Grid, dated: Grid) -> Grid:
@@ -58,8 +59,8 @@ def usual_dates(event: Grid, given: Grid, dated: Grid) -> Grid:
     soon = np.select(
         [np.isnan(delay), delay == 0, (delay > 0) & (delay < 6), np.abs(delay) < 32], [0.1, 1, 0.12, 0.012], 0.003
     )
-    usual: Grid = np.sqrt(follows(event - given) * follows(event - dated)) * soon
-    usual = usual * on_weekday(event) * np.sqrt(on_weekday(given) * on_weekday(dated))
+    weekdays = on_weekday(event) * np.sqrt(on_weekday(given) * on_weekday(dated))
+    usual: Grid = np.sqrt(follows(event - given) * follows(event - dated)) * soon * weekdays
     return usual
 
 
@@ -110,22 +111,24 @@ def weigh_figures(figures: Sequence[Reading], elsewhere: Collection[str] = ()) -
 def weigh_repeated_date(event: Reading, elsewhere: Collection[str]) -> None:
     """The last trade is mostly on the day of the event."""
     days = {parse_date(text) for text in elsewhere}
-    for candidate in event.candidates:
-        candidate.weight *= _REPEATED_DATE if candidate.value and candidate.value in days else 1
+    with event.reweighing():
+        for candidate in event.candidates:
+            candidate.weight *= _REPEATED_DATE if candidate.value and candidate.value in days else 1
 
 
 def weigh_repeated_words(name: Reading, elsewhere: Collection[str]) -> None:
     """The tables below mostly name the holder again, and may be misread too. So each word there that is like the
     name's speaks for the readings that are fewer edits from it."""
-    if not name.best:
-        return
     seen = [word for text in elsewhere for word in _WORD.findall(text.lower()) if len(word) > 2]
     best = _WORD.findall(str(name.value or "").lower())
-    for candidate in name.candidates:
-        words = _WORD.findall(str(candidate.value or "").lower())
-        if len(words) == len(best):  # a longer cut would gain by its length alone
-            nearer = sum(_nearer(word, rival, seen) for word, rival in zip(words, best, strict=True) if word != rival)
-            candidate.weight *= float(_REPEATED_WORD) ** min(max(nearer, -_MOST_EDITS), _MOST_EDITS)
+    with name.reweighing():
+        for candidate in name.candidates:
+            words = _WORD.findall(str(candidate.value or "").lower())
+            if len(words) == len(best):  # a longer cut would gain by its length alone
+                nearer = sum(
+                    _nearer(word, rival, seen) for word, rival in zip(words, best, strict=True) if word != rival
+                )
+                candidate.weight *= float(_REPEATED_WORD) ** min(max(nearer, -_MOST_EDITS), _MOST_EDITS)
 
 
 def _nearer(word: str, rival: str, seen: Sequence[str]) -> int:

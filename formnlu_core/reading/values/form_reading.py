@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from formnlu_core.domain.forms import FIGURE_KEYS, VOTING_KEYS, Key
+from formnlu_core.normalise.checks import implied_growth
 from formnlu_core.reading.kie.pointing import Pointing
 from formnlu_core.reading.pages import Pages
 from formnlu_core.reading.scheduling import together
@@ -14,10 +15,12 @@ from formnlu_core.reading.values.entity_reader import EntityReader
 from formnlu_core.reading.values.header import HeaderReader
 from formnlu_core.reading.values.parties import Parties
 from formnlu_core.reading.values.readings import Reading, in_lines
+from formnlu_core.reading.values.unclaimed import BORNE_OUT
 from formnlu_core.reading.values.voting_rows import VotingRow, voting_rows
 
 _WORD_GAP = 3.0  # line heights: digits that are further apart are no one figure
 _DIGIT_LOST, _FEWEST_VOTES = 7, 100_000  # times fewer votes on issue than the other period implies, or fewer than this
+_LIKE_GROWTH = 1.3  # of the votes on issue
 _BARE_INTEGER = re.compile(r"\W*0*[1-9]\d*[^\w%]*|\W*0\d*[1-9]\d*\W*")  # or one like 010%, which has lost its point
 
 
@@ -72,6 +75,15 @@ class _RowReader:
             reading.doubt = "the cell holds more than one figure"
         return reading
 
+    def _bear_out_row(self, figures: Sequence[Reading]) -> None:
+        """Three sure figures vouch for the place of a fourth that is in its order and fits their arithmetic."""
+        unsure = [figure for figure in figures if figure.found < BORNE_OUT]
+        values = [figure.value for figure in figures if isinstance(figure.value, float)]
+        if len(unsure) == 1 and len(values) == len(figures) and (growth := implied_growth(*values)):
+            lefts = [self.entities.boxes[figure.pieces, 0].min() for figure in figures]
+            if lefts == sorted(lefts) and 1 / _LIKE_GROWTH < growth < _LIKE_GROWTH:
+                unsure[0].found = 1 - (1 - unsure[0].found) * (1 - BORNE_OUT)
+
     def read(self, row: VotingRow) -> dict[Key, Reading]:
         cell = partial(self._cell, row)
         cells = together(cell, VOTING_KEYS) if self.reader.scanned else map(cell, VOTING_KEYS)
@@ -84,8 +96,15 @@ class _RowReader:
                 readings[pct] = self.reader.read(pct, in_lines(self.entities, count.pieces), count.found)
         figures = [readings[key] for key in FIGURE_KEYS]
         evidence.weigh_figures(figures, self.reader.tables if any(votes.is_unclear for votes in figures[::2]) else ())
+        self._bear_out_row(figures)
         _doubt_short_count(figures)
         return {key: reading for key, reading in readings.items() if key in self.keys}
+
+
+def _share_doubt(readings: Sequence[Reading]) -> None:
+    doubts = {reading: 1 - reading.share for reading in readings if reading.scanned and reading.value is not None}
+    for reading, own in doubts.items():
+        reading.page_doubt = (sum(doubts.values()) - own) / len(doubts)
 
 
 def read_form(pages: Pages, pointing: Pointing) -> FormReading:
@@ -95,4 +114,7 @@ def read_form(pages: Pages, pointing: Pointing) -> FormReading:
     reader = EntityReader(pages, pointing.entities, max(values, default=0))
     header, company, holders = HeaderReader(reader, pointing, picks).read()
     read_row = _RowReader(reader, pointing, picks, rows).read
-    return FormReading(pointing, header, [(row, read_row(row)) for row in rows], company, holders, pages.trusts_text)
+    figured = [(row, read_row(row)) for row in rows]
+    if reader.scanned:
+        _share_doubt([*header.values(), *(reading for _, row in figured for reading in row.values())])
+    return FormReading(pointing, header, figured, company, holders, pages.trusts_text)

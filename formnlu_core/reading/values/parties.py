@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from rapidfuzz.distance import Levenshtein
+
 from formnlu_core.domain.holds import hold
 from formnlu_core.domain.records import JointHolder, Notice
 from formnlu_core.domain.wording import squash
@@ -14,6 +16,7 @@ from formnlu_core.reading.values.grammars import COMPANY_NAME
 from formnlu_core.reading.values.readings import Candidate, Reading
 
 _UNSURE_CUT = "the name may start or end elsewhere in its box"
+_MOST_SLIPS = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,17 +29,23 @@ class Parties:
     def box(self) -> NameBox:
         return box_of(self.name)
 
+    def spelling(self, part: str) -> str:
+        """The closer reading's, where that only mends a letter or two."""
+        closer = str(self.parts[part].value or "") if part in self.parts else part
+        is_mended = 0 < Levenshtein.distance(squash(closer), squash(part)) <= _MOST_SLIPS
+        return closer if is_mended and closer.count(" ") == part.count(" ") and part[-1] != ")" else part
+
     def doubt_of(self, part: str) -> str | None:
         if self.name.doubt or self.name.found < PUBLISH_AT:
             return "the first name in its box is in doubt"
         if not (closer := self.parts.get(part)):
             return None
-        is_same = squash(str(closer.value or "")) == squash(part)
-        return reason_to_hold(closer) if is_same else f"it could also be {closer.value}"
+        is_same = squash(str(closer.value or "")) == squash(self.spelling(part))
+        return reason_to_hold(closer) if is_same else "its two readings differ"
 
     def if_sure(self, part: str | None) -> str | None:
         """The box's text keeps the others."""
-        return part if part and not self.doubt_of(part) else None
+        return self.spelling(part) if part and not self.doubt_of(part) else None
 
 
 def box_of(name: Reading) -> NameBox:
@@ -124,7 +133,10 @@ def publish_company(notice: Notice, parties: Parties) -> None:
 
 
 def _publish_joint(notice: Notice, parties: Parties, party: Party, digits: str | None) -> None:
-    holder, path = JointHolder(name=party.name, id=digits), f"joint_holders.{len(notice.joint_holders)}"
+    holder, path = (
+        JointHolder(name=parties.spelling(party.name), id=digits),
+        f"joint_holders.{len(notice.joint_holders)}",
+    )
     notice.joint_holders.append(holder)
     if doubt := parties.doubt_of(party.name) if party.is_sure else _UNSURE_CUT:
         hold(notice, holder, f"{path}.name", doubt)

@@ -1,6 +1,7 @@
 """What a value's text, or its pixels, may say."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from rapidfuzz import fuzz, process
@@ -38,6 +39,7 @@ class Reading:
     scanned: bool = False
     by_hand: bool = False
     line_pixels: float = 0.0  # the height of a scan's line, in the picture's own pixels
+    page_doubt: float = 0.0  # the mean doubt of the form's other values, since misreadings come together
     doubt: str | None = None  # a reason to hold it, however well it was read
 
     @property
@@ -58,6 +60,14 @@ class Reading:
     def is_unclear(self) -> bool:
         """Whether its pixels leave enough doubt to be worth a search for other evidence."""
         return self.scanned and self.best is not None and self.best.support < _CLEAR and self.share < _SURE
+
+    @contextmanager
+    def reweighing(self) -> Iterator[None]:
+        """Keeps the text in step with the candidate that evidence chooses."""
+        before = self.best
+        yield
+        if before and self.best and self.text:
+            self.text = self.text.replace(before.text, self.best.text)
 
     @property
     def alternatives(self) -> list[Value]:

@@ -20,6 +20,7 @@ _BARE_FIGURE = re.compile(r"[\d,. ]{4,}%?")
 _REMARK_GOES_ON = re.compile(r"\([^)]*$|\b(?:on|of|note|[&+])$", re.I)
 _CLASS_GOES_ON = re.compile(r"\([^)]*$|(?:\b(?:of|and|or|as|over|in|to|the|fully|partly)|[&/])$", re.I)
 _STARTS_NOTE = re.compile(r"[*#^]|\(?\d\)|note\b|n\.?b\b", re.I)
+_POSSIBLE = 0.1  # the pointer's probability for a figure that fills a gap
 _LEADING = 0.7  # line heights: a line that is further below another is not of its cell
 
 
@@ -116,6 +117,17 @@ def _finish_class(pointing: Pointing, row: VotingRow, taken: set[int]) -> None:
             cell.append(piece)
 
 
+def _fill_gap(pointing: Pointing, row: VotingRow, taken: set[int]) -> None:
+    """A row's one missing figure may be there all the same, with the pointer unsure of it."""
+    missing = [key for key in FIGURE_KEYS if key not in row.cells]
+    if len(missing) == 1:
+        middles = pointing.entities.boxes[:, 1::2].mean(axis=1)
+        likely = (pointing.role(missing[0]) > _POSSIBLE) & (middles > row.top) & (middles < row.bottom)
+        pieces = [p for p in np.flatnonzero(likely).tolist() if p not in taken]
+        if len(pieces) == 1 and _STARTS_COUNT.match(pointing.entities.text(pieces[0])):
+            row.cells[missing[0]] = pieces
+
+
 def _number_tables(pointing: Pointing, rows: list[VotingRow]) -> None:
     """Column headers between two rows start a new table. A total is named in its row, or just above it."""
     entities = pointing.entities
@@ -172,6 +184,7 @@ def voting_rows(pointing: Pointing, picks: dict[Key, int]) -> list[VotingRow]:
         _add_classes(pointing, picks, rows)
         taken = {piece for row in rows for cell in row.cells.values() for piece in cell}
         for row in rows:
+            _fill_gap(pointing, row, taken)
             if Key.SECURITY_CLASS in row.cells:
                 _finish_class(pointing, row, taken)
         _number_tables(pointing, rows)
