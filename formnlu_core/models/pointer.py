@@ -56,33 +56,39 @@ class Layer(nn.Module):
 
     def __init__(self, config: PointerConfig) -> None:
         super().__init__()
-        width, self.heads = config.width, config.heads
+        width, self.heads, self.size = config.width, config.heads, config.width // config.heads
         self.project = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, 3 * width))
         self.mix = nn.Linear(width, width)
         inner = config.expansion * width
         self.feed = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, inner), nn.ReLU(), nn.Linear(inner, width))
 
-    def forward(self, states: Tensor, bias: Tensor) -> Tensor:
-        queries, keys, values = self.project(states).unflatten(2, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
-        scores = (queries * queries.shape[-1] ** -0.5) @ keys.transpose(2, 3)
+    def forward(self, states: Tensor, bias: Tensor, kept: int | None = None) -> Tensor:
+        """Only the first `kept` places are worked out, if no more are wanted. They still attend to all."""
+        pages = states.shape[0]
+        # As one matrix, so that each product and its bias are a single operation in the export.
+        projected = self.project(states.flatten(0, 1)).reshape(pages, -1, 3 * self.heads, self.size).transpose(1, 2)
+        queries, keys, values = projected.split(self.heads, 1)
+        if kept is not None:
+            queries, states = queries[:, :, :kept], states[:, :kept]
+        scores = (queries * self.size**-0.5) @ keys.transpose(2, 3)
         attended = (scores + bias.to(scores.dtype)).softmax(-1) @ values
-        states = states + self.mix(attended.transpose(1, 2).flatten(2))
-        fed: Tensor = states + self.feed(states)
-        return fed
+        mixed = states.flatten(0, 1) + self.mix(attended.transpose(1, 2).reshape(-1, self.heads * self.size))
+        fed: Tensor = mixed + self.feed(mixed)
+        return fed.reshape(pages, -1, self.heads * self.size)
 
 
 def _pair_geometry(batch: Batch) -> Tensor:
-    """How each entity stands to each other, in the page's mean line heights."""
+    """How each entity stands to each other, in the page's mean line heights: (pages, measures, entities, entities)."""
     mask, boxes = batch.entity_mask, batch.boxes
     line = ((boxes[..., 3] - boxes[..., 1]).sum(1) / mask.sum(1))[:, None, None]
-    boxes = boxes / line
-    mine, theirs = boxes[:, :, None], boxes[:, None]
-    offsets = theirs - mine
-    across, down = ((offsets[..., :2] + offsets[..., 2:]) / 2).unbind(-1)
-    shared = torch.minimum(mine[..., 2:], theirs[..., 2:]) - torch.maximum(mine[..., :2], theirs[..., :2])
-    overlap_x, overlap_y = shared.unbind(-1)
+    sides = (boxes / line).transpose(1, 2)
+    mine, theirs = sides[..., None], sides[:, :, None]
+    left, top, right, bottom = (theirs - mine).split(1, 1)
+    across, down = (left + right) / 2, (top + bottom) / 2
+    shared = torch.minimum(mine[:, 2:], theirs[:, 2:]) - torch.maximum(mine[:, :2], theirs[:, :2])
+    overlap_x, overlap_y = shared.split(1, 1)
     measures = [down, down / 4, down / 16, across / 8, across / 40, overlap_x / 2, overlap_x / 16, overlap_y * 2]
-    return torch.stack([*measures, overlap_y / 4, offsets[..., 0].abs() / 2], -1).tanh()
+    return torch.cat([*measures, overlap_y / 4, left.abs() / 2], 1).tanh()
 
 
 class EntityEncoder(nn.Module):
@@ -103,7 +109,11 @@ class EntityEncoder(nn.Module):
         """The twelve keys and then the entities. `words` is the sum of each entity's tokens."""
         keys = self.keys.weight.expand(words.shape[0], -1, -1)
         states: Tensor = torch.cat([keys, self.embed(batch.aspects) + words], 1) + self.forms(batch.form)[:, None]
-        relations = 4 * self.relate(_pair_geometry(batch) * float(self.sees_boxes)).permute(0, 3, 1, 2)
+        geometry = _pair_geometry(batch) * float(self.sees_boxes)
+        relations = geometry.flatten(2)
+        for step in self.relate:  # along the measures, with the pairs last, which is quicker than the other way about
+            relations = step.weight @ relations + step.bias[:, None] if isinstance(step, nn.Linear) else step(relations)
+        relations = 4 * relations.reshape(geometry.shape[0], -1, *geometry.shape[2:])
         biases = functional.pad(relations, (len(KEYS), 0, len(KEYS), 0))
         padding = attention_bias(functional.pad(batch.entity_mask, (len(KEYS), 0), value=True)).to(biases.dtype)
         for layer, bias in zip(self.layers, torch.split(biases, self.heads, 1), strict=True):
@@ -186,7 +196,7 @@ class DualLevelPointer(nn.Module):
         states = torch.cat([entities, words], 1) + places
         present = functional.pad(torch.cat([batch.entity_mask, batch.token_mask], 1), (len(KEYS), 0), value=True)
         for layer in self.dual:
-            states = layer(states, attention_bias(present))
+            states = layer(states, attention_bias(present), entities.shape[1] if layer is self.dual[-1] else None)
         states = self.norm(states[:, : entities.shape[1]])
 
         candidates = self.join(torch.cat([states[:, len(KEYS) :], batch.aspects], -1))

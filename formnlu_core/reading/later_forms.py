@@ -12,7 +12,9 @@ from formnlu_core.reading.layout.form_start import FormStart, find_form_start, m
 from formnlu_core.reading.pages import Pages, windows
 
 _FORM_PAGES = 3  # after its first, within which a form ends
-_ANNEXED = re.compile(r"(?:Annexure|ANNEXURE|annexure|Appendix|APPENDIX)\W{1,3}[A1]\b")
+_ANNEXED = re.compile(
+    r"(?:Annexure|ANNEXURE|annexure|Appendix|APPENDIX)\W{1,3}[A1]\b|(?:See|Refer(?: to)?) A(?:nnexure|ppendix)"
+)
 _FEWEST_CHARACTERS = 40  # on a page whose text layer is to be believed
 
 

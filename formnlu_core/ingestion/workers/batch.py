@@ -71,14 +71,6 @@ class Advance:
 
 
 @dataclass(frozen=True, slots=True)
-class Working:
-    """From a worker: if I die now, one of these did it."""
-
-    places: list[int]
-    document_id: str | None  # of the first, once it is fetched
-
-
-@dataclass(frozen=True, slots=True)
 class Finished:
     place: int
     reading: Extraction

@@ -1,4 +1,4 @@
-"""What runs inside a worker: `python -m formnlu_core.ingestion.workers.process`, with its channel's descriptor."""
+"""What runs inside a worker: `python -m formnlu_core.ingestion.workers.process CHANNEL BOARD`."""
 
 import gc
 import hashlib
@@ -15,7 +15,8 @@ from multiprocessing.connection import Connection
 from formnlu_core.domain.encoding import decode_record
 from formnlu_core.domain.stages import Stage
 from formnlu_core.errors import BadDocumentError
-from formnlu_core.ingestion.workers.batch import OUTAGE, Aborted, Advance, Advanced, Finished, Load, Working
+from formnlu_core.ingestion.workers.batch import OUTAGE, Aborted, Advance, Advanced, Finished, Load
+from formnlu_core.ingestion.workers.board import SEVERAL, Board
 from formnlu_core.lake.entries import Extraction, Grade, Source
 from formnlu_core.models.cpu import CpuBackend
 from formnlu_core.models.inference import weights_id
@@ -57,8 +58,8 @@ class _Document(FileJob):
 class BatchReader:
     """Holds one batch's unfinished documents between stages."""
 
-    def __init__(self, load: Load, send: Callable[[object], None]) -> None:
-        self.send = send
+    def __init__(self, load: Load, send: Callable[[object], None], board: Board) -> None:
+        self.send, self._board = send, board
         self.options = load.options
         self.sources = dict(load.sources)
         self.stage = Stage.FETCH
@@ -95,10 +96,13 @@ class BatchReader:
             self._scheduler.run(stage)
 
     def _announce(self, job: Job | None) -> None:
-        self.send(Working([job.place], job.id) if isinstance(job, _Document) else Working([], None))
+        if isinstance(job, _Document):
+            self._board.note(job.place, job.id)
+        else:
+            self._board.note(SEVERAL)
 
     def _fetch(self, places: list[int]) -> None:
-        self.send(Working(places, None))
+        self._board.note(places[0] if len(places) == 1 else SEVERAL)
         remote = self.sources[places[0]].uri.startswith("s3://")
         with self._timed(Stage.FETCH), ThreadPoolExecutor(FETCH_THREADS) as threads:
             fetched = (threads.map if remote else map)(self._fetch_one, [self.sources[place] for place in places])
@@ -138,12 +142,12 @@ def main() -> None:
     end_with_parent()
     gc.freeze()  # or every full collection walks all that was imported
     gc.set_threshold(20_000)  # a long table makes many objects, and hardly any cycles
-    channel = Connection(int(sys.argv[1]))
+    channel, board = Connection(int(sys.argv[1])), Board(int(sys.argv[2]))
     with suppress(EOFError, ConnectionError):
         while True:
             order = channel.recv()
             if isinstance(order, Load):
-                reader = BatchReader(order, channel.send)
+                reader = BatchReader(order, channel.send, board)
                 continue
             try:
                 channel.send(reader.advance(order))

@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 from multiprocessing.connection import Connection, Pipe
 
@@ -11,13 +12,17 @@ import psutil
 
 from formnlu_core.domain.stages import Stage
 from formnlu_core.errors import FormnluError
-from formnlu_core.ingestion.workers.batch import Aborted, Advance, Advanced, Batch, Finished, Load, Working
+from formnlu_core.ingestion.workers.batch import Aborted, Advance, Advanced, Batch, Finished, Load
+from formnlu_core.ingestion.workers.board import SEVERAL, Board
 from formnlu_core.lake.entries import Extraction, Grade
 
-WATCH_SECONDS = 0.1
+WATCH_SECONDS, START_SECONDS = 0.1, 120.0
 ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1"
 )
+# Each page takes and frees megabytes. glibc would give them back to the kernel every time, to be zeroed again.
+_MALLOC = {"mmap_threshold": 16 << 20, "trim_threshold": 64 << 20, "tcache_count": 256}
+KEEP_FREED_MEMORY = {"GLIBC_TUNABLES": ":".join(f"glibc.malloc.{name}={value}" for name, value in _MALLOC.items())}
 
 
 class _Lost(Exception):
@@ -30,7 +35,7 @@ class Worker:
     def __init__(self) -> None:
         self._running: tuple[subprocess.Popen[bytes], Connection] | None = None
         self._batch_id: str | None = None
-        self._working: Working | None = None
+        self._board: Board | None = None
         self._closed = False
 
     def advance(self, batch: Batch, stage: Stage | None = None) -> None:
@@ -41,17 +46,17 @@ class Worker:
                 self._carry_out(batch, Advance(stage, singly))
                 return
             except _Lost as lost:
-                working = self._working
                 self._stop()
-                suspects = [place for place in working.places if place not in batch.readings] if working else []
-                if self._closed or (lost_idle and not suspects):
+                working = self._board and self._board.read()
+                suspect = working if working and working.place in batch.unfinished() else None
+                if self._closed or (lost_idle and not suspect):
                     raise FormnluError(f"A worker could not be started: it {lost}") from None
-                if working and len(working.places) == len(suspects) == 1:
-                    grade = Grade.FAULT if working.document_id else Grade.UNREAD
-                    uri, reason = batch.sources[suspects[0]].uri, f"the worker that was reading it {lost}"
-                    batch.readings[suspects[0]] = Extraction.failure(uri, reason, working.document_id, grade)
+                if suspect:
+                    grade = Grade.FAULT if suspect.document_id else Grade.UNREAD
+                    uri, reason = batch.sources[suspect.place].uri, f"the worker that was reading it {lost}"
+                    batch.readings[suspect.place] = Extraction.failure(uri, reason, suspect.document_id, grade)
                 # The others' work is lost too. Taken singly, they lose nothing to a second crash, and it has one cause.
-                singly, lost_idle = True, not suspects
+                singly, lost_idle = True, not suspect
         batch.next_stage = None
 
     def close(self) -> None:
@@ -64,7 +69,8 @@ class Worker:
         self._stop()
 
     def _carry_out(self, batch: Batch, order: Advance) -> None:
-        self._working = None
+        if self._board:
+            self._board.clear()
         process, channel = self._running or self._start()
         try:
             if self._batch_id != batch.id:
@@ -76,17 +82,11 @@ class Worker:
             raise _Lost(_manner_of_death(process.wait())) from None
 
     def _follow(self, batch: Batch, process: psutil.Process, channel: Connection) -> None:
-        allowed = 120.0  # to start
         since = watched = time.monotonic()
         while True:
             message = channel.recv() if channel.poll(WATCH_SECONDS) else None
             now = time.monotonic()
             match message:
-                case Working(places):
-                    self._working, since = message, now
-                    allowed = max(
-                        batch.limits.seconds_for(batch.sources[place].size) for place in places or batch.unfinished()
-                    )
                 case Finished(place, reading):
                     batch.readings[place], since = reading, now
                     if batch.on_finished:
@@ -97,25 +97,34 @@ class Worker:
                     batch.seconds = {stage: batch.seconds[stage] + seconds[stage] for stage in Stage}
                     batch.next_stage, batch.warning = next_stage, batch.warning or warning
                     return
-            if now - since > allowed:
-                raise _Lost(f"ran past the time limit of {allowed:.0f} s")
             if now - watched >= WATCH_SECONDS:
                 watched = now
+                self._check_time(batch, since)
                 if process.memory_info().rss > batch.limits.megabytes << 20:
                     raise _Lost(f"ran past the memory limit of {batch.limits.megabytes} MB")
+
+    def _check_time(self, batch: Batch, since: float) -> None:
+        """`since` is when the order was given, or the last document finished."""
+        allowed = START_SECONDS
+        if working := self._board and self._board.read():
+            sources = batch.sources if working.place == SEVERAL else [batch.sources[working.place]]
+            since, allowed = max(since, working.since), max(batch.limits.seconds_for(one.size) for one in sources)
+        if time.monotonic() - since > allowed:
+            raise _Lost(f"ran past the time limit of {allowed:.0f} s")
 
     def _start(self) -> tuple["subprocess.Popen[bytes]", Connection]:
         if self._closed:
             raise _Lost("was stopped")
         ours, theirs = Pipe()
-        with theirs:
+        with theirs, tempfile.TemporaryFile() as shared:
+            self._board, descriptors = Board(shared.fileno()), [theirs.fileno(), shared.fileno()]
             # A fresh interpreter: a fork would inherit the locks of Prefect's threads and of PDFium.
             process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "formnlu_core.ingestion.workers.process", str(theirs.fileno())],
+                [sys.executable, "-P", "-m", "formnlu_core.ingestion.workers.process", *map(str, descriptors)],
                 stdin=subprocess.PIPE,
                 stdout=2,  # standard output may be a stream of records
-                pass_fds=[theirs.fileno()],
-                env=os.environ | ONE_THREAD,
+                pass_fds=descriptors,
+                env=KEEP_FREED_MEMORY | os.environ | ONE_THREAD,
             )
         self._running = process, ours
         return self._running
