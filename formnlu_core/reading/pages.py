@@ -213,5 +213,4 @@ class Pages:
             return self.layer(number)
         from formnlu_core.reading.ocr.words import read_page
 
-        self.scan(number).read_all()
         return read_page(self.scan(number))
