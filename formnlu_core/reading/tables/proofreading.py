@@ -17,7 +17,7 @@ from formnlu_core.domain.rows import AmountBasis
 from formnlu_core.reading.tables.entries import Entry
 from formnlu_core.reading.tables.grid.table import Table
 from formnlu_core.reading.tables.text.cells import DATE, Span, has_date, read_count
-from formnlu_core.reading.tables.text.date_order import misfits, usual_order
+from formnlu_core.reading.tables.text.date_order import misfits, period_of, usual_order
 from formnlu_core.reading.tables.text.labels import Role
 from formnlu_core.reading.tables.text.misreadings import mend_date
 from formnlu_core.reading.tables.text.money import likelier_basis, multiplies
@@ -36,6 +36,7 @@ _TWIN = 1000.0  # a figure is the same as another that should be: the votes, or 
 _PRODUCT = 100.0  # count times price is the total, or the total is the count times a round price
 _REPEATED, _IN_ORDER, _ON_THE_DAY = 5.0, 5.0, 30.0
 _EARLY, _LATE = 0.05, 0.002  # a date is before the notice's period, or after the event
+_YEAR, _YEARS_OUT = dt.timedelta(days=380), 0.02  # a filer's own slip is of one year
 _ANY_DATE = 0.3  # most misreadings are one or the other
 _ODD_STYLE, _ODD_PRICE, _SLIP = 0.1, 0.05, 1e-5
 _NEIGHBOURS = 5  # rows on either side, whose prices should be near
@@ -225,6 +226,9 @@ def _proofread_dates(table: Table, entries: list[Entry], notice: Notice) -> None
 def _date_evidence(notice: Notice, around: list[Span], sure: Counter[Span], own: Readings[Span], span: Span) -> float:
     late, early = misfits([span], notice)
     odds = _LATE if late else _EARLY if early else 1.0
+    first, last = period_of(notice)
+    if last and (span[1] > last + _YEAR or span[0] < (first or last - 3 * _YEAR) - _YEAR):
+        odds *= _YEARS_OUT
     if span[0] != span[1] and not DATE.search(own.texts[span]) and all(first == last for first, last in sure or [span]):
         odds *= _SLIP  # a whole month, among days, has lost its day
     elif span[1] == notice.event_date:

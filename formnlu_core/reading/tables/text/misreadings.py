@@ -11,7 +11,8 @@ from formnlu_core.domain.vocabulary import MONTH, MONTHS
 _DIGITS = str.maketrans("OoDlI|SB", "00011158")
 _MOSTLY_DIGITS = re.compile(r"(?<![A-Za-z])[OoDlI|SB]{1,2}(?=[,./]?\d)|(?<=[\d,])[Oo]{1,2}(?!\S)")
 _DAY = re.compile(rf"^[BSlI](?=[- /]?(?i:{MONTH}))")
-_LONG_COMMA = re.compile(r"(?<=\d)/(?=\d{3}\b)")  # in handwriting
+# A count's thousands may be parted by anything, or by nothing. In handwriting a comma can be as long as a slash.
+_THOUSANDS = re.compile(r"(?<![\w,./])[1-9]\d{0,8}(?:(?: ?[,./]{1,2} ?| )(?:\d{3}){1,2}(?!\d))+")
 _POINTED = re.compile(r"\d\d?[,.]\d\d?[,.]\d{2,4}")
 _SEPARATED = re.compile(r"(?<![\d,.])\d+(?:\s?[,.]{1,2}\s?\d+)+")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:_\d{3})+(?P<cents>_\d\d)?|[1-9]\d{0,2}(?:_\d{3})*_\d{3}(?P<joined>\d\d)")
@@ -47,8 +48,9 @@ def _regrouped(figure: str, whole: bool) -> str:
 
 @lru_cache(maxsize=2_000)
 def mend_count(text: str) -> str:
-    text = _LONG_COMMA.sub(",", text)
-    return _SEPARATED.sub(lambda found: _regrouped(found[0], whole=True), _in_digits(_WALL.sub(" ", text).strip()))
+    text = _in_digits(_WALL.sub(" ", text).strip())
+    text = _THOUSANDS.sub(lambda found: f"{int(''.join(filter(str.isdigit, found[0]))):,}", text)
+    return _SEPARATED.sub(lambda found: _regrouped(found[0], whole=True), text)
 
 
 @lru_cache(maxsize=2_000)

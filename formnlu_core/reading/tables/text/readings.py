@@ -22,6 +22,7 @@ _FLOOR = 1e-4  # the probability that a sure reading is wrong
 _SENSELESS = 0.02  # the weight of a reading that is no value of the column's kind
 _UNSEARCHED = 0.3  # and of those that OCR did not list, most of which are senseless too
 _DIGIT = re.compile(r"\d")
+_IN_PIECES = re.compile(r"\d[,.]? [^\s($]*\d\S*$|\d[/@][\d,]+$")
 _MINUS = re.compile(r"[-()]")
 
 
@@ -88,7 +89,7 @@ def parse_count(text: str) -> tuple[str, float | None]:
     text = mend_count(text)
     count = read_count(text) if is_well_formed(text.split("(")[0] or text) else None
     is_speck = count and abs(count) < 10 and len(_DIGIT.findall(text)) > 3  # beside the true figure
-    return text, None if is_speck else count
+    return text, None if is_speck or _IN_PIECES.search(text) else count
 
 
 def parse_votes(text: str) -> tuple[str, float | None]:
