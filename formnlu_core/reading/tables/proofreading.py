@@ -73,7 +73,7 @@ def proofread_counts(
         twins = sizes[id(other)]
         if column is None or (own is votes and not own.probabilities):
             continue
-        for size in _offered(twins, sizes[id(own)]):
+        for size in _offered(twins, own):
             own.probabilities[size], own.texts[size] = _BORROWED * own.none, f"{size:,.0f}"
         choice = own.choose(partial(evidence, twins, _BORROWED * other.none if twins and other.inks else 0))
         entry.choices[name], sign = _size_and_sign(choice._replace(inks=counts.inks + votes.inks))
@@ -89,14 +89,13 @@ def proofread_counts(
         entry.count = read_count(entry.cells[entry.column])
 
 
-def _offered(twins: dict[float, float], own: dict[float, float]) -> list[float]:
-    """The twin's readings that a cell lacks. Votes do differ from counts, so a clear figure takes only like ones."""
-    clear = [f"{size:.0f}" for size, probability in own.items() if probability > SURE]
-    return [
-        size
-        for size in twins
-        if size not in own and all(Levenshtein.distance(f"{size:.0f}", digits) <= _MOST_SLIPS for digits in clear)
-    ]
+def _offered(twins: dict[float, float], own: Readings[float]) -> list[float]:
+    """The twin's readings that a cell lacks. Votes do differ from counts, so it takes only those that it looks like."""
+    sizes = _sizes(own)
+    clear = next((f"{size:.0f}" for size, probability in sizes.items() if probability > SURE), None)
+    digits = clear or "".join(filter(str.isdigit, own.text))
+    slips = _MOST_SLIPS if clear else max(_MOST_SLIPS, len(digits) // 2) if len(digits) > 3 else math.inf
+    return [size for size in twins if size not in sizes and Levenshtein.distance(f"{size:.0f}", digits) <= slips]
 
 
 def _size_and_sign(choice: Choice) -> tuple[Choice, Choice]:

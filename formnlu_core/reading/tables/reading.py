@@ -121,7 +121,7 @@ def _add_parties(notice: Notice, found: TableCollector, pointers: dict[str, list
 
 def _lists_interests(table: Table, pointers: list[str]) -> bool:
     """Any table of names and numbers looks like one, so outside its section it must be asked for or say so."""
-    if table.name != "interests":
+    if table.name != "interests" or len(table.columns_of(Role.POWER)) > 1:
         return False
     if (table.section and table.section.table == "interests") or {Role.REGISTERED, Role.PERSON} <= table.roles.keys():
         return True

@@ -1,6 +1,6 @@
 """What each of a table's rows is: an entry, a total, or the rest of its neighbour."""
 
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 
 from formnlu_core.reading.tables.grid.table import Table, TableRow
 from formnlu_core.reading.tables.text.cells import (
@@ -61,7 +61,7 @@ def whole_rows(table: Table) -> list[TableRow]:
     joining = _Joining(table)
     figures = table.columns_of(Role.CONSIDERATION, *COUNTS) if table.name == "transactions" else []
     named = table.column(Role.DATE, *PARTIES) or 0
-    for row in table.rows:
+    for row in filterfalse(_is_dirt, table.rows) if table.scanned else table.rows:
         if rows and not (row.anchored and row.cells[named] and rows[-1].anchored) and joining.continues(rows[-1], row):
             rows[-1].absorb(row)
         else:
@@ -80,6 +80,11 @@ def whole_rows(table: Table) -> list[TableRow]:
     if (date := table.column(Role.DATE)) is not None:
         _share_ranges(rows, date)
     return rows
+
+
+def _is_dirt(row: TableRow) -> bool:
+    """OCR makes a doubtful character or two of a speck."""
+    return all(len(cell) < 2 for cell in row.cells) and bool(row.inks_of(*range(len(row.cells))))
 
 
 def _is_misread_ditto(row: TableRow, column: int) -> bool:

@@ -2,11 +2,15 @@
 
 from collections.abc import Iterable
 
+from rapidfuzz import process
+from rapidfuzz.distance import Levenshtein
+
 from formnlu_core.domain.holds import hold
 from formnlu_core.domain.records import Notice
 from formnlu_core.reading.documents.page import Ink, Inks, Page
-from formnlu_core.reading.tables.grid.table import Table
+from formnlu_core.reading.tables.grid.table import Table, TableRow
 from formnlu_core.reading.tables.text.labels import PARTIES, Role
+from formnlu_core.reading.tables.text.natures import read_nature
 from formnlu_core.reading.tables.text.readings import read_again, respelt
 
 # Lower than for a figure: a slip in one letter of a long text seldom misleads.
@@ -40,6 +44,8 @@ class Speller:
         for row in table.rows:
             for column in columns if row.inks else ():
                 row.cells[column] = self._corrected(row.cells[column], row.inks_of(column))
+        if table.name == "transactions" and (nature := table.column(Role.NATURE)) is not None:
+            _correct_natures(table.rows, nature)
 
     def correct(self, text: str, inks: Inks) -> str:
         inks = tuple(ink for ink in inks if ink.text in text)
@@ -80,3 +86,16 @@ class Speller:
         best = max(weights, key=weights.__getitem__, default=ink.text)
         none = max(1 - sum(probability for _, probability in spellings), 0)
         return best, weights.get(best, 0) / (sum(weights.values()) + none)
+
+
+def _correct_natures(rows: list[TableRow], column: int) -> None:
+    """A nature that says nothing takes the words of another row's, if it is a slip away from just one meaning."""
+    texts = dict.fromkeys(row.cells[column] for row in rows)
+    known = [text for text in texts if read_nature(text).sign]
+    mended = {}
+    for text in (text for text in texts if len(text) > 2 and not read_nature(text).sign):
+        near = process.extract(text, known, scorer=Levenshtein.distance, score_cutoff=1 + (len(text) > 9))
+        if len({read_nature(other).sign for other, *_ in near}) == 1:
+            mended[text] = near[0][0]
+    for row in rows if mended else ():
+        row.cells[column] = mended.get(row.cells[column], row.cells[column])

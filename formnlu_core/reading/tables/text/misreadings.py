@@ -20,6 +20,8 @@ _WELL_FORMED = re.compile(r"(?:[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d*|0)?(?:\.\d+)?")
 _FIGURE = re.compile(r"\d(?:[\d,.]*\d)?")
 _DOLLAR = re.compile(r"(?<!\S)(?:(-?)S(?= ?\n?\d)|(?P<after>A|US|NZ)S(?!\S))")
 _CENT = re.compile(r"(?<=\d)(?:[£$](?= ?[a-z]|$)|[a-z#](?= (?:p|each)))")  # the recognisers know no cent sign
+_AT = re.compile(r"^[\dWQGa-z](?= \$\d)")
+_LOST_POINT = re.compile(r"(\d[,.]\d{3}(?= \d\d$)|^\$?0(?= \d+$)|^\$?\d(?= \d{4}$)) ")
 _WALL = re.compile(r"(?<=\d)[\[\]]+|^,(?=\d)|(?<=\.\d\d),$")  # a rule beside a figure
 _TO = re.compile(
     r"(?:(?<=[/-]\d{4})|(?<=[/-]\d\d )|(?<=\w[/-]\d\d)(?<!19|20)(?!\d\d[/-]))\s?(?:[1l][o0]|t[0o]|[it][on])(?=\s|$|\d\d?[-/ ])"
@@ -56,7 +58,8 @@ def mend_count(text: str) -> str:
 @lru_cache(maxsize=2_000)
 def mend_money(text: str) -> str:
     text = _DOLLAR.sub(lambda found: f"{found['after'] or found[1]}$", _CENT.sub("c", _WALL.sub(" ", text).strip()))
-    return _SEPARATED.sub(lambda found: _regrouped(found[0], whole=False), _in_digits(text))
+    text = _LOST_POINT.sub(r"\1.", _AT.sub("@", _in_digits(text)))
+    return _SEPARATED.sub(lambda found: _regrouped(found[0], whole=False), text)
 
 
 @lru_cache(maxsize=2_000)
@@ -68,7 +71,7 @@ def mend_date(text: str) -> str:
     text = text.replace(",", ".") if _POINTED.fullmatch(text) else text
     text = _DAY.sub(lambda found: found[0].translate(_DIGITS), text)
     text = _SPACED.sub("", _TO.sub(" to ", text)).replace("  ", " ").replace(" \n", "\n").strip()
-    return re.sub(r"(?<=\d[- /])[A-Za-z]{3}(?=[-/\s]?\d)|[A-Za-z]{5,}", month, _in_digits(text))
+    return re.sub(r"(?:^|(?<=\d[- /]))[A-Za-z]{3}(?=[-/\s]?\d)|[A-Za-z]{5,}", month, _in_digits(text))
 
 
 def is_well_formed(text: str) -> bool:
