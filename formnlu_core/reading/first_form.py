@@ -7,10 +7,8 @@ from typing import NamedTuple
 from formnlu_core.domain.records import Regime, Status
 from formnlu_core.domain.stages import Stage
 from formnlu_core.reading.layout.form_start import FormStart, unsupported_kind
-from formnlu_core.reading.pages import Pages, windows
+from formnlu_core.reading.pages import FIRST_PAGES, Pages, windows
 from formnlu_core.reading.scheduling import enter, together
-
-_PAGES_FOR_KIND = 3  # within which a notice of another kind names itself
 
 
 class NoNotice(Exception):
@@ -37,7 +35,7 @@ def _examine(pages: Pages, number: int) -> _Finding:
     enter(Stage.LAYOUT)
     start = pages.form_start(number)
     is_new = start is not None and start.form.regime is not Regime.ORIGINAL
-    kind = unsupported_kind(pages.text(number)) if number <= _PAGES_FOR_KIND and not is_new else None
+    kind = unsupported_kind(pages.text(number)) if number <= FIRST_PAGES and not is_new else None
     illegible = pages.is_illegible_form(number)
     if not (start and start.firm):
         pages.forget(number)

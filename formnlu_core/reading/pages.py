@@ -11,6 +11,7 @@ from formnlu_core.reading.documents.document import Document
 from formnlu_core.reading.documents.opening import open_document
 from formnlu_core.reading.documents.page import Page, Raster
 from formnlu_core.reading.documents.two_up import Imposition, TwoUp
+from formnlu_core.reading.layout.boilerplate import is_boilerplate
 from formnlu_core.reading.layout.entities import Entities
 from formnlu_core.reading.layout.focus import focus, runs_on
 from formnlu_core.reading.layout.form_start import (
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
     from formnlu_core.reading.layout.straightening import Straightened
     from formnlu_core.reading.ocr.scan import Scan
 
-_FIRST_PAGES = 3  # which may hold a letter that stands for a form, and so are always read in part
+FIRST_PAGES = 3  # which may hold a letter that stands for a form, or name another kind, and so are always read in part
 _WORD_BYTES = 80
 WINDOW = 64  # pages that go round the stages together, as far as their pixels fit
 
@@ -95,12 +96,18 @@ class Pages:
     def layer(self, number: int) -> Page:
         if number not in self._layers:
             enter(Stage.RENDER)
-            page = self._layers[number] = self.document.page(number)
+            page = Page(number, *self.document.size(number)) if self._is_idle(number) else self.document.page(number)
+            self._layers[number] = page
             self._seen.add(number)
             page.needs_ocr |= not self.trusts_text
             if page.needs_ocr or page.words:
                 self._carriers.add(Carrier.SCANNED if page.needs_ocr else Carrier.DIGITAL)
         return self._layers[number]
+
+    def _is_idle(self, number: int) -> bool:
+        """Whether the page can hold neither a form nor a row, so that its words need not be placed."""
+        is_prose = number > 1 and self.trusts_text and is_boilerplate(self.bare_text(number))
+        return is_prose and self.document.is_only_text(number)
 
     def bare_text(self, number: int) -> str:
         """The text layer in no promised order, which is far cheaper than its words."""
@@ -138,7 +145,7 @@ class Pages:
 
     def has_no_form(self, number: int) -> bool:
         """A quick test of a scan's later pages, for a search that would not otherwise read them."""
-        if number <= _FIRST_PAGES or not self.is_scan(number) or number in self._scans:
+        if number <= FIRST_PAGES or not self.is_scan(number) or number in self._scans:
             return False
         from formnlu_core.reading.layout.prose import is_prose
         from formnlu_core.reading.ocr.scan import scan_page
@@ -171,7 +178,7 @@ class Pages:
 
     def _scanned_start(self, number: int) -> FormStart | None:
         scan = self.scan(number)
-        if number > _FIRST_PAGES and not scan.may_have_form():
+        if number > FIRST_PAGES and not scan.may_have_form():
             return None
         if scan.looks_like_form() or may_start_form(self.text(number)):
             scan.read_form(wording_only=True)

@@ -6,8 +6,10 @@ import pypdfium2
 import pytest
 
 from formnlu_core import read
+from formnlu_core.domain.options import ReadOptions
 from formnlu_core.domain.records import Status
 from formnlu_core.errors import FormnluError
+from formnlu_core.reading.pages import Pages
 from formnlu_core.reading.pipeline import upright_page
 from formnlu_core.samples.files import make_sample
 from tests.support.pdfs import joined, prose, saved, scanned, two_up
@@ -87,6 +89,38 @@ def test_notices_buried_in_a_long_scan_are_found(pair, summary_only):
     data = scanned(joined(prose(7), pair[0].data, prose(6), pair[1].data, prose(2)), dpi=150)
     record = read(data, summary_only=summary_only)
     assert [notice.present_votes for notice in record.notices] == [sample.notice.present_votes for sample in pair]
+
+
+@pytest.mark.parametrize("carrier", [bytes, scanned])
+def test_an_annexure_behind_a_contract_loses_no_trade(carrier):
+    sample = make_sample(3, form="604", trades=30)
+    pdf = pypdfium2.PdfDocument(sample.data)
+    annexed = read(sample.data).notices[0].transactions[-1].page
+    pdf.import_pages(pypdfium2.PdfDocument(prose(3)), index=annexed - 1)
+    [notice] = read(carrier(saved(pdf))).notices
+    assert [trade.quantity for trade in notice.transactions] == [trade.quantity for trade in sample.notice.transactions]
+
+
+def test_only_pages_that_cannot_hold_a_row_are_passed_over():
+    def is_read(data):
+        pages = Pages(joined(prose(1), data), ReadOptions())
+        try:
+            return bool(pages.layer(2).words)
+        finally:
+            pages.close()
+
+    sentence = "The borrower shall return the same number of securities when the lender so asks"
+    assert not is_read(prose(1, sentence))
+    for telling in ("of 12,000 shares", "on 3/04/2020", "as an associate"):
+        assert is_read(prose(1, f"{sentence} {telling}"))
+    pictured = pypdfium2.PdfDocument(prose(1, sentence))
+    picture = pypdfium2.PdfImage.new(pictured)
+    picture.set_bitmap(pypdfium2.PdfDocument(make_sample(3).data)[0].render())
+    picture.set_matrix(pypdfium2.PdfMatrix().scale(500, 100))
+    page = pictured[0]
+    page.insert_obj(picture)
+    page.gen_content()
+    assert is_read(saved(pictured))
 
 
 def test_read_takes_a_path_an_s3_uri_or_bytes(pair, tmp_path, s3_bucket):

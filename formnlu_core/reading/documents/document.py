@@ -36,6 +36,10 @@ class Document(ABC):
     @abstractmethod
     def close(self) -> None: ...
 
+    def is_only_text(self, number: int) -> bool:
+        """Whether the page surely has no picture or drawing that could hold words."""
+        return False
+
     def seems_joined(self) -> bool:
         """Whether there are signs, to be had without loading a page, that many files were joined to make this one."""
         return False

@@ -19,7 +19,7 @@ from formnlu_core.reading.documents.content import Frame, Glyphs, Graphics, move
 from formnlu_core.reading.documents.document import MAX_SCALE, Document
 from formnlu_core.reading.documents.limits import check_pages, check_pixels
 from formnlu_core.reading.documents.page import Page, Raster
-from formnlu_core.reading.documents.pictured import needs_ocr
+from formnlu_core.reading.documents.pictured import may_picture_text, needs_ocr
 from formnlu_core.reading.documents.rules import join_rules
 from formnlu_core.reading.documents.words import WATERMARK, build_words, count_unmapped, main_turn, shown
 
@@ -176,6 +176,10 @@ class PdfDocument(Document):
 
     def text(self, number: int) -> str:
         return WATERMARK.sub("", self._text(self._load(number))).strip()
+
+    def is_only_text(self, number: int) -> bool:
+        loaded = self._load(number)
+        return not may_picture_text(pdfium_graphics.read_graphics(loaded.layers, rules=False), *loaded.frame.size)
 
     def raster(self, number: int) -> Raster:
         loaded = self._load(number)

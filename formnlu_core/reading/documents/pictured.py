@@ -16,13 +16,17 @@ _RULE_HEIGHT = 12  # pixels: an edge that runs this far is no letter
 _FEW, _MANY = 60, 400  # characters
 
 
+def may_picture_text(graphics: Graphics, width: float, height: float) -> bool:
+    return graphics.picture_area >= _PICTURE_SHARE * width * height or graphics.curves >= _CURVES
+
+
 def needs_ocr(page: Page, graphics: Graphics, unmapped: int, backdrop: Callable[[], Raster]) -> bool:
     """`backdrop` pictures the page without its text. It costs as much as the words, so it is the last resort."""
     if unmapped >= _UNMAPPED:
         return True
     if not page.words:
         return graphics.picture_area > 0 or graphics.curves > 0
-    if graphics.picture_area < _PICTURE_SHARE * page.width * page.height and graphics.curves < _CURVES:
+    if not may_picture_text(graphics, page.width, page.height):
         return False
     return _pictured_characters(backdrop()) > min(_FEW + sum(map(len, page.words)), _MANY)
 
