@@ -21,9 +21,6 @@ from formnlu_core.reading.pages import WINDOW, Pages, windows
 from formnlu_core.reading.scheduling import Scheduler, enter, together, using
 from formnlu_core.reading.sheets import place_on_sheets, split_if_two_up, upright_sheet
 from formnlu_core.reading.values.form_reading import FormReading, read_form
-from formnlu_core.reading.values.measures import read_summary_measures, with_measures
-from formnlu_core.reading.values.new_header import prove_header
-from formnlu_core.reading.values.new_witnesses import check_interests
 from formnlu_core.reading.values.notice import notice_of
 from formnlu_core.reading.values.text_layer import text_layer_lies
 
@@ -170,19 +167,26 @@ class _Notices:
             if self.pages.options.summary_only:
                 enter(Stage.NORMALISE)
             notice = notice_of(start, form)
-            prove_header(notice, form, self.pages)
+            if is_newer := start.regime is not Regime.ORIGINAL:
+                # An ordinary notice starts sooner without these.
+                from formnlu_core.reading.values import measures, new_header, new_witnesses
+
+                new_header.prove_header(notice, form, self.pages)
             if self.pages.options.summary_only:
                 notice.unread_sections = start.form.row_tables
                 last = min(start.page + _SUMMARY_PAGES, self.pages.count)
-                read_summary_measures(notice, map(self.pages.words, range(start.page, last + 1)))
+                if is_newer:
+                    measures.read_summary_measures(notice, map(self.pages.words, range(start.page, last + 1)))
                 self._search_ahead(start, everywhere=start.page > first)
                 if not self.following and start.page == first:
                     note_unsearched(notice, self.pages)
             else:
                 from formnlu_core.reading.tables.reading import read_rows  # a summary starts sooner without it
 
-                read_rows(notice, with_measures(notice, self._pages_of(start)))
-                check_interests(notice)
+                pages = self._pages_of(start)
+                read_rows(notice, measures.with_measures(notice, pages) if is_newer else pages)
+                if is_newer:
+                    new_witnesses.check_interests(notice)
             yield notice
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from formnlu_core.domain.forms import NEW_NOTICE, Key
+from formnlu_core.domain.forms import FIGURE_KEYS, NEW_NOTICE, Key
 from formnlu_core.domain.forms.new_notice import PERCENTAGES, Percentage
 from formnlu_core.domain.layout_classes import LayoutClass
 from formnlu_core.domain.records import Notice, Position
@@ -21,6 +21,8 @@ _PERIODS = (
     ("Last notice", "This notice"),
     ("Before", "After"),
     ("Prior", "Now"),
+    ("Pre-event", "Post-event"),
+    ("As last notified", "At the date of this notice"),
 )
 _LABELS = (
     "{name} ({letter})",
@@ -32,6 +34,11 @@ _LABELS = (
     "{name} {note} {letter}",
     "{letter} - {name}",
     "{letter}: {name}",
+)
+_SENTENCES = (
+    "is now {after}, and was {before} at the last notice.",
+    "has moved from {before} to {after}.",
+    "is {after}, compared with {before} previously.",
 )
 _MOVEMENT = "movement"
 
@@ -48,7 +55,7 @@ class PercentageTables:
     def __init__(self, setter: Typesetter, style: HouseStyle, notice: Notice, lettered: bool = True) -> None:
         self.setter, self.style, self.notice = setter, style, notice
         self.titles = dict(zip(("previous", "present"), style.any_of(_PERIODS), strict=True))
-        self.titles[_MOVEMENT] = style.any_of(("Movement", "Change", "Movement (+/-)", "Difference"))
+        self.titles[_MOVEMENT] = style.any_of(("Movement", "Change", "Movement (+/-)", "Difference", "Net", "Shift"))
         self.periods = ["present", "previous"] if style.odd(0.07) else ["previous", "present"]
         self.periods += [_MOVEMENT] * (not style.odd(0.2))
         if notice.form == "603" and style.odd(0.25):
@@ -63,7 +70,7 @@ class PercentageTables:
         self.blank = style.any_of(("N/A", "", "-", "n/a"))
         self.movement_units = ["pct"] if style.odd(0.4) else list(self.units)
         shapes = (*[self._across] * 7, self._joined, self._stacked, self._transposed, self._apart, self._lines)
-        self.shape = style.any_of(shapes)
+        self.shape = style.any_of((*shapes, self._units_first, self._each_period, self._sentences))
 
     def set(self, letters: str) -> None:
         positions: dict[object, Position] = {None: self.notice, **{row.measure: row for row in self.notice.measures}}
@@ -128,6 +135,42 @@ class PercentageTables:
         for row in rows:
             grid.row([*self._labels(row), *(self._cell(row, *column) for column in columns)])
 
+    def _units_first(self, rows: list[_Row]) -> None:
+        """The votes of all periods, and then their percentages."""
+        periods = {unit: [one for one in self.periods if unit in self._units_of(one)] for unit in self.units}
+        grid = self._grid(sum(map(len, periods.values())))
+        titles = {"votes": self.units["votes"], "pct": self.style.any_of((self.units["pct"], "% of total votes"))}
+        self.setter.make_room(8 * self.style.wording.pitch)
+        self._head(grid, [(titles[unit], len(own)) for unit, own in periods.items()])
+        self._head(grid, [(self.titles[period], 1) for own in periods.values() for period in own])
+        for row in rows:
+            grid.row(
+                [*self._labels(row), *(self._cell(row, one, unit) for unit, own in periods.items() for one in own)]
+            )
+
+    def _each_period(self, rows: list[_Row]) -> None:
+        """Each period is the caption of a table of its own."""
+        grid = self._grid(len(self.units))
+        for period in (period for period in self.periods if period != _MOVEMENT):
+            self._caption(self.titles[period])
+            self._head(grid, [(title, 1) for title in self.units.values()])
+            for row in rows:
+                grid.row([*self._labels(row), *(self._cell(row, period, unit) for unit in self.units)])
+
+    def _sentences(self, rows: list[_Row]) -> None:
+        wording = self.style.any_of(_SENTENCES)
+        for row in (row for row in rows if row.position.present_pct is not None):
+            before, after = (
+                f"{spelling.spell_percentage(pct, '%')} ({spelling.spell_votes(votes)} votes)"
+                if pct is not None
+                else ""
+                for votes, pct in (
+                    (getattr(row.position, key) for key in keys) for keys in (FIGURE_KEYS[:2], FIGURE_KEYS[2:])
+                )
+            )
+            text = (wording if before else "is {after}.").format(before=before, after=after)
+            self.setter.paragraph(f"{self._label(row)} {text}", self.style.wording, after=4)
+
     def _both(self, row: _Row, period: str, joint: str) -> Cell:
         votes, pct = (self._cell(row, period, unit) for unit in ("votes", "pct"))
         if votes.text in (self.blank, self.nil):
@@ -168,16 +211,16 @@ class PercentageTables:
             self._by_period(grid, some)
             self.setter.y += self.style.spacing
 
-    def _caption(self, row: _Row) -> None:
+    def _caption(self, text: str) -> None:
         self.setter.y += self.style.spacing * 0.6
         self.setter.make_room(8 * self.style.wording.pitch)
-        self.setter.paragraph(self._label(row), self.style.wording.bolder(), HEADER, after=3)
+        self.setter.paragraph(text, self.style.wording.bolder(), HEADER, after=3)
 
     def _apart(self, rows: list[_Row]) -> None:
         """Each letter is the caption of a table of its own."""
         grid = Grid(self.setter, self.style, [1, 1, 1], inset=60)
         for row in rows:
-            self._caption(row)
+            self._caption(self._label(row))
             self._by_period(grid, [row])
 
     def _lines(self, rows: list[_Row]) -> None:
@@ -185,7 +228,7 @@ class PercentageTables:
         pairs = Pairs(self.setter, self.style, self.setter.measure * 0.4, 120)
         pairs.manner, pairs.in_pieces = self.style.any_of(("beside", "run_on")), None
         for row in rows:
-            self._caption(row)
+            self._caption(self._label(row))
             for period in self.periods:
                 for unit in self._units_of(period):
                     cell = self._cell(row, period, unit)

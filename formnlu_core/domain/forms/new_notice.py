@@ -24,7 +24,13 @@ PERCENTAGES = (
     Percentage(
         "A",
         MeasureKind.HOLDING,
-        ("Holding percentage", "Total holding percentage", "Holding", "Relevant and deemed economic interests"),
+        (
+            "Holding percentage",
+            "Total holding percentage",
+            "Holding",
+            "Relevant and deemed economic interests",
+            "Holding, including deemed interests",
+        ),
         r"holdingpercentage|(?:total|aggregate|overall|combined)(?:holding|longposition|percentage$)|^holding$"
         r"|(?:relevant(?:interests?)?|votingpower|holding)(?:and|plus|including)deemed",
     ),
@@ -59,6 +65,7 @@ PERCENTAGES = (
             "Deemed physically settleable derivative-based holding percentage",
             "Physically settleable derivatives",
             "Deemed economic interests (physical)",
+            "Derivatives capable of physical settlement",
         ),
         r"physical(?:lyorincash)?|(?:can|may)besettledin(?:securities|shares)|deliver|671a[a-d]",
     ),
@@ -70,6 +77,7 @@ PERCENTAGES = (
             "Non-physically settleable derivatives",
             "Deemed economic interests (non-physical)",
             "Cash-settled derivatives",
+            "Derivatives not capable of physical settlement",
         ),
         r"(?:non|not(?:be|capableof|ableto[a-z]*?)?|otherthan|incapableof)(?:settle[a-z]*?)?(?:physical|deliver)"
         r"|(?<!or)cash(?:settle|only)|settled(?:only)?incash|cannotbesettled|deemed.*otherderivative|671a[f-i]",

@@ -85,10 +85,10 @@ class Surroundings:
         return bool(np.isfinite(self._left[place].min()))
 
     def level_with(self, place: int) -> list[int]:
-        """The entities of its line, itself included."""
-        _, top, _, bottom = self.entities.boxes.T
+        """The entities of its line from the left, itself included."""
+        left, top, _, bottom = self.entities.boxes.T
         middle = (top + bottom) / 2
-        return list(np.flatnonzero((middle > top[place]) & (middle < bottom[place])).tolist())
+        return sorted(np.flatnonzero((middle > top[place]) & (middle < bottom[place])).tolist(), key=left.__getitem__)
 
     def prompt(self, place: int) -> str:
         """The nearest words on its left, with what runs on into them, or else the nearest above."""

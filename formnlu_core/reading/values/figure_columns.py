@@ -84,6 +84,10 @@ def columns_of(headers: Sequence[Piece]) -> list[Column]:
     return columns
 
 
+def _alike(one: Piece, other: Piece) -> bool:
+    return one.is_blank or (one.unit is Unit.PCT) == (other.unit is Unit.PCT)
+
+
 def columns_for(figures: Sequence[Piece], columns: Sequence[Column]) -> list[Label]:
     """A full row fills the columns in order, however it is aligned. Else each figure takes the nearest that fits."""
     both = len({column.label.unit for column in columns} - {None}) < 2  # as under "Votes (%)", or under no unit
@@ -109,8 +113,20 @@ def columns_for(figures: Sequence[Piece], columns: Sequence[Column]) -> list[Lab
         paired += [Label(period=Period.MOVEMENT, unit=Unit.PCT)] * extra
         if all(figure.unit in (None, label.unit) for figure, label in zip(figures, paired, strict=True)):
             return paired
-    labels = []
-    for figure in figures:
-        nearest = sorted(columns, key=lambda column: column.distance(*figure.span))
-        labels.append(next((column.label for column in nearest[:2] if fits(figure, column)), Label()))
-    return labels
+    homes = [
+        next(
+            (one for one in sorted(columns, key=lambda one: one.distance(*figure.span))[:2] if fits(figure, one)), None
+        )
+        for figure in figures
+    ]
+
+    def is_outside(figure: Piece, home: Column) -> bool:
+        """Whether another cell is in that column, so that this one is under a header that was not understood."""
+        rivals = (other for other, its in zip(figures, homes, strict=True) if its is home)
+        apart = home.distance(*figure.span)
+        return apart > 0 and any(home.distance(*other.span) < apart for other in rivals if _alike(figure, other))
+
+    return [
+        Label() if not home else Label(unit=home.label.unit) if is_outside(figure, home) else home.label
+        for figure, home in zip(figures, homes, strict=True)
+    ]

@@ -18,6 +18,7 @@ _FORMULA = re.compile(
     r"=(?! ?[A-G]$)[^)]*|\((?:[^()]*\+|[^()]*\b(?:includ|exclud|sum of|part of))[^()]*\)?|\b[A-G](?: ?\+ ?[A-G])+\b"
 )
 _OTHER_LETTER = re.compile(rf"(?i:{ATTACHMENT}|class|part|table|series|note|in|of|and) [\"'(]?[A-G]\b")
+_PREDICATE = re.compile(r" (?:is|are|was|were|has \w+|rose|fell|moved|stands)(?: now| from| at| to| by)*$")
 _LISTED = re.compile(r"^\(?[a-g][).] ")
 _TAG = re.compile(r"[(\[]([A-G])[)\]]|^\W*(?:Row |Item |Line )?([A-G])(?![a-z/])\b|(?<![A-Za-z/])([A-G])[\W\d]*$")
 # What a name says that the figure leaves out, and the name of a figure that has G taken off.
@@ -92,7 +93,7 @@ def _period(text: str) -> Period | None:
 @lru_cache(maxsize=2048)
 def label_of(text: str) -> Label:
     text = _QUALIFIER.sub("", text)
-    name = _FORMULA.sub(" ", text)
+    name = _FORMULA.sub(" ", _PREDICATE.sub("", text))
     tags = _tags(name)
     letter, period = _letter(name, tags), _period(text)
     if _SHARE_OF.search(text):

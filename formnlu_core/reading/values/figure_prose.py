@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from formnlu_core.reading.values.figure_labels import UNCLEAR, Label, Period, label_of
 from formnlu_core.reading.values.figure_lines import Line, Piece, Unit
@@ -28,6 +28,7 @@ _JOINTS = {
 }
 _FROM_OR_BY = re.compile(r"\b(?:(from)|by)\W*$")
 _OUT_OF = re.compile(r"\b(?:out of|based on|divided by)(?: a total of| the)?$")
+_COUNTED = re.compile(r"(?:votes|shares|securities|units)\b")
 _ON_ISSUE = re.compile(r"(?:[a-z]+ ){0,4}?(?:votes|shares|securities|units) ?(?:[oi]n ?issue|outstanding)")
 
 
@@ -153,4 +154,7 @@ def own_labels(line: Line, has_row_label: bool) -> dict[Piece, Label]:
             is_clash = lead.letter not in (None, trail.letter)
             label = Label(UNCLEAR) | label if is_clash else replace(trail, period=None) | label
         labels |= dict.fromkeys(mention.figures, label)
+    for piece, after in pairwise(line):
+        if piece in labels and after.span == piece.span and _COUNTED.match(after.text):
+            labels[piece] = replace(labels[piece], unit=Unit.VOTES)
     return labels

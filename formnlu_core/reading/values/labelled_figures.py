@@ -78,6 +78,7 @@ class FigureFinder:
     only_letter: str | None = None  # on a form that reports just one percentage
     figures: list[Figure] = field(default_factory=list)
     letters_seen: set[str] = field(default_factory=set)  # even with no figures
+    letters_mentioned: set[str] = field(default_factory=set)  # in sentences that give none
     strays: list[Piece] = field(default_factory=list)  # that look like figures, and that no label accounts for
     _columns: list[Column] = field(default_factory=list)
     _headers: Line = field(default_factory=list)  # the text since the last row of figures
@@ -126,6 +127,7 @@ class FigureFinder:
         text = " ".join(piece.text for piece in line)
         if max(piece.text.count(" ") for piece in line) >= _PROSE.get(text[-1], inf):
             self._headers = []
+            self.letters_mentioned.update(label_of(text).letter or "")
             return
         if self._columns and not self._headers and not text.strip("% "):
             return  # signs that have wrapped from the row above
@@ -155,7 +157,9 @@ class FigureFinder:
         row, text = _label_of_row(labels), " ".join(label.text for label in labels)
         self.letters_seen.update(row.letter or "")
         # A row that has a name of its own is not the one above, whatever else it is.
-        is_named = text[:1].isupper() and (not row or text.count(" ") > 4) and not names_class(text)
+        is_named = (
+            text[:1].isupper() and (not row or (text.count(" ") > 4 and not row.period)) and not names_class(text)
+        )
         if row.letter or (is_named and row.unit is not Unit.TOTAL):
             self._caption = replace(self._caption, letter=row.letter, is_tagged=row.is_tagged)
         figures = list(self._figures(line, row, columns, page))

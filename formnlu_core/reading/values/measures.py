@@ -36,6 +36,7 @@ class _Publisher:
         self.notice, self.search = notice, search
         figures = _without_movements(search.figures())
         self.blanks = {figure.slot for figure in figures if figure.piece.is_blank}
+        self.dashes = {figure.slot for figure in figures if not figure.piece.text.strip("-")}  # blank, or nil
         self.found: dict[Slot, list[Figure]] = defaultdict(list)
         for figure in figures:
             if not figure.piece.is_blank:
@@ -108,15 +109,16 @@ class _Publisher:
     def _is_expected(self, slot: Slot) -> bool:
         """Whether its absence is more likely a figure that was missed than a blank."""
         letter, period, unit = slot
+        is_due = period is Period.PRESENT or self.notice.form != "603"
         if slot in self.blanks:
-            return letter in _REQUIRED and period is Period.PRESENT and unit is Unit.PCT
+            is_required = letter in _REQUIRED and period is Period.PRESENT and unit is Unit.PCT
+            return is_required or (is_due and slot in self.dashes)
         if self.is_muddled or any(one.period_assumed for one in self.found.get((letter, Period.PRESENT, unit), [])[1:]):
             return True  # it may be among the figures that were not understood
         movement, present = (self.stated.get((letter, one, unit)) for one in (Period.MOVEMENT, Period.PRESENT))
         if movement and (not present or movement.value != present.value):
             return True
         fellows = [one for one in self.found if one[0]]
-        is_due = period is Period.PRESENT or self.notice.form != "603"
         if is_due and self.notice.regime is not Regime.TRANSITIONAL:
             has_unit = not fellows or self.notice.regime is Regime.NEW_ZEALAND or any(unit in one for one in fellows)
             if unit is Unit.PCT or has_unit:
@@ -207,9 +209,11 @@ class _Publisher:
         # On a scan, a row with no figures may have a nil that was missed.
         marked = {figure.letter for figure in finder.figures if figure.period is Period.PRESENT}
         accounted = marked if self.search.scanned else finder.letters_seen
-        is_whole = given >= wanted and (
-            accounted >= _PARTS or (no_derivatives and not given & (_PARTS - {"G"}) and finder.letters_seen <= marked)
-        )
+        passed_over = (finder.letters_mentioned | finder.letters_seen) - given - marked
+        dashed = {letter for letter, period, _ in self.dashes if period is Period.PRESENT} - given
+        unsure = dashed | passed_over - (_PARTS if accounted >= _PARTS else set())
+        has_parts = accounted >= _PARTS or (no_derivatives and not given & (_PARTS - {"G"}))
+        is_whole = given >= wanted and has_parts and not unsure - {VOTING_POWER, UNCLEAR, None}
         is_muddled = self.is_muddled or any(slot[0] == "C" for slot in self.verdicts.doubts)
         if not is_whole or UNCLEAR in given or (is_muddled and not given >= _LETTERS - {VOTING_POWER}):
             notice.unread_sections = [*notice.unread_sections, "measures"]
@@ -236,9 +240,6 @@ def _typed(value: float, unit: Unit) -> float:
 
 def with_measures(notice: Notice, pages: Iterable[Page]) -> Iterator[Page]:
     """Passes the notice's pages on. When the last has gone by, the notice has its figures."""
-    if notice.regime is Regime.ORIGINAL:
-        yield from pages
-        return
     search = Search(notice.regime, notice.page)
     for page in pages:
         search.add(page)
@@ -250,8 +251,6 @@ def with_measures(notice: Notice, pages: Iterable[Page]) -> Iterator[Page]:
 
 def read_summary_measures(notice: Notice, pages: Iterable[Page]) -> None:
     """A summary reads no annexure. It takes only the pages whose arithmetic the voting power needs."""
-    if notice.regime is Regime.ORIGINAL:
-        return
     search = Search(notice.regime, notice.page)
     for page in () if notice.regime is Regime.TRANSITIONAL else pages:
         search.add(page)

@@ -10,7 +10,7 @@ from formnlu_core.reading.values.ticks import read_reason
 
 
 def prove_header(notice: Notice, form: FormReading, pages: Pages) -> None:
-    if notice.regime not in (Regime.NEW_NOTICE, Regime.NEW_ZEALAND):
+    if notice.regime is Regime.TRANSITIONAL:  # whose header is the old form's
         return
     around = Surroundings(form.pointing.entities)
     check_parties(notice, form.header, around)

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect
 from collections.abc import Iterator, Mapping
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, takewhile
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from formnlu_core.reading.kie.topics import Topic, topics_of
 from formnlu_core.reading.values.confidence import PUBLISH_AT
 from formnlu_core.reading.values.new_doubts import doubt
 from formnlu_core.reading.values.parties import box_of
-from formnlu_core.reading.values.readings import Reading
+from formnlu_core.reading.values.readings import Reading, in_lines
 
 _BODY = re.compile(rf"\w\S* (?:{'|'.join(LEGAL_FORMS)}|trust|fund|corporation)\b(?<!the trust)", re.I)
 _ENDED = re.compile(rf"\b(?:{'|'.join(LEGAL_FORMS - {'pty', 'proprietary', 'pte', 'sdn'})})\W*$", re.I)
@@ -31,6 +31,7 @@ _AFTER_NAME = re.compile(
 )
 _BRACKETS = re.compile(r"^ ?\([A-Z][a-z][^()]*\)")  # such as a country, after which a name can go on
 _ID = re.compile(r"(?<![\d,])(?<!\d )(?:\d\d[ -]?)?\d{3}[ -]?\d{3}[ -]?\d{3}(?!,?\d)")
+_AUSTRALIAN = re.compile(r"\ba\.?(?:c|b|r\.?[sb])\.?n", re.I)
 _PROMPT_TOPICS = frozenset({Topic.NAME, Topic.COMPANY, Topic.HOLDER, Topic.ID, Topic.ASIDE, Topic.DATE, Topic.MARKET})
 _ROLE = re.compile(r"member|subsidiar|controlled|associate|related|responsible entity|agent|nominee", re.I)
 _CLASS = re.compile(r"\b(?:ordinary|ords?|stapled|units|cdis?|fpo|common|preference|depositary)\b", re.I)
@@ -49,13 +50,16 @@ class _Party:
         """Where there is no `item`, as in New Zealand, the lines about the name stand in for it."""
         near = range(max(name.pieces[0] - 2, 0), min(name.pieces[-1] + 4, len(around.entities)))
         within = [place for place, own in enumerate(around.items) if own == item and item]
-        self.places = within or list(near)
+        self.places = [place for line in in_lines(around.entities, within or near) for place in line]
         self.name, self.around, self.topic, self.is_numbered = name, around, topic, bool(within)
         self.text, self.boxes = around.entities.text, around.entities.boxes
         # The pointer's pieces can go on to other names.
         end = first.end if (first := box_of(name).first) else 0
         starts = accumulate((len(self.text(piece)) + 1 for piece in name.pieces), initial=0)
         self.own = [piece for piece, start in zip(name.pieces, starts, strict=False) if start < end]
+
+    def _before(self, place: int) -> list[int]:
+        return list(takewhile(place.__ne__, self.places)) if place in self.places else []
 
     def _neighbour(self, place: int, side: int) -> int | None:
         """The line just below (1) or above (-1) that starts where this does."""
@@ -110,9 +114,9 @@ class _Party:
         if self._is_cut_short() or self._spans_cells():
             return "the name may start or end elsewhere"
         last = self.around.level_with(first)[-1]
-        if last > first and last not in self.name.pieces and _ROLE.search(self.text(last)):
+        if last not in self.name.pieces and _ROLE.search(self.text(last)):
             return "its row gives it another role"
-        before = [place for place in self.places[1:] if place < first and self._is_another(place)]
+        before = [place for place in self._before(first)[1:] if self._is_another(place)]
         is_labelled = self.topic in topics_of(self.around.prompt(first))
         if (
             self.is_numbered
@@ -133,7 +137,7 @@ class _Party:
         if any(piece in level for piece in self.own) and not any(map(self._is_another, level)):
             return True
         own = squash(str(self.name.value))
-        for other in reversed([other for other in self.places if other <= place or other in level]):
+        for other in reversed(self._before(level[-1]) + level[-1:]):
             if self._is_another(other):
                 return False
             if other in self.own or own in squash(self.text(other)):
@@ -157,6 +161,9 @@ def _check_id(notice: Notice, key: Key, party: _Party) -> None:
         places = [place for digits, place in ids if digits == own]
         if places and not any(map(party.owns, places)):
             doubt(notice, key, "the number may be another body's")
+        words = " ".join(f"{party.around.prompt(place)} {party.text(place)}" for place in places)
+        if not (is_valid(own) or _AUSTRALIAN.search(words)):
+            doubt(notice, key, "it may be a number of another kind")
         return
     for digits, place in ids:
         is_listed = place in party.name.pieces and len(box_of(party.name).parties) > 1

@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
+from rapidfuzz.distance import Levenshtein
+
 from formnlu_core.domain.forms import FIGURE_KEYS
 from formnlu_core.domain.forms.new_notice import PERCENTAGES, VOTING_POWER
 from formnlu_core.domain.records import Notice, Position, Regime
@@ -28,6 +30,10 @@ def _doubt_figures(notice: Notice, letters: Iterable[str], reason: str) -> None:
         keys = [key for key in FIGURE_KEYS if getattr(position, key) is not None]
         for path in (prefix + key for prefix in prefixes for key in keys):
             doubt(notice, path, reason)
+
+
+def _may_be_misread(notice: Notice, one: int, other: int) -> bool:
+    return any(evidence.scanned for evidence in notice.fields) and Levenshtein.distance(str(one), str(other)) == 1
 
 
 def check_event(notice: Notice, is_ticked_alone: bool) -> None:
@@ -66,6 +72,8 @@ def check_interests(notice: Notice) -> None:
         if total and letter in positions and (own := positions[letter]).present_votes not in (None, total):
             if own.previous_votes == total and letter == VOTING_POWER:
                 _doubt_figures(notice, positions, reason)
+            if letter == "G" and _may_be_misread(notice, own.present_votes or 0, total):  # no sum has G in it
+                doubt(notice, f"{_positions(notice)[letter][1][0]}present_votes", reason, total)
             rivals = [other for other in "DEFG" if other in positions and positions[other].present_votes == total]
             if own.previous_votes == total or (rivals and letter != VOTING_POWER):
                 _doubt_figures(notice, [letter, *rivals], reason)
