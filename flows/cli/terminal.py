@@ -4,11 +4,6 @@ import re
 import sys
 from collections.abc import Iterable, Sequence
 
-from rich import box
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
-
 CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 NUMBER = re.compile(r"[-\d,.%]*")
 
@@ -18,6 +13,11 @@ def print_line(text: str) -> None:
 
 
 def print_table(title: str | None, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    from rich import box  # `print_line` starts sooner without these
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
     cells = [["" if cell is None else CONTROL.sub(" ", str(cell)) for cell in row] for row in rows]
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     for place, heading in enumerate(headings):

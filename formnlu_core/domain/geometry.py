@@ -1,34 +1,14 @@
-"""Boxes on a page."""
+"""Boxes on a page, in arrays."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from formnlu_core.domain.box import Box as Box
+
 Floats = NDArray[np.float32]
 Pixels = NDArray[np.uint8]  # grey, 255 is paper
-
-
-class Box(NamedTuple):
-    """In points from the top left corner of the upright page."""
-
-    left: float
-    top: float
-    right: float
-    bottom: float
-
-    @property
-    def width(self) -> float:
-        return self.right - self.left
-
-    @property
-    def height(self) -> float:
-        return self.bottom - self.top
-
-    @property
-    def middle(self) -> float:
-        return (self.top + self.bottom) / 2
 
 
 def enclosing(boxes: Iterable[Box]) -> Box:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Annotated
 
-from formnlu_core.domain.geometry import Box
+from formnlu_core.domain.box import Box
 from formnlu_core.domain.rows import Address, Associate, ColumnSpan, Interest, Transaction
 
 # Raise this when a change can alter a record: `reprocess` finds older results by it.

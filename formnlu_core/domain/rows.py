@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Annotated
 
-from formnlu_core.domain.geometry import Box
+from formnlu_core.domain.box import Box
 
 
 class TradeKind(StrEnum):
