@@ -30,8 +30,9 @@ def _levelled(pixels: Pixels) -> Pixels:
     return np.asarray(cv2.LUT(pixels, levels), np.uint8)
 
 
-def _padded(pixels: Pixels) -> Pixels:
-    below, right = (-side % SIDE_MULTIPLE for side in pixels.shape)
+def _padded(pixels: Pixels, least: tuple[int, ...] | None = None) -> Pixels:
+    sides = zip(pixels.shape, least or pixels.shape, strict=True)
+    below, right = (wanted - side + -wanted % SIDE_MULTIPLE for side, wanted in sides)
     return np.asarray(cv2.copyMakeBorder(pixels, 0, below, 0, right, cv2.BORDER_CONSTANT, value=(255,)), np.uint8)
 
 
@@ -46,13 +47,14 @@ def _inked(counts: NDArray[np.int32]) -> NDArray[np.intp]:
 
 
 def _lines_on(picture: Pixels) -> Lines:
-    """A CPU is spared the margins and blank stretches. A GPU does better with pages that are all of one size."""
+    """The detector is spared the margins and blank stretches, but a GPU does better with pages all of one size."""
     pixels = _levelled(picture)
     ink = (pixels < _INK).view(np.uint8)
     columns, rows = (_inked(np.asarray(cv2.reduce(ink, axis, cv2.REDUCE_SUM, dtype=cv2.CV_32S))) for axis in (0, 1))
-    if backend().gathers or not (len(rows) and len(columns)):
-        return lines_of(ask(Model.DETECTOR, [_padded(pixels)])[0])
-    lines = lines_of(ask(Model.DETECTOR, [_padded(pixels[rows, columns[0] : columns[-1] + 1])])[0])
+    if not (len(rows) and len(columns)):  # a blank page
+        rows = columns = np.arange(1)
+    inked = _padded(pixels[rows, columns[0] : columns[-1] + 1], pixels.shape if backend().gathers else None)
+    lines = lines_of(ask(Model.DETECTOR, [inked])[0])
     middles = lines.boxes[:, 1::2].mean(axis=1).astype(np.intp).clip(0, len(rows) - 1)
     lines.boxes[:, ::2] += columns[0]
     lines.boxes[:, 1::2] += (rows[middles] - middles)[:, None]
