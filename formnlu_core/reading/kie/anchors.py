@@ -17,7 +17,7 @@ from formnlu_core.domain.geometry import Floats
 from formnlu_core.domain.vocabulary import LEGAL_FORMS
 from formnlu_core.normalise.dates import parse_date
 from formnlu_core.reading.kie.date_prompts import OtherDate, date_asked
-from formnlu_core.reading.kie.topics import Topic, names_class, topics_of
+from formnlu_core.reading.kie.topics import Topic, names_class, respelt, topics_of
 from formnlu_core.reading.layout.entities import Entities
 from formnlu_core.reading.layout.items import items_of
 
@@ -100,13 +100,19 @@ class Surroundings:
                 nearest = int(self._left[nearest].argmin())
                 text = f"{self._whole(nearest)} {text}"
             return text
-        return self._whole(int(self._above[place].argmin())) if np.isfinite(self._above[place].min()) else ""
+        if not np.isfinite(self._above[place].min()):
+            return ""
+        nearest = int(self._above[place].argmin())
+        line, headers = self.level_with(place), self.level_with(nearest)
+        # A full row fills the columns in order, however it is aligned.
+        return self._whole(headers[line.index(place)] if len(line) == len(headers) and place in line else nearest)
 
     def date_prompt(self, place: int) -> str:
         """On a scan, a date and its prompt can be one entity."""
         own = _FROM_DIGIT.sub("", self.entities.text(place))
         prompt = (own if topics_of(own) else self.prompt(place)).strip(" :")
-        return prompt.rpartition(":")[2]  # an earlier prompt on its line may have been left blank
+        prompt = prompt.rpartition(":")[2]  # an earlier prompt on its line may have been left blank
+        return respelt(prompt) if self.entities.scanned else prompt
 
 
 def _weigh(picks: Floats, fits: Callable[[int], bool | None], expected: list[int]) -> None:
@@ -132,7 +138,7 @@ def _are_captioned(dates: list[int], around: Surroundings) -> bool:
     return len(prompts) == len(dates) and all(topics & {Topic.DATE, Topic.GIVEN} for topics in prompts)
 
 
-def _weigh_dates(picks: Floats, around: Surroundings, form: Form) -> None:
+def _weigh_dates(picks: Floats, roles: Floats, around: Surroundings, form: Form) -> None:
     dates = [place for place, text in enumerate(around.entities.texts) if text and parse_date(text)]
     if _are_captioned(dates, around):
         picks[[KEYS.index(key) for key in DATE_KEYS]] *= _DOUBTED
@@ -157,6 +163,7 @@ def _weigh_dates(picks: Floats, around: Surroundings, form: Form) -> None:
 
         if expected:  # OCR makes digits of a tick box, which are no rival to a whole date
             picks[KEYS.index(key), 1 + np.setdiff1d(np.arange(len(around.entities)), dates)] /= _BORNE_OUT
+            roles[np.setdiff1d(dates, expected), 1 + KEYS.index(key)] = 0
         _weigh(picks[KEYS.index(key)], fits, expected)
         if not expected and any(Topic.PREVIOUS in topics_of(around.entities.text(place)) for place in crowded):
             picks[KEYS.index(key), 0] *= _DOUBTED
@@ -233,7 +240,7 @@ def _keep_classes(picks: Floats, roles: Floats, entities: Entities) -> None:
 def anchor(picks: Floats, roles: Floats, entities: Entities, form: Form) -> None:
     """Changes the probabilities of a `Pointing`."""
     around = Surroundings(entities)
-    _weigh_dates(picks, around, form)
+    _weigh_dates(picks, roles, around, form)
     classes = [n for n in range(len(entities)) if names_class(entities.text(n)) and _CLASS.match(around.prompt(n))][:1]
     _weigh(picks[KEYS.index(Key.SECURITY_CLASS)], lambda place: place in classes or None, classes)
     if form.voting and form.voting.item:

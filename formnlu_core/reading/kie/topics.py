@@ -4,6 +4,9 @@ import re
 from enum import IntEnum
 from functools import lru_cache
 
+from rapidfuzz import process
+from rapidfuzz.distance import Levenshtein
+
 
 class Topic(IntEnum):
     """Each is a feature of the pointer's, so a new one goes last."""
@@ -55,6 +58,29 @@ _PATTERNS = {
 }
 
 _CLASS = re.compile(r"(?!.*(?:votes|total|number|issue\b)).*(?:\bord|share|unit|stapled|cdi|fpo|stock|paid)", re.I)
+
+
+_WORD = re.compile(r"[A-Za-z0]{4,}")
+# The words on which a label's meaning turns, and then those that must not be taken for them.
+_KEY_WORDS = (
+    *("previous", "previously", "present", "current", "notice", "before", "after", "last", "from", "movement"),
+    *("physical", "physically", "settleable", "settlement", "derivative", "derivatives", "offsetting", "relatable"),
+    *("holding", "percentage", "voting", "votes", "deemed", "relevant", "lodged", "given"),
+    *("list", "least", "lost", "past", "notes", "vote", "give", "lodge", "holdings", "percentages", "notices"),
+)
+
+
+def respelt(text: str) -> str:
+    """With OCR's slips in those words mended."""
+
+    def nearest(found: re.Match[str]) -> str:
+        word = found[0].lower()
+        match = process.extractOne(word, _KEY_WORDS, scorer=Levenshtein.distance, score_cutoff=1 + (len(word) > 8))
+        if not match or not match[1] or found[0][-1].isupper():  # a letter can run on from its name
+            return found[0]
+        return match[0].capitalize() if found[0][0].isupper() else match[0]
+
+    return _WORD.sub(nearest, text)
 
 
 def names_class(text: str) -> bool:

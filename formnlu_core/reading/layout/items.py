@@ -12,7 +12,7 @@ from formnlu_core.domain.wording import squash
 from formnlu_core.reading.layout.entities import Entities
 
 _NUMBER = re.compile(
-    r"\W{0,2}(?:(?:[il1]?tem|part|section|q(?:uestion)?) ?)?(\d\d?)(?:\.0)?(?![\d,/%]|[.:-]\d)[\W_]*", re.I
+    r"\W{0,2}(?:(?:[il1]?te(?:m|rn?)|part|section|q(?:uestion)?) ?)?(\d\d?)(?:\.0)?(?![\d,/%]|[.:-]\d)[\W_]*", re.I
 )
 _HEADING_START = re.compile(rf"(?!{MONTH}\b)[a-z]{{2}}", re.I)
 _CUES = {item: re.compile(cue) for item, cue in ITEM_CUES.items()}

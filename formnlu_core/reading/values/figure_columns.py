@@ -1,6 +1,7 @@
 """Works out a table's columns from its tiers of headers, and which column each figure is in."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import pairwise
@@ -11,6 +12,8 @@ from formnlu_core.reading.values.figure_lines import Piece, Unit
 
 _NARROWEST = 10  # points. Less is the skew between two tiers' rules
 _TOUCHING = 2  # points by which neighbouring cells may seem to overlap
+_UNIT = r"(?:(?:no\. of |number of )?votes|number|per ?cent(?:age)?(?: \(%\))?|%)(?= |$)"
+_UNITS = re.compile(rf"{_UNIT}(?: {_UNIT})+", re.I)
 
 
 @dataclass(slots=True)
@@ -61,9 +64,19 @@ def _ruled_columns(headers: Sequence[Piece]) -> list[Column]:
     return columns
 
 
+def _parted(header: Piece) -> Iterator[Piece]:
+    """The units of tight columns run together."""
+    if header.is_ruled or not _UNITS.fullmatch(header.text):
+        yield header
+        return
+    left, step = header.box.left, header.box.width / len(header.text)
+    for found in re.finditer(_UNIT, header.text, re.I):
+        yield replace(header, text=found[0], span=(left + found.start() * step, left + found.end() * step))
+
+
 def columns_of(headers: Sequence[Piece]) -> list[Column]:
     """Without rules, the tier with most headers gives the columns, and each other tier is spread over them."""
-    headers = [header for header in headers if label_of(header.text)]
+    headers = [part for header in headers for part in _parted(header) if label_of(part.text)]
     if len(ruled := [header for header in headers if header.is_ruled]) > len(headers) / 2:
         return _ruled_columns([one for one in headers if one.box.bottom > ruled[0].box.top])
     columns, *tiers = sorted((_tier(headers, facet) for facet in ("unit", "period", "letter")), key=len, reverse=True)
@@ -124,7 +137,9 @@ def columns_for(figures: Sequence[Piece], columns: Sequence[Column]) -> list[Lab
         """Whether another cell is in that column, so that this one is under a header that was not understood."""
         rivals = (other for other, its in zip(figures, homes, strict=True) if its is home)
         apart = home.distance(*figure.span)
-        return apart > 0 and any(home.distance(*other.span) < apart for other in rivals if _alike(figure, other))
+        return apart > -_TOUCHING and any(
+            home.distance(*other.span) < apart for other in rivals if _alike(figure, other)
+        )
 
     return [
         Label() if not home else Label(unit=home.label.unit) if is_outside(figure, home) else home.label

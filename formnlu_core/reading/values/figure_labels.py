@@ -27,12 +27,13 @@ _NET = re.compile(r"\bnet (?!change|move)|(?:after|less) (?:deducting )?(?:offse
 _MOVEMENT = re.compile(
     r"^\W*(?:net )?(?:movement|change|difference)"
     r"|\b(?:since|less|minus|over|vs|versus|down on) (?:the )?(?:prev|prior|last)"
-    r"|^\W*(?:increase|decrease|variance) (?:from|on)\b|^(?:net|diff|var|delta|\u0394)\W*(?:votes|%)?\W*$",
+    r"|^\W*(?:increase|decrease|variance) (?:from|on)\b"
+    r"|^(?:net|diff|var|delta|\u0394)\W*(?:number|no\b|votes|per ?cent|$)",
     re.I,
 )
 _SHARE_OF = re.compile(r"(?:per ?cent(?:age)?|(?<!\d)%) of\b", re.I)  # whatever it goes on to name
-_BEFORE = re.compile(r"(?:before|prior to) (?:this|the (?:present|current))|\bpre\b|^(?:from|was)\W*$", re.I)
-_AFTER = re.compile(r"\b(?:post|latest|updated|resulting|revised|today)\b|^to$", re.I)
+_BEFORE = re.compile(r"(?:before|prior to) (?:this|the (?:present|current))|\bpre(?:\b|event)|^(?:from|was)\W*$", re.I)
+_AFTER = re.compile(r"\b(?:post(?:event)?|latest|updated|resulting|revised|today)\b|^to$", re.I)
 
 
 class Period(StrEnum):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import groupby, pairwise
+from string import ascii_letters
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from formnlu_core.domain.geometry import Box, enclosing
 from formnlu_core.normalise.numbers import parse_percentage, parse_votes
 from formnlu_core.normalise.text import plain
 from formnlu_core.reading.documents.page import Ink, Page
+from formnlu_core.reading.kie.topics import respelt
 
 SURE = 0.95  # of a scan's figure, where no sum bears out its every digit
 _GAP = 0.8  # line heights, that part two phrases
@@ -19,10 +21,10 @@ _FIGURE = re.compile(r"[(\[/]?(?P<sign>[-+]?)(?P<digits>\d(?:[\d,. ]*\d)?) ?(?P<
 _SURELY_FIGURE = re.compile(r"\d[,.]\d|%|\d{5}|^\W*0\W*$")
 _SPACED = re.compile(r"[-+(]?\d{1,3}(?: \d{3})+\)?")
 _COUNT, _PCT = r"([-+]?\d{1,3}(?:,\d{3})+|0(?=[/(]))", r"([-+(]?\d\d?\.\d+%\)?)"
-_RUN_TOGETHER = re.compile(f"{_COUNT}/?{_PCT}|{_PCT}/?{_COUNT}|([A-Za-z%]*:)(?:{_COUNT}|{_PCT})")
+_RUN_TOGETHER = re.compile(f"{_COUNT}/?{_PCT}|{_PCT}/?{_COUNT}|([A-Za-z%]*:|[a-z]{2, 4})(?:{_COUNT}|{_PCT})")
 _NIL = re.compile(r"\(?(?:nil|zero|none)[).,;]*", re.I)
 _BLANK = re.compile(r"-+|n/?a|not applicable|unknown", re.I)
-_GARBLED = re.compile(r"(?=(?:\D{0,2}\d){3})(?=.*[,.%]).{4,16}|[Oo]|[Oo0][.,][Oo0]+%?")
+_GARBLED = re.compile(r"(?=(?:\D{0,2}\d){3})(?=.*[,.%]).{4,16}|\(?[Oo]|[Oo0][.,][Oo0]+%?")
 _THRESHOLD = re.compile(r"(?:than|least|below|above|under|over) [15]%|\b[15]% (?:or |threshold)")
 _NO_FIGURE = re.compile(r"\$|\d[/.-]\w+[/.-]\d\d|^\d{3}[A-Z(]")  # money, a date, or a section of the Act
 
@@ -68,9 +70,10 @@ class Piece:
 
     def value(self, unit: Unit) -> float | None:
         """Without its sign."""
-        if _NIL.fullmatch(self.text) or not self.text.strip("Oo0.,%"):
+        if _NIL.fullmatch(self.text) or not self.text.strip("(Oo0.,%"):
             return 0.0
-        return (parse_percentage if unit is Unit.PCT else parse_votes)(self.digits)
+        digits = self.digits or (self.text.strip(ascii_letters + "(%)") if not self.confidence else "")  # for a guess
+        return (parse_percentage if unit is Unit.PCT else parse_votes)(digits)
 
 
 Line = list[Piece]
@@ -131,7 +134,7 @@ def _pieces(phrases: list[list[Piece]], spans: list[tuple[float, float]], scanne
 def _word(text: str, box: Box, ink: Ink | None) -> Piece:
     """A figure that OCR is unsure of is read again, closely."""
     if not ink or not (_SURELY_FIGURE.search(text) or _GARBLED.fullmatch(text)):
-        return Piece(plain(text), box)
+        return Piece(respelt(plain(text)) if ink else plain(text), box)
     if not ink.spellings() or ink.spellings()[0][1] < SURE:
         ink.read_again()
     spelling, probability = next(iter(ink.spellings()), (text, 0.0))

@@ -107,18 +107,30 @@ def _reach(text: Piece, line: Line, texts: Sequence[Piece], firsts: Sequence[Box
     return own if len(inside) > 1 and any(rivals) else band
 
 
+def _is_caption(line: Line, below: Line) -> bool:
+    """Whether it names the period of a table whose headers follow."""
+    own = label_of(line[0].text)
+    has_headers = len(below) > 1 and not any(piece.is_figure for piece in below)
+    return len(line) == 1 and bool(own.period) and not own.letter and has_headers
+
+
 def _labels(lines: Sequence[Line], firsts: Sequence[Box], rules: _Rules) -> list[Line]:
     """`firsts` has the first figure of each row."""
     labels: list[Line] = [[] for _ in firsts]
     texts = [text for line in lines for text in _leading(line)]
-    for line in lines:
+    for line, below in zip(lines, [*lines[1:], []], strict=True):
+        if _is_caption(line, below):
+            continue
         for text in _leading(line):
             top, bottom = _reach(text, line, texts, firsts, rules)
             for own, first in zip(labels, firsts, strict=True):
                 runs_into = line[-1] is not _leading(line)[-1] and text.box.left < first.left
                 if top < first.middle < bottom and (text.box.right < first.left + _SLACK or runs_into):
                     own.append(text)
+    bracketed = {piece.box for line in lines for piece in line if piece.text.startswith("(")}  # which end a cell
     for own, first in zip(labels, firsts, strict=True):  # a label can be centred on a cell of several lines
+        if first in bracketed:
+            continue
         near = [text for text in texts if not own and text.box.right < first.left and label_of(text.text).letter]
         gaps = [max(text.box.top - first.bottom, first.top - text.box.bottom) for text in near]
         own += [text for text, gap in zip(near, gaps, strict=True) if gap < min(min(gaps) + 1, first.height)]

@@ -110,7 +110,7 @@ class _Publisher:
         """Whether its absence is more likely a figure that was missed than a blank."""
         letter, period, unit = slot
         is_due = period is Period.PRESENT or self.notice.form != "603"
-        if slot in self.blanks:
+        if slot in self.blanks and not self.is_muddled:
             is_required = letter in _REQUIRED and period is Period.PRESENT and unit is Unit.PCT
             return is_required or (is_due and slot in self.dashes)
         if self.is_muddled or any(one.period_assumed for one in self.found.get((letter, Period.PRESENT, unit), [])[1:]):

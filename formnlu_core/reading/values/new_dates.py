@@ -12,7 +12,6 @@ from formnlu_core.normalise.dates import parse_date
 from formnlu_core.reading.documents.page import Page
 from formnlu_core.reading.kie.anchors import Surroundings
 from formnlu_core.reading.kie.date_prompts import OtherDate, date_asked
-from formnlu_core.reading.layout.entities import Entities
 from formnlu_core.reading.values.new_doubts import doubt, value_or_guess
 from formnlu_core.reading.values.readings import Reading
 
@@ -30,10 +29,10 @@ def _days_in(text: str) -> Iterator[dt.date]:
     return filter(None, (parse_date(found[0]) for found in _DATES.finditer(text)))
 
 
-def _is_running_head(entities: Entities, place: int) -> bool:
+def _is_running_head(around: Surroundings, place: int) -> bool:
     """Which can have a fax's date, or the template's."""
-    box = entities.box_on_page(place)
-    return box.bottom < _MARGIN or box.top > entities.height - _MARGIN or bool(_EDITION.search(entities.text(place)))
+    box, line = around.entities.box_on_page(place), " ".join(map(around.entities.text, around.level_with(place)))
+    return box.bottom < _MARGIN or box.top > around.entities.height - _MARGIN or bool(_EDITION.search(line))
 
 
 def _known(notice: Notice) -> dict[Key, dt.date | None]:
@@ -75,18 +74,17 @@ def check_dates(notice: Notice, header: Mapping[Key, Reading], around: Surroundi
     others = sorted(
         day
         for place in range(len(entities))
-        if not _is_running_head(entities, place)
         for day in list(_days_in(entities.text(place)))[place in claimed :]
-        if day not in known.values() and not (event and day > event)
+        if day not in known.values() and not (event and day > event) and not _is_running_head(around, place)
     )
     if others and others[-1] > max(given or dt.date.min, dated or dt.date.min):
         doubt(notice, Key.EVENT_DATE, "an earlier date is not accounted for", others[-1])
-    for key in _PREVIOUS_KEYS:  # a prompt that is not understood may ask for both
-        if key in places and (day := known[key]) and date_asked(around.date_prompt(places[key])) is OtherDate.UNKNOWN:
-            others = others or [day]
-    for key in (key for key in _PREVIOUS_KEYS if key in header and others):
-        guess = others[-1] if key is Key.PREVIOUS_GIVEN_DATE else others[0]
-        doubt(notice, key, "another date may be the previous notice's", guess)
+    keys = [key for key in _PREVIOUS_KEYS if key in header]
+    # A prompt that is not understood may ask for both.
+    is_vague = any(date_asked(around.date_prompt(places[key])) is OtherDate.UNKNOWN for key in keys if key in places)
+    for key in keys if others or is_vague else ():
+        guesses = others[::-1] if key is Key.PREVIOUS_GIVEN_DATE else others
+        doubt(notice, key, "another date may be the previous notice's", *guesses[:1])
 
 
 def check_page_for_dates(notice: Notice, page: Page) -> None:
