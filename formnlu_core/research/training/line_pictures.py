@@ -15,7 +15,7 @@ from formnlu_core.samples.typecase import Typecase
 
 _SIZE = 32  # the type size, in the canvas's pixels
 _LEFT, _BASELINE, _CANVAS_HEIGHT = 40, 46, 72
-_SUBSTITUTED = 0.36  # the share of print that is a PDF drawn at about 72 dpi, in fonts other than its own
+_SUBSTITUTED = 0.42  # the share of print that is a PDF drawn at about 72 dpi, in fonts other than its own
 _NUMERIC_DATE = re.compile(r"(\d\d?) ?/ ?(\d\d?) ?/ ?(\d+)")
 
 
@@ -133,6 +133,15 @@ def _scan(canvas: Pixels, rng: np.random.Generator, em: float, by_hand: bool, on
     return damage.compress(pixels, int(rng.integers(35, 90))) if rng.random() < 0.5 else pixels
 
 
+def _onto_pixels(em: float) -> float:
+    """The shift that puts the baseline between two rows of the final picture, as a renderer does.
+
+    Small print then has a heavier foot, which all but closes a bold 5.
+    """
+    row, foot = _CANVAS_HEIGHT / round(_CANVAS_HEIGHT * em / _SIZE), _BASELINE + 0.55
+    return round(foot / row) * row - foot
+
+
 def loosely(line: Box, rng: np.random.Generator, looseness: float) -> Box:
     """The area to crop, with the errors that the detector makes."""
     slips = rng.normal(0, looseness * line.height, 4).clip(-0.2 * line.height, 0.2 * line.height)
@@ -150,12 +159,13 @@ def paint_line(
         em = rng.uniform(4.2, rng.choice((7, 11, 11))) if rng.random() < 0.36 else rng.triangular(11, 15, 30)
         line = _printed(text, neighbour, _as_printed(case, rng, em), rng)
     else:
-        em = rng.triangular(6.5, 8.5, 11)
+        em = rng.triangular(6.5, 8, 10.5)
         line = _printed(text, neighbour, _as_substituted(case, rng, em), rng)
     _add_rules(line, rng, by_hand)
     height, width = line.canvas.shape
     rise = rng.normal(0, 2.5 if by_hand else 1.2 * on_paper) / max(line.width, 150)
-    matrix = np.array([[1, 0, 0], [rise, 1, -rise * width / 2 + (shift := rng.uniform(-2, 2))]])
+    shift = rng.uniform(-2, 2) if on_paper or rng.random() < 0.15 else _onto_pixels(em)
+    matrix = np.array([[1, 0, 0], [rise, 1, -rise * width / 2 + shift]])
     canvas = np.asarray(cv2.warpAffine(line.canvas, matrix, (width, height)), np.uint8)
     pixels = _scan(canvas, rng, em, by_hand, on_paper)
     across, down = pixels.shape[1] / width, pixels.shape[0] / height
