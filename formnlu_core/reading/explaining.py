@@ -14,6 +14,7 @@ from formnlu_core.reading import pipeline
 from formnlu_core.reading.kie.pointing import point
 from formnlu_core.reading.layout.phrases import entities_of
 from formnlu_core.reading.pages import Pages
+from formnlu_core.reading.sheets import pages_on, split_if_two_up, upright_sheet
 
 _SCALE = 2.0  # pixels to a point
 _PANEL = 560  # pixels
@@ -52,7 +53,7 @@ def _captions(notice: Notice, number: int) -> Iterator[tuple[str, Box | None, st
 
 
 def _draw(pages: Pages, record: Record, number: int) -> Image.Image:
-    raster = pages.upright(number)
+    raster = upright_sheet(pages, number)
     width, height = (round(side * _SCALE / raster.scale) for side in raster.pixels.shape[::-1])
     picture = Image.new("RGB", (width + _PANEL, height), "#f4f4f4")
     picture.paste(Image.fromarray(raster.pixels).resize((width, height), Image.Resampling.LANCZOS))
@@ -62,8 +63,10 @@ def _draw(pages: Pages, record: Record, number: int) -> Image.Image:
         left, top, right, bottom = (side * _SCALE for side in box)
         pen.rectangle((left - weight, top - weight, right + weight, bottom + weight), outline=colour, width=weight)
 
-    for box, kind in _classed_boxes(pages, number):
-        outline(box, _COLOURS[kind], 1)
+    for page, shift in pages_on(pages, number):
+        for box, kind in _classed_boxes(pages, page):
+            outline(box._replace(left=box.left + shift, right=box.right + shift), _COLOURS[kind], 1)
+        pages.forget(page)
     y = 16
     for kind, colour in _COLOURS.items():
         pen.text((width + 16 + 130 * (kind % 4), y + 20 * (kind // 4)), kind.name.lower(), colour, font)
@@ -88,9 +91,10 @@ def explain(file: str, data: bytes, options: ReadOptions) -> tuple[Record, Itera
 
     def pictures() -> Iterator[Image.Image]:
         pages = Pages(data, options)
-        for number in range(1, pages.count + 1):
+        if record.notices:
+            split_if_two_up(pages, record.notices[0].page)
+        for number in range(1, pages.sheets + 1):
             yield _draw(pages, record, number)
-            pages.forget(number)
         pages.close()
 
     return record, pictures()

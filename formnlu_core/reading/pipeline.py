@@ -224,6 +224,7 @@ def upright_page(data: bytes, number: int) -> Raster:
     """The page as the records' boxes see it."""
     pages = Pages(data, ReadOptions())
     try:
+        split_if_two_up(pages, number)
         return upright_sheet(pages, number)
     finally:
         pages.close()

@@ -38,11 +38,16 @@ def place_on_sheets(notice: Notice, document: TwoUp) -> None:
             found.page = sheet
 
 
+def pages_on(pages: Pages, sheet: int) -> list[tuple[int, float]]:
+    """Each page on the sheet, and how far across it starts."""
+    if not isinstance(document := pages.document, TwoUp):
+        return [(sheet, 0)]
+    halves = [(page, half.side or 0) for page, half in enumerate(document.halves, 1) if half.sheet == sheet]
+    return [(page, side * document.size(page)[0]) for page, side in halves]
+
+
 def upright_sheet(pages: Pages, number: int) -> Raster:
     """Its halves side by side, each levelled by itself."""
-    split_if_two_up(pages, number)
-    if not isinstance(document := pages.document, TwoUp):
-        return pages.upright(number)
-    left, *others = (pages.upright(page) for page, half in enumerate(document.halves, 1) if half.sheet == number)
+    left, *others = (pages.upright(page) for page, _ in pages_on(pages, number))
     alike = [other.pixels for other in others if len(other.pixels) == len(left.pixels)]
     return Raster(np.hstack([left.pixels, *alike]), left.scale)
