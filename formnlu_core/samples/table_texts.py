@@ -29,7 +29,8 @@ def templates() -> dict[str, Templates]:
     headers = {role: list(own) for role, own in HEADERS.items()}
     for wording, role in FORM_HEADERS.items():
         headers[role.name].append(wording)
-    return {"changes": CHANGES, "interests": INTERESTS, "headers": headers}
+    changes = {name: [f"{{|||||<label>}}{template}" for template in own] for name, own in CHANGES.items()}
+    return {"changes": changes, "interests": INTERESTS, "headers": headers}
 
 
 def examples(classes: Templates, count: int, rng: random.Random) -> Iterator[tuple[str, str]]:

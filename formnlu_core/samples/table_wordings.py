@@ -30,6 +30,9 @@ PARTS = {
     "power": "{power to {exercise|control the exercise of} a right to vote{| attached to the securities}"
     "|power to {dispose of|control the disposal of|sell} the <shares>|power to control voting and disposal}",
     "way": "{|off market |off-market |on market |in specie }{transfer|transfer|trade|block trade|transaction|crossing}",
+    # What may stand before any nature, from a column beside it or as the filer's own label, and tells nothing.
+    "label": "{relevant interest|relevant interest|{direct|indirect|beneficial|legal}{| interest| holding}|equity|cash"
+    "|{cash |}equities|derivative|ordinary|ORD|FPO|client|principal|trade|nature|<word>|<holder>}{: | - | }",
     "count": "{number|no.|no|quantity|qty|volume|#}",
     "unit": "{||| ($)| (AUD)| (A$)| $| AUD| USD| (local)| (NZD)| USD $}",
     "note": "{||| (4)| (5)| (6)| (7)| (9)}",
@@ -39,7 +42,7 @@ PARTS = {
 CHANGES = {
     "buy+": (
         "{|<market> }{buy|buys|purchase|purchases|purchased|bought|acquisition|acquisitions|acquired}<of><where>",
-        "{|<market> }{purchase|acquisition|buy|buying|acqn|acq|acquis|purch|aquisition|buy to cover|cover short}",
+        "{|<market> }{purchase|acquisition|buy|buying|acqn|acqd|acq|acquis|purch|aquisition|buy to cover|cover short}",
         "{B|BY|P|PC|PUR|BOT|BUY|Buy|Purchase|Bought|BL|ACQ}",
         "{<shares>|<number> <shares>} {purchased|acquired|bought|subscribed for|allotted|taken up}<where>",
         "{|participation in |participated in |subscription {in|under} |take up of |allocation {in|under} }{|the }"
@@ -64,6 +67,10 @@ CHANGES = {
         "{acquired|purchased|bought|acquisition|purchase}<of> {via|by|through|in an|by way of} <way>",
         "{issue|allotment}<of> {on|upon|following} {exercise|conversion|vesting} of {options|convertible notes|rights}",
         "{purchase|acquisition}<of> {from|sold by} <holder>",
+        "{increase|change} {of|in} <interest> {as a result of|resulting from} {|the }{on-market purchases by <holder>"
+        "|acceptances of <bid>}",
+        "acquisition<of> resulting from acceptances of <bid> made by <holder>",
+        "{cornerstone|strategic|further} {investment|placement|subscription}",
     ),
     "sell-": (
         "{|<market> }{sell|sells|sale|sales|sold|disposal|disposals|disposed|disposition}<of><where>",
@@ -76,6 +83,7 @@ CHANGES = {
         "{|share }{buy-back|buyback|buy back|<bid>|scheme of arrangement}",
         "{participation in|acceptance of|accepted} {|the }{|off-market |selective }{|share }{buy-back|buyback}",
         "{sale|disposal}<of> {to <holder>|<by> accept{ing|ance of} <bid>|acquired <by> the <offer>|to the purchaser}",
+        "{selective |share |}buy{-| |}back {and cancellation|of <shares> from {the holder|<holder>}}",
         "{redemption|redeemed|disposal - in specie transfer out}<of>",
         "{decrease|reduction} in <interest> <by> {on-market |}{sale{s|}|disposal{s|}}",
         "{sale|disposal} {and|&} dilution",
@@ -121,14 +129,14 @@ CHANGES = {
     "transfer+": (
         "{|in specie |in-specie |off market |portfolio |stock |custody }{transfer|tfr|xfer|transferred|transition}"
         "{ in| in|-in| inward{s|}| received}<of>",
-        "{deposit|receipt|addition|inflow|free receipt|receive free|received|deliver in}<of>",
+        "{deposit|receipt|addition|inflow|inheritance|inherited|free receipt|receive free|received|deliver in}<of>",
         "{in specie {in|application|contribution|receipt}|new {client|mandate|account}|<shares> {received"
         "|transferred in}}",
     ),
     "transfer-": (
         "{|in specie |in-specie |off market |portfolio |stock |custody }{transfer|tfr|xfer|transferred|transition}"
         "{ out| out|-out| outward{s|}}<of>",
-        "{withdrawal|outflow|free delivery|deliver free|deliver out}<of>",
+        "{withdrawal|outflow|free delivery|deliver free|delivered|donation|deliver out}<of>",
         "{out specie{| transfer}|in specie {out|redemption|distribution}|{loss|termination} of {client |}mandate"
         "|distribution in specie{| to {share|unit}holders}|<shares> {withdrawn|transferred out}|{account"
         "|mandate} {closed|terminated}}",
@@ -184,7 +192,9 @@ CHANGES = {
         "|equity swap|derivative|scheme of arrangement|merger|demerger|adjustment due to {duplication|an error}}",
         "{|relevant interest {arising |}under |deemed relevant interest under |pursuant to }<law>",
         "{in its capacity as investment manager|as for <holder>|held as {bare |}custodian|<power>}",
-        "{see|refer to|as per} {annexure|appendix|note} {A|B|1}",
+        "{see|refer to|as per|as set out in} {{annexure|appendix|note} {A|B|1}|the {deed|agreement}}",
+        "{in accordance with|set out in|under} the {offer|terms|deed}",
+        "<label>",
         "{<holder>|<holder>|<company>|<person>|<word>|<word> <word>|<number>|<date>|<shares>|<number> <shares>}",
         "{<holder>|<company>|{New|North|South|Global|Growth|Balanced|Index} <word> {Fund|Trust|Portfolio|Account}}",
         "{<word> <market>|<market> <word>|on market|on-market|off market}",
@@ -260,6 +270,7 @@ HEADERS = {
     "DATE_TO": ("{to|date to|to date|end date|period to}",),
     "SETTLED": ("{settlement|settle|settled|value|sett} date", "date {of settlement|settled}", "settlement"),
     "PERSON": (
+        "who {holds|has} {|the }{|relevant }{interest|securities}",
         "{person|persons|entity|holder} {whose|who's} relevant interest{|s}{| changed| has changed}",
         "{holder{|s} of {|the }relevant interest{|s}|relevant interest holder|substantial holder"
         "|beneficial {owner|holder}}",
@@ -278,7 +289,7 @@ HEADERS = {
         "type of {transaction|change|trade|dealing|interest}",
         "{buy|purchase|bought|acquisition|B|P|acquired}{/| or | / }{sell|sale|sold|disposal|S|disposed}",
         "{action|side|activity|direction|event|reason{| for change}|transaction|trade|category|narrative|capacity"
-        "|{statutory |}basis|particulars}",
+        "|{statutory |}{basis|provision}{| (section)}|section|particulars}",
     ),
     "CLASS": (
         "{|share |security |asset }class{|| of {securities|security|shares}}<note>",
@@ -349,7 +360,7 @@ HEADERS = {
         "{ASX |stock |security |fund |}code",
         "{brokerage|commission|GST|fees|{fx|exchange|interest} rate|{exercise|strike} price}",
         "{security|stock|issuer} {name|description}",
-        "{{|total }{shares|securities|votes} on issue|issued {capital|shares}|{|relevant }agreements"
+        "{{|total }{shares|securities|votes} on issue|issued {capital|shares}|{|relevant }agreement{s|| (if any)}"
         "|{country|place} of incorporation}",
     ),
     "UNKNOWN": (

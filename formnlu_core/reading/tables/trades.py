@@ -116,8 +116,9 @@ class TradeReader:
         person = read_text(words[0]) if self._person is not None else None
         if self._person is None and caption.count(" ") < 12 and ends_entity(caption):
             person = caption
-        nature = ": ".join(filter(None, map(read_text, words[2:]))) or None
-        kind, said = read_nature(nature) if nature and not points_elsewhere(nature) else (None, 0.0)
+        parts = list(filter(None, map(read_text, words[2:])))
+        nature, told = ": ".join(parts) or None, [read_nature(part) for part in parts if not points_elsewhere(part)]
+        kind, said = max(told, key=lambda one: abs(one.lean), default=(None, 0.0))
         return person, nature, security_class or self._headed_class or _class_in_caption(caption), kind, said
 
     def _read_payment(self, cells: tuple[str, ...]) -> tuple[str | None, list[Money]]:

@@ -10,14 +10,13 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise, takewhile
 from statistics import median
 
-from formnlu_core.domain.rows import AmountBasis, TradeKind
+from formnlu_core.domain.rows import AmountBasis, TradeKind, Transaction
 from formnlu_core.reading.tables.balancing import moves_votes
 from formnlu_core.reading.tables.grid.table import Table
 from formnlu_core.reading.tables.signs import DEALS, Trade
 from formnlu_core.reading.tables.text.cells import DATE, has_count_left_over, names_period
 from formnlu_core.reading.tables.text.labels import Role
 from formnlu_core.reading.tables.text.money import has_sum_left_over, lacks_figure, multiplies
-from formnlu_core.reading.tables.text.readings import Choice
 
 Doubts = Iterator[tuple[Trade, str, str]]  # each with its field and the reason
 
@@ -130,16 +129,14 @@ def _missing_sums(table: Table, trades: list[Trade]) -> Doubts:
 
 def _odd_prices(trades: list[Trade], proven: bool | None) -> Doubts:
     deals = [trade for trade in trades if trade.row.quantity and trade.row.amount and trade.row.amount_basis]
-    exact = [_is_exact(trade) for trade in deals if trade.row.price and trade.row.total]
-    prices = [math.log(_price(trade)) for trade in deals]
+    prices = [math.log(_price(trade.row)) for trade in deals]
     for place, trade in enumerate(deals):
         row, near = trade.row, prices[max(place - 5, 0) : place] + prices[place + 1 : place + 6]
-        if row.price and row.total:
-            strict = 4 * sum(exact) >= 3 * len(exact)
-            if _is_exact(trade) or (not strict and multiplies(row.quantity, row.price, row.total)):
-                continue
+        if not any(choice.inks for name, choice in trade.entry.choices.items() if name != "date"):
+            continue  # what the filer clearly wrote stands
+        if row.price and row.total and not _multiplies(row):
             reason = "the count times the price is not the total"
-        elif row.kind in DEALS and any(one.inks for one in _figures(trade)) and _stands_out(prices[place], near):
+        elif row.kind in DEALS and not (row.price and row.total) and _stands_out(prices[place], near):
             reason = "its price is far from its neighbours'"
         else:
             continue
@@ -149,17 +146,14 @@ def _odd_prices(trades: list[Trade], proven: bool | None) -> Doubts:
             yield trade, "quantity", reason
 
 
-def _figures(trade: Trade) -> list[Choice]:
-    return [choice for name, choice in trade.entry.choices.items() if name in ("quantity", "amount", "price")]
-
-
-def _price(trade: Trade) -> float:
-    row = trade.row
+def _price(row: Transaction) -> float:
     return (row.amount or 1) / (abs(row.quantity or 1) if row.amount_basis is AmountBasis.TOTAL else 1)
 
 
-def _is_exact(trade: Trade) -> bool:
-    return abs(abs(trade.row.quantity or 0) * (trade.row.price or 0) - (trade.row.total or 0)) < 0.011
+def _multiplies(row: Transaction) -> bool:
+    """Banks round the price to a cent."""
+    price = row.price or 0
+    return abs(_price(row) - price) < 0.0051 or multiplies(row.quantity, price, row.total or 0)
 
 
 def _stands_out(price: float, near: Sequence[float]) -> bool:

@@ -11,14 +11,14 @@ from formnlu_core.models.probabilities import softmax
 from formnlu_core.reading.tables.text.classifier import WEIGHT_UNIT, WEIGHTS_FILE, features, words_in
 from formnlu_core.samples.table_texts import examples, templates
 
-_EXAMPLES = {"changes": 50_000, "interests": 12_000, "headers": 40_000}
+_EXAMPLES = {"changes": 160_000, "interests": 12_000, "headers": 40_000}
 _MOST_FEATURES = {"changes": 6000, "interests": 2500, "headers": 4500}
 _EPOCHS, _BATCH, _RATE = 3, 64, 0.25
 _DROPOUT = 0.25  # of the features, so that no class rests on a few
 
 
 def train_table_words(out: Path, effort: float = 1.0, seed: int = 0) -> Path:
-    """Writes the weights into the folder. It takes under a minute, and needs no torch."""
+    """Writes the weights into the folder. It takes about a minute, and needs no torch."""
     arrays: dict[str, Any] = {}
     for name, classes in templates().items():
         made = examples(classes, max(round(_EXAMPLES[name] * effort), _BATCH), random.Random(seed))

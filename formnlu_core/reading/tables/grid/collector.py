@@ -111,7 +111,7 @@ class TableCollector:
             # Within the form's own table, only a line of nothing but header words starts another.
             if index < start or (header and header.expected and line.gridded and label_share(line.text) < 1):
                 continue
-            if found := header_at(sheet, lines, index, start, end):
+            if found := header_at(sheet, lines, index, start, end, opens=heads_section and not header):
                 self._read_body(sheet, lines[start : found.start], header)
                 header, start = found, found.end
         self._read_body(sheet, lines[start:end], header)

@@ -57,8 +57,8 @@ def _title(lines: list[Line], start: int, first: int) -> Line | None:
     return above if titled else None
 
 
-def header_at(sheet: PageLines, lines: list[Line], index: int, first: int, last: int) -> Header | None:
-    """The header that the line at `index` is part of, if any. It lies within `lines[first:last]`."""
+def header_at(sheet: PageLines, lines: list[Line], index: int, first: int, last: int, opens: bool) -> Header | None:
+    """The header in `lines[first:last]` that the line at `index` is part of. `opens` is for a section's first."""
     seed = lines[index]
     if seed.phrases < 2 or not _could_head(seed, 0.5):
         return None
@@ -74,7 +74,9 @@ def header_at(sheet: PageLines, lines: list[Line], index: int, first: int, last:
     if not table:
         return None
     # Wrapped cells speak of holders and securities too, but seldom of dates.
-    if table != "transactions" and (seed.numbers or _is_wrapped_row(sheet, lines, range(start, end), first, columns)):
+    after_rows = not opens or any(line.phrases > 2 for line in lines[first:start])
+    wrapped = table != "transactions" and after_rows and _is_wrapped_row(sheet, lines, range(start, end), first, columns)
+    if wrapped or (table != "transactions" and seed.numbers):
         return None
     if table == "transactions" and _is_row_of_trade(sheet, lines, range(start, end), columns):
         return None

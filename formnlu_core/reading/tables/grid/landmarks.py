@@ -73,7 +73,7 @@ def landmark_of(line: Line, above: Line | None, margin: float, form: Form, misre
     if (title := _ANNEXURE.match(text)) and (title["statement"] or (apart and text.count(")") <= text.count("("))):
         return Landmark(Mark.ANNEXURE, (title["label"] or "").upper())
     distinct = apart or text.count(" ") > 1 or text == "Addresses"
-    if numbered or (distinct and line.phrases == 1 and len(text) < 60 and (" " in text or line.left < margin + 20)):
+    if numbered or (distinct and line.phrases == 1 and len(text) < 90 and (" " in text or line.left < margin + 20)):
         letters = squash(text[numbered.end() :] if numbered else text)
         likeness = 95 if not numbered else 58 if misread and apart and not line.gridded and text.count(" ") < 8 else 86
         section = _section(_PLACES[id(form)], letters, likeness)
