@@ -29,7 +29,10 @@ def templates() -> dict[str, Templates]:
     headers = {role: list(own) for role, own in HEADERS.items()}
     for wording, role in FORM_HEADERS.items():
         headers[role.name].append(wording)
-    changes = {name: [f"{{|||||<label>}}{template}" for template in own] for name, own in CHANGES.items()}
+    changes = {
+        name: [f"{{|||||<label>: }}{template}{{|||||||| - <label>}}" for template in own]
+        for name, own in CHANGES.items()
+    }
     return {"changes": changes, "interests": INTERESTS, "headers": headers}
 
 

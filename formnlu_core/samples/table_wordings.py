@@ -14,7 +14,7 @@ PARTS = {
     "| {pursuant to|under} {a|the} {share sale|share purchase|sale and purchase|underwriting|block trade} agreement"
     "| - see Annexure {A|B}| on <date>| in the ordinary course of {business|trading}| on behalf of clients}",
     "offer": "{placement|share placement|rights issue|entitlement offer|{non-|}renounceable {rights|entitlement} "
-    "{issue|offer}|share purchase plan|SPP|DRP|dividend reinvestment plan|distribution reinvestment|IPO|prospectus"
+    "{issue|offer}|share purchase plan|SPP|DRP|{dividend|div|distribution} re{-|}investment{ plan|}|IPO|prospectus"
     "|initial public offer{ing|}|bookbuild|capital raising|equity raising|shortfall|institutional offer|ANREO"
     "|retail offer|pro rata offer|bonus issue}",
     "by": "{under|pursuant to|as a result of|following|due to|through|via|from|in|on|upon|arising from|by way of}",
@@ -30,9 +30,9 @@ PARTS = {
     "power": "{power to {exercise|control the exercise of} a right to vote{| attached to the securities}"
     "|power to {dispose of|control the disposal of|sell} the <shares>|power to control voting and disposal}",
     "way": "{|off market |off-market |on market |in specie }{transfer|transfer|trade|block trade|transaction|crossing}",
-    # What may stand before any nature, from a column beside it or as the filer's own label, and tells nothing.
+    # What may stand before or after any nature, from a column beside it or as the filer's own label, and tells nothing.
     "label": "{relevant interest|relevant interest|{direct|indirect|beneficial|legal}{| interest| holding}|equity|cash"
-    "|{cash |}equities|derivative|ordinary|ORD|FPO|client|principal|trade|nature|<word>|<holder>}{: | - | }",
+    "|{cash |}equities|derivative|ordinary|ORD|FPO|client|principal|trade|nature|<word>|<holder>}",
     "count": "{number|no.|no|quantity|qty|volume|#}",
     "unit": "{||| ($)| (AUD)| (A$)| $| AUD| USD| (local)| (NZD)| USD $}",
     "note": "{||| (4)| (5)| (6)| (7)| (9)}",

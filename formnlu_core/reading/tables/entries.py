@@ -19,7 +19,7 @@ from formnlu_core.reading.tables.text.cells import (
 )
 from formnlu_core.reading.tables.text.labels import Role
 from formnlu_core.reading.tables.text.money import DEAREST, read_sums
-from formnlu_core.reading.tables.text.natures import is_nature, read_nature
+from formnlu_core.reading.tables.text.natures import read_nature
 from formnlu_core.reading.tables.text.readings import Choice
 from formnlu_core.reading.tables.text.totals import is_summary, labels_total
 

@@ -1,7 +1,9 @@
 """Reads everything in a notice that comes after its voting power."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
+from itertools import chain
 
 from formnlu_core.domain.forms import form_of
 from formnlu_core.domain.holds import hold
@@ -23,6 +25,7 @@ from formnlu_core.reading.tables.text.labels import Role
 from formnlu_core.reading.tables.total_votes import TotalVotes
 from formnlu_core.reading.tables.transactions import read_transactions
 
+_COUNT = re.compile(r"(?<![$\d,.])\d{1,3}(?:,\d{3})+(?![\d.])")
 _FIELDS: dict[str, dict[Role, list[str]]] = {
     "transactions": {
         Role.DATE: ["date", "date_from", "date_to"],
@@ -73,24 +76,30 @@ def read_rows(notice: Notice, pages: Iterable[Page]) -> None:
     notice.columns = [span for table in found.tables for span in _spans(table)]
     notice.unread_sections += [name for name in form.row_tables if _is_unread(name, notice, found, pointers, annexed)]
     reconcile(notice)
-    if not notice.trades_reconcile:
-        _hold_stray_rows(notice, found, bool(pointers["transactions"]))
+    _hold_stray_lines(notice, found, pointers)
     check_signature(notice)
     speller.hold_unsure(notice)
 
 
-def _hold_stray_rows(notice: Notice, found: TableCollector, pointed: bool) -> None:
-    """Lines with a date and a count, where trades are looked for, that gave none."""
-    notes = found.section_notes.get("transactions", []).copy()
-    notes += [note for own in found.annexure_notes.values() for note in own if pointed]
-    pages = [note.page for note in notes if note.line.is_data and note.line.phrases > 2]
-    with_trades = {trade.page for trade in notice.transactions}
-    for table in found.tables:
-        if table.name == "transactions" and pointed and not (table.in_agreement or notice.transactions):
-            pages += [row.page for row in table.rows if row.anchored and table.annexure is not None]
-    if pages := [page for page, count in Counter(pages).items() if count > 1 or page in with_trades]:
-        reason = f"page {min(pages)} has lines with a date and a count that were not read as trades"
-        notice.review.append(ReviewItem(field="transactions", guess=None, reason=reason))
+def _hold_stray_lines(notice: Notice, found: TableCollector, pointers: dict[str, list[str]]) -> None:
+    """Lines with a count in columns, where rows are looked for, that gave none. Unless the rows add up without them."""
+    strays: dict[str, list[int]] = {"transactions": [], "interests": []}  # their pages
+    if not notice.trades_reconcile:
+        annexed = found.annexure_notes.values() if pointers["transactions"] else ()
+        notes = chain(found.section_notes.get("transactions", ()), *annexed)
+        pages = Counter(page for page, line, _ in notes if line.is_data and line.phrases > 2)
+        for table in found.tables if annexed and not notice.transactions else ():
+            if table.name == "transactions" and table.annexure is not None and not table.in_agreement:
+                pages.update(row.page for row in table.rows if row.anchored)
+        with_trades = {trade.page for trade in notice.transactions}
+        strays["transactions"] = [page for page, count in pages.items() if count > 1 or page in with_trades]
+    if notice.interests and sum(one.votes or one.number or 0 for one in notice.interests) != notice.present_votes:
+        notes = chain(found.section_notes.get("interests", ()))
+        strays["interests"] = [page for page, line, _ in notes if line.phrases > 2 and _COUNT.search(line.text)]
+    for name, own in strays.items():
+        if own:
+            reason = f"page {min(own)} has lines that look like {name}, and were not read as such"
+            notice.review.append(ReviewItem(field=name, guess=None, reason=reason))
 
 
 def _is_month_first(notice: Notice, found: TableCollector) -> bool:

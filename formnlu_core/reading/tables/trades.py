@@ -7,10 +7,9 @@ from operator import itemgetter
 from formnlu_core.domain.forms import form_of
 from formnlu_core.domain.records import Notice
 from formnlu_core.domain.rows import AmountBasis, TradeKind, Transaction
-from formnlu_core.domain.wording import squash
 from formnlu_core.reading.tables.entries import Entry
 from formnlu_core.reading.tables.grid.table import Table
-from formnlu_core.reading.tables.signs import DEALS, Trade, column_odds, read_signs, written_odds
+from formnlu_core.reading.tables.signs import Trade, column_odds, read_signs, written_odds
 from formnlu_core.reading.tables.text.cells import (
     ends_entity,
     names_class,
@@ -61,7 +60,7 @@ class TradeReader:
         return trades
 
     def _way(self) -> int:
-        """What the header calls its rows. That counts for little beside a nature, but a Form 603 asks for nothing else."""
+        """What the header calls its rows. That does not count beside a nature, except on a Form 603."""
         table, initial = self._table, self._notice.form == "603"
         labels = " ".join(column.label for column in table.columns)
         way = bool(_ACQUIRED.search(labels) or (initial and table.annexure is None)) - bool(_DISPOSED.search(labels))

@@ -73,7 +73,12 @@ def _chosen(read: list[tuple[Table, list[Trade]]], pointed: bool) -> list[Trade]
         if complete and table.annexure is not None and (described < 2 or Role.NATURE not in table.roles):
             continue
         beside_trades = described > 1 and table.annexure in labels
-        if table.headed or expected or beside_trades or all(trade.row.kind not in (None, TradeKind.OTHER) for trade in trades):
+        if (
+            table.headed
+            or expected
+            or beside_trades
+            or all(trade.row.kind not in (None, TradeKind.OTHER) for trade in trades)
+        ):
             (on_form if table.annexure is None else annexed).extend(trades)
             labels.add(table.annexure if trades else None)
     if annexed and on_form:

@@ -1,8 +1,8 @@
 """Which of the lines below a header belong to its table."""
 
 import re
-from itertools import compress
-from operator import not_
+from itertools import compress, takewhile
+from operator import attrgetter, not_
 
 from formnlu_core.domain.vocabulary import MONTH
 from formnlu_core.domain.wording import squash
@@ -100,11 +100,16 @@ def _is_caption(line: Line, above: Line | None, columns: list[TableColumn]) -> b
 def _in_first_grid(sheet: PageLines, lines: list[Line], width: int, continued: bool) -> list[bool]:
     first = next((line for line in lines[:3] if line.gridded), None)
     walls = sheet.walls(first) if first else []
-    if not walls or (continued and not width - 1 <= len(walls) <= width + 4):
+    if not first or not walls or (continued and not width - 1 <= len(walls) <= width + 4):
         return [False] * len(lines)
+
+    # A fax breaks up the walls, so only a later grid has to have the same ones.
+    unbroken = (
+        list(takewhile(attrgetter("gridded"), lines[lines.index(first) :]))[-1].end if sheet.inks is not None else 0
+    )
 
     def matches(line: Line) -> bool:
         own = sheet.walls(line)
         return own == walls or sum(any(abs(x - wall) < _SAME_WALL for x in own) for wall in walls) > 0.7 * len(walls)
 
-    return [line.gridded and matches(line) for line in lines]
+    return [line.gridded and (line.end <= unbroken or matches(line)) for line in lines]

@@ -16,7 +16,7 @@ from formnlu_core.reading.tables.grid.roles import settle_roles
 from formnlu_core.reading.tables.grid.signature import Signature, read_signature
 from formnlu_core.reading.tables.grid.table import Note, Roles, Table, TableColumn, TableRow
 from formnlu_core.reading.tables.text.cells import has_date, read_count
-from formnlu_core.reading.tables.text.labels import COUNTS, Role, form_roles, label_share
+from formnlu_core.reading.tables.text.labels import COUNTS, Role, label_share
 from formnlu_core.reading.tables.text.readings import CERTAIN, read_again
 
 _MOST_NOTES = 600  # lines kept of a section or an annexure: enough for a group's list of entities
@@ -111,7 +111,9 @@ class TableCollector:
             # Within the form's own table, only a line of nothing but header words starts another.
             if index < start or (header and header.expected and line.gridded and label_share(line.text) < 1):
                 continue
-            if found := header_at(sheet, lines, index, start, end, opens=heads_section and not header):
+            if found := header_at(
+                sheet, lines, index, start, end, self._section if heads_section and not header else None
+            ):
                 self._read_body(sheet, lines[start : found.start], header)
                 header, start = found, found.end
         self._read_body(sheet, lines[start:end], header)
@@ -120,7 +122,7 @@ class TableCollector:
         if header:
             name = "transactions" if not self._in("interests") and _hides_trades(header, lines) else header.table
             table = self._table_for(name, header.columns, sheet.number)
-            table.expected = table.expected or header.expected or self._expected(header)
+            table.expected = table.expected or header.expected
             if header.title:
                 table.captions.append(Note(sheet.number, header.title))
             rest = self._extend(table, sheet, lines, header.columns)
@@ -131,13 +133,6 @@ class TableCollector:
         else:
             rest = self._read_unheaded_trades(sheet, lines)
         self._note(sheet, rest)
-
-    def _expected(self, header: Header) -> tuple[Role, ...]:
-        """The form's roles, for a header in its section that has its columns and names half of them so."""
-        own = self._section if self._in(header.table) and header.table != "holdings" else None
-        roles = form_roles(own) if own else []
-        agreeing = sum(column.role is role for column, role in zip(header.columns, roles, strict=False))
-        return tuple(roles) if len(header.columns) == len(roles) <= 2 * agreeing < 2 * len(roles) else ()
 
     def _in(self, table: str) -> bool:
         return self._section is not None and self._section.table == table

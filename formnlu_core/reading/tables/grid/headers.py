@@ -57,8 +57,10 @@ def _title(lines: list[Line], start: int, first: int) -> Line | None:
     return above if titled else None
 
 
-def header_at(sheet: PageLines, lines: list[Line], index: int, first: int, last: int, opens: bool) -> Header | None:
-    """The header in `lines[first:last]` that the line at `index` is part of. `opens` is for a section's first."""
+def header_at(
+    sheet: PageLines, lines: list[Line], index: int, first: int, last: int, opened: Section | None
+) -> Header | None:
+    """The header in `lines[first:last]` that has the line at `index`. It may be an `opened` section's first."""
     seed = lines[index]
     if seed.phrases < 2 or not _could_head(seed, 0.5):
         return None
@@ -70,17 +72,29 @@ def header_at(sheet: PageLines, lines: list[Line], index: int, first: int, last:
     while index + 1 < end < last and _tops_row(sheet, *lines[end - 2 : end + 1]) and not seed.gridded:
         end -= 1
     columns = columns_of(sheet, lines[start:end])
-    table = table_of(columns)
-    if not table:
+    if any(line.phrases > 2 for line in lines[first:start]):
+        opened = None
+    expected = _form_order(opened, columns)
+    if not (table := table_of(columns) or (opened.table if opened and expected else None)):
         return None
     # Wrapped cells speak of holders and securities too, but seldom of dates.
-    after_rows = not opens or any(line.phrases > 2 for line in lines[first:start])
-    wrapped = table != "transactions" and after_rows and _is_wrapped_row(sheet, lines, range(start, end), first, columns)
-    if wrapped or (table != "transactions" and seed.numbers):
+    own = range(start, end)
+    if table != "transactions" and (
+        seed.numbers or (not opened and _is_wrapped_row(sheet, lines, own, first, columns))
+    ):
         return None
-    if table == "transactions" and _is_row_of_trade(sheet, lines, range(start, end), columns):
+    if table == "transactions" and _is_row_of_trade(sheet, lines, own, columns):
         return None
-    return Header(start, end, columns, table, _title(lines, start, first))
+    return Header(
+        start, end, columns, table, _title(lines, start, first), expected if opened and table == opened.table else ()
+    )
+
+
+def _form_order(section: Section | None, columns: list[TableColumn]) -> tuple[Role, ...]:
+    """The roles of the section's columns, if these are as many and half of them are named so."""
+    roles = form_roles(section) if section and section.table != "holdings" else []
+    agreeing = sum(column.role is role for column, role in zip(columns, roles, strict=False))
+    return tuple(roles) if len(columns) == len(roles) <= 2 * agreeing else ()
 
 
 def form_header(sheet: PageLines, lines: list[Line], first: int, last: int, section: Section) -> Header | None:
