@@ -1,10 +1,11 @@
 """Splits a scan's lines into words, and keeps the pixels of those in doubt, to be read again if they matter."""
 
+import math
 import re
 from bisect import bisect
+from collections import Counter
 from dataclasses import dataclass
-from functools import partial
-from itertools import pairwise, starmap
+from itertools import accumulate, pairwise, starmap
 from operator import sub
 from statistics import median
 from typing import NamedTuple
@@ -14,7 +15,7 @@ from numpy.typing import NDArray
 
 from formnlu_core.domain.geometry import Box, Floats, Pixels, box_array
 from formnlu_core.domain.layout_classes import LayoutClass
-from formnlu_core.models.alphabet import BLANK, CODES
+from formnlu_core.models.alphabet import ALPHABET, BLANK, CODES
 from formnlu_core.reading.documents.page import Page
 from formnlu_core.reading.ocr.crops import surround
 from formnlu_core.reading.ocr.dashes import has_dash
@@ -25,7 +26,8 @@ from formnlu_core.reading.ocr.rules import find_rules
 from formnlu_core.reading.ocr.scan import Scan
 from formnlu_core.reading.scheduling import together
 
-_SURE_OF_FIGURE, _SURE_OF_WORD = 0.995, 0.8
+_SURE_OF_FIGURE, _FAIRLY_SURE, _SURE_OF_WORD = 0.995, 0.96, 0.8
+_SHORT = 3  # characters
 _ILLEGIBLE = 0.8  # the mean probability of a character, below which the first pass cannot even part a line's words
 _HALF_CHARACTER = 0.25  # of a line's height
 _WORD, _DIGIT = re.compile(r"\S+"), re.compile(r"\d")
@@ -73,24 +75,84 @@ class WordInk:
         self.line = None
 
 
+class _Path(NamedTuple):
+    """A line's likeliest text."""
+
+    text: str
+    steps: list[int]  # where each character stands
+    legibility: float  # the mean probability of a character
+    doubts: list[float]  # before each step, the sum so far of minus the log of the probability of agreeing with it
+
+    def sureness(self, steps: slice) -> float:
+        return math.exp(self.doubts[steps.start] - self.doubts[steps.stop or -1])
+
+
 class _Word(NamedTuple):
     text: str
     box: Box
     ink: WordInk | None
     line: int
     middle: float  # of its first character
+    sureness: float
 
 
 def read_page(scan: Scan) -> Page:
     """The whole page."""
     scan.read_all()
     rules = _without_streaks(find_rules(scan.legible, scan.lines.boxes), scan)
-    lines = together(partial(_words_of, scan, _walls(rules, scan.lines.boxes)), range(len(scan.lines)))
-    words = _without_echoes([word for line in lines for word in line], scan.lines.boxes)
+    walls, (lines, paths) = _walls(rules, scan.lines.boxes), _read_lines(scan)
+    words = [word for at, line in lines.items() for word in _words_of(scan, at, line, paths[at], walls.get(at, []))]
+    words = _without_echoes(words, scan.lines.boxes)
     page = Page(scan.number, scan.page.width, scan.page.height, [word.text for word in words], needs_ocr=True)
     page.boxes, page.rules = box_array(word.box for word in words), rules
-    page.inks = {place: word.ink for place, word in enumerate(words) if word.ink}
+    # A count beside its votes, or a date on row after row, needs no second look if each print is fairly clear.
+    clear = Counter(word.text for word in words if word.sureness > _FAIRLY_SURE)
+    page.inks = {
+        place: word.ink
+        for place, word in enumerate(words)
+        if word.ink and not (word.sureness > _FAIRLY_SURE and clear[word.text] > 1)
+    }
+    for number in {words[place].line for place in page.inks}:
+        if len(lines[number].passes) == 1:
+            lines[number].picture = scan.crop(scan.box(number), scan.slope(number))
     return page
+
+
+def _read_lines(scan: Scan) -> tuple[dict[int, _Line], dict[int, _Path]]:
+    """Those that have text, by their numbers. Handwriting and barely legible print are read closely at once."""
+    lines = {number: _Line([scan.probabilities[number]]) for number in range(len(scan.lines))}
+    paths = dict(zip(lines, _paths([line.passes[0] for line in lines.values()]), strict=True))
+    middles = (scan.lines.boxes[:, ::2].mean(axis=1) / scan.page.width).tolist()
+    hard = []
+    for number, path in paths.items():
+        is_short = len(path.text) <= _SHORT
+        is_dirt = is_short and path.legibility < _SURE_OF_WORD and not _MARGIN < middles[number] < 1 - _MARGIN
+        if is_dirt or not path.text.strip():
+            del lines[number]
+        elif scan.lines.by_hand[number] > 0.5 or (path.legibility < _ILLEGIBLE and not is_short):
+            hard += [] if _is_context(scan, number, path.text) else [number]
+    closely = together(lambda number: scan.close_pass(scan.box(number), scan.slope(number)), hard)
+    for number, output, path in zip(hard, closely, _paths(closely), strict=True):
+        lines[number].passes.append(output)
+        paths[number] = path
+    return lines, paths
+
+
+def _paths(outputs: list[Floats]) -> list[_Path]:
+    """The lines are laid end to end, with a blank step after each, so that a page takes a few array operations."""
+    if not outputs:
+        return []
+    blank = np.eye(1, len(ALPHABET), BLANK, np.float32)
+    probabilities = np.concatenate([part for output in outputs for part in (output, blank)])
+    path, bounds = best_path(probabilities), [0, *accumulate(len(output) + 1 for output in outputs)]
+    doubts = [0.0, *(-np.log(_sureness(probabilities, path).clip(min=1e-9))).cumsum(dtype=float).tolist()]
+    steps, sums = path.steps.tolist(), [0.0, *accumulate(path.probabilities.tolist())]
+    return [
+        _Path(path.text[a:b], [at - start for at in steps[a:b]], (sums[b] - sums[a]) / (b - a or 1), doubts[start:end])
+        for (start, end), (a, b) in zip(
+            pairwise(bounds), pairwise(path.steps.searchsorted(bounds).tolist()), strict=True
+        )
+    ]
 
 
 def _runs_through(rules: Floats, lines: Floats) -> NDArray[np.bool_]:
@@ -109,7 +171,7 @@ def _without_streaks(rules: Floats, scan: Scan) -> Floats:
 
 
 def _is_prose(scan: Scan, line: int, text: str) -> bool:
-    return bool(scan.lines.classes[line, LayoutClass.OTHER] > 0.5) and text.count(" ") > 6
+    return text.count(" ") > 6 and bool(scan.lines.classes[line, LayoutClass.OTHER] > 0.5)
 
 
 def _walls(rules: Floats, lines: Floats) -> dict[int, list[float]]:
@@ -131,38 +193,34 @@ def _without_echoes(words: list[_Word], lines: Floats) -> list[_Word]:
     return [word for word in words if len(word.text) > 1 or word.text in "-$" or not is_echo(word)]
 
 
-def _words_of(scan: Scan, walls: dict[int, list[float]], number: int) -> list[_Word]:
-    box, line = scan.box(number), _Line([scan.probabilities[number]])
-    path, by_hand = best_path(line.passes[0]), scan.lines.by_hand[number] > 0.5
-    in_margin = not _MARGIN < (box.left + box.right) / 2 / scan.page.width < 1 - _MARGIN
-    if not path.text.strip() or (in_margin and len(path.text) < 4 and path.probabilities.prod() < _SURE_OF_WORD):
-        return []  # dirt at the paper's edge
-    # Paragraphs, and what the pointer has already read, give the row tables no words.
-    is_context = _is_prose(scan, number, path.text) or number < scan.first_row_line
-    if not is_context and (by_hand or path.probabilities.mean() < _ILLEGIBLE):
-        line.passes.append(scan.close_pass(box, scan.slope(number)))
-        path = best_path(line.passes[1])
-    area, steps, sureness = surround(box), path.steps.tolist(), _sureness(line.passes[-1], path)
-    middles = (area.left + (path.steps + 0.5) * (area.width / len(line.passes[0]))).tolist()
+def _is_context(scan: Scan, line: int, text: str) -> bool:
+    """Paragraphs, and what the pointer has already read, give the row tables no words."""
+    return line < scan.first_row_line or _is_prose(scan, line, text)
+
+
+def _words_of(scan: Scan, number: int, line: _Line, path: _Path, walls: list[float]) -> list[_Word]:
+    box, by_hand, is_context = scan.box(number), scan.lines.by_hand[number] > 0.5, _is_context(scan, number, path.text)
+    area, steps = surround(box), path.steps
+    stride = area.width / len(line.passes[0])
+    middles = [area.left + (step + 0.5) * stride for step in steps]
     margin = median(map(sub, middles[1:], middles)) / 2 if len(steps) > 5 else 0  # wide in a typewriter's font
     margin = min(max(margin, _HALF_CHARACTER * box.height), box.height / 2)
-    spans = _spans(path.text, [] if by_hand else [bisect(middles, wall) for wall in walls.get(number, ())])
+    spans = _spans(path.text, [] if by_hand else [bisect(middles, wall) for wall in walls])
     # The two passes place a character a step apart, so words are parted midway.
     partings = [0, *((steps[end - 1] + steps[start] + 1) // 2 for (_, end), (start, _) in pairwise(spans)), None]
     words: list[_Word] = []
     for (start, end), own in zip(spans, starmap(slice, pairwise(partings)), strict=False):
-        text, ink = path.text[start:end], None
+        text = path.text[start:end]
         left = middles[start] - margin if start else box.left
         right = middles[end - 1] + margin if end < len(middles) else box.right
         may_be_signed = not (start or is_context or by_hand) and _UNSIGNED.fullmatch(text)
         dashed = bool(may_be_signed) and has_dash(scan.legible, box, middles[start])
         sure = _SURE_OF_FIGURE if _DIGIT.search(text) else 0 if is_context else _SURE_OF_WORD
         text = _signed(text) if dashed else text
-        if len(line.passes) > 1 or (sure and sureness[own].prod() < sure):
-            ink = WordInk(text, line, own, dashed)
-        words.append(_Word(text, Box(left, box.top, max(right, left + 1), box.bottom), ink, number, middles[start]))
-    if len(line.passes) == 1 and any(word.ink for word in words):
-        line.picture = scan.crop(box, scan.slope(number))
+        sureness = path.sureness(own) if len(line.passes) == 1 else 0
+        ink = WordInk(text, line, own, dashed) if sureness < sure or len(line.passes) > 1 else None
+        place = Box(left, box.top, max(right, left + 1), box.bottom)
+        words.append(_Word(text, place, ink, number, middles[start], sureness))
     return words
 
 

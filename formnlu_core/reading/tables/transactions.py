@@ -73,12 +73,7 @@ def _chosen(read: list[tuple[Table, list[Trade]]], pointed: bool) -> list[Trade]
         if complete and table.annexure is not None and (described < 2 or Role.NATURE not in table.roles):
             continue
         beside_trades = described > 1 and table.annexure in labels
-        if (
-            table.headed
-            or expected
-            or beside_trades
-            or all(trade.row.kind not in (None, TradeKind.OTHER) for trade in trades)
-        ):
+        if table.headed or expected or beside_trades or _say_what_happened(trades):
             (on_form if table.annexure is None else annexed).extend(trades)
             labels.add(table.annexure if trades else None)
     if annexed and on_form:
@@ -87,6 +82,12 @@ def _chosen(read: list[tuple[Table, list[Trade]]], pointed: bool) -> list[Trade]
         if summed or (on_form and _keys(on_form) <= _keys(annexed)):
             on_form = []
     return sorted(on_form + annexed, key=lambda trade: trade.row.page or 0)
+
+
+def _say_what_happened(trades: list[Trade]) -> bool:
+    """One line with a date and a number proves little, unless it has a sum too."""
+    known = all(trade.row.kind not in (None, TradeKind.OTHER) for trade in trades)
+    return known and (len(trades) > 1 or any(trade.row.amount for trade in trades))
 
 
 def _stands_for(trade: Trade, labels: set[str | None], pointed: bool) -> bool:

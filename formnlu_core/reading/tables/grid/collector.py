@@ -49,7 +49,7 @@ class TableCollector:
         lines = [line for line in sheet.lines if line.gridded or not is_furniture(sheet, line)]
         margin = min((line.left for line in lines), default=0)
         start, heads, scanned = 0, False, sheet.inks is not None
-        for index in [index for index, line in enumerate(lines) if not line.is_data]:
+        for index in [index for index, line in enumerate(lines) if not line.is_data or line.text[:4] == "sign"]:
             misread = scanned and self._annexure is None
             if mark := landmark_of(lines[index], lines[index - 1] if index else None, margin, self._form, misread):
                 self._read_stretch(sheet, lines, start, index, heads)
