@@ -61,13 +61,13 @@ _CLASS = re.compile(r"(?!.*(?:votes|total|number|issue\b)).*(?:\bord|share|unit|
 
 
 _WORD = re.compile(r"[A-Za-z0]{4,}")
-# The words on which a label's meaning turns, and then those that must not be taken for them.
+# The words on which a label's meaning turns, and words that must not be taken for them.
 _KEY_WORDS = (
     *("previous", "previously", "present", "current", "notice", "before", "after", "last", "from", "movement"),
     *("physical", "physically", "settleable", "settlement", "derivative", "derivatives", "offsetting", "relatable"),
     *("holding", "percentage", "voting", "votes", "deemed", "relevant", "lodged", "given"),
-    *("list", "least", "lost", "past", "notes", "vote", "give", "lodge", "holdings", "percentages", "notices"),
 )
+_OTHER_WORDS = frozenset({"list", "least", "lost", "past", "east", "notes", "give", "holdings", "percentages"})
 
 
 def respelt(text: str) -> str:
@@ -76,7 +76,7 @@ def respelt(text: str) -> str:
     def nearest(found: re.Match[str]) -> str:
         word = found[0].lower()
         match = process.extractOne(word, _KEY_WORDS, scorer=Levenshtein.distance, score_cutoff=1 + (len(word) > 8))
-        if not match or not match[1] or found[0][-1].isupper():  # a letter can run on from its name
+        if not match or not match[1] or word in _OTHER_WORDS or found[0][-1].isupper():  # as in "holdingA"
             return found[0]
         return match[0].capitalize() if found[0][0].isupper() else match[0]
 

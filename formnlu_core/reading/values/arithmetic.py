@@ -11,6 +11,7 @@ from formnlu_core.reading.values.figure_lines import Unit
 PERIODS, UNITS = (Period.PREVIOUS, Period.PRESENT), (Unit.VOTES, Unit.PCT)
 _ROUNDED, _TRUNCATED = 0.501, 1.51  # units of the last digit. C may be the sum of three rounded parts
 _GROWTH = 3  # times, by which the total votes may change between two notices
+UNTESTED = "nothing else in the notice bears it out"
 
 Slot = tuple[str | None, Period, Unit]  # with no letter for the total votes
 
@@ -83,6 +84,9 @@ def _check_sums(stated: Mapping[Slot, Stated], period: Period, unit: Unit, verdi
 
     if given.keys() & set("DEF") and "C" in given:
         verdicts.note(slots("CDEF"), abs(c - d - e - f) <= slack, "C is not D + E + F", unit is Unit.VOTES)
+        if "G" in given and abs(lack := c - d - e - f) > slack:
+            would_fit = any(abs(lack + part - given["G"].value) <= slack for part in (d, e, f))
+            verdicts.note(slots("G") if would_fit else (), False, "C would add up with it in place of D, E or F")
     elif not any(("C", period, other) in stated for other in UNITS):
         verdicts.note(slots("DEF"), False, "C, which it is a part of, was not found")
     if given.keys() >= set("AB"):
@@ -130,7 +134,7 @@ def judge(stated: Mapping[Slot, Stated]) -> Verdicts:
     for letter in "AB":
         _check_growth(stated, letter, verdicts)
     for slot in {slot for slot in stated if slot[1] in PERIODS} - verdicts.tested:
-        verdicts.doubts.setdefault(slot, "nothing else in the notice bears it out")
+        verdicts.doubts.setdefault(slot, UNTESTED)
     return verdicts
 
 

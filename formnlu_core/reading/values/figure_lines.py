@@ -21,7 +21,7 @@ _FIGURE = re.compile(r"[(\[/]?(?P<sign>[-+]?)(?P<digits>\d(?:[\d,. ]*\d)?) ?(?P<
 _SURELY_FIGURE = re.compile(r"\d[,.]\d|%|\d{5}|^\W*0\W*$")
 _SPACED = re.compile(r"[-+(]?\d{1,3}(?: \d{3})+\)?")
 _COUNT, _PCT = r"([-+]?\d{1,3}(?:,\d{3})+|0(?=[/(]))", r"([-+(]?\d\d?\.\d+%\)?)"
-_RUN_TOGETHER = re.compile(f"{_COUNT}/?{_PCT}|{_PCT}/?{_COUNT}|([A-Za-z%]*:|[a-z]{2, 4})(?:{_COUNT}|{_PCT})")
+_RUN_TOGETHER = re.compile(f"{_COUNT}/?{_PCT}|{_PCT}/?{_COUNT}|([A-Za-z%]*:|[a-z]{{2,4}})(?:{_COUNT}|{_PCT})")
 _NIL = re.compile(r"\(?(?:nil|zero|none)[).,;]*", re.I)
 _BLANK = re.compile(r"-+|n/?a|not applicable|unknown", re.I)
 _GARBLED = re.compile(r"(?=(?:\D{0,2}\d){3})(?=.*[,.%]).{4,16}|\(?[Oo]|[Oo0][.,][Oo0]+%?")
@@ -131,10 +131,10 @@ def _pieces(phrases: list[list[Piece]], spans: list[tuple[float, float]], scanne
     return pieces[is_bullet:]
 
 
-def _word(text: str, box: Box, ink: Ink | None) -> Piece:
+def _word(text: str, box: Box, ink: Ink | None, scanned: bool) -> Piece:
     """A figure that OCR is unsure of is read again, closely."""
     if not ink or not (_SURELY_FIGURE.search(text) or _GARBLED.fullmatch(text)):
-        return Piece(respelt(plain(text)) if ink else plain(text), box)
+        return Piece(respelt(plain(text)) if scanned else plain(text), box)
     if not ink.spellings() or ink.spellings()[0][1] < SURE:
         ink.read_again()
     spelling, probability = next(iter(ink.spellings()), (text, 0.0))
@@ -157,7 +157,7 @@ def figure_lines(page: Page) -> list[Line]:
     """From the top down, and each from the left."""
     inks = page.inks or {}
     words = [
-        _word(text, Box(*box), inks.get(n))
+        _word(text, Box(*box), inks.get(n), page.needs_ocr)
         for n, (text, box) in enumerate(zip(page.words, page.boxes.tolist(), strict=True))
     ]
     lines: list[list[Piece]] = []

@@ -132,7 +132,7 @@ class FigureFinder:
         if self._columns and not self._headers and not text.strip("% "):
             return  # signs that have wrapped from the row above
         asks = [topics_of(_AT_DATE.sub("", piece.text)) & {Topic.DATE, Topic.GIVEN} for piece in line]
-        if all(asks):
+        if sum(map(bool, asks)) > len(asks) / 2:
             return  # prompts for the dates
         whole = Label() if any(asks) else label_of(text)
         is_name = len(line) < 3 and whole.letter not in (None, UNCLEAR) and not whole.period
@@ -162,6 +162,8 @@ class FigureFinder:
         )
         if row.letter or (is_named and row.unit is not Unit.TOTAL):
             self._caption = replace(self._caption, letter=row.letter, is_tagged=row.is_tagged)
+        if self.only_letter and row.period and not columns:  # a caption that has run into its first line
+            self._caption = replace(self._caption, period=row.period)
         figures = list(self._figures(line, row, columns, page))
         self.figures += figures
         self.letters_seen.update(figure.letter for figure in figures if figure.letter)

@@ -4,7 +4,6 @@ A figure is published only if the page's labels say which it is and the notice's
 """
 
 import datetime as dt
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import product
 
@@ -14,135 +13,38 @@ from formnlu_core.domain.geometry import Box
 from formnlu_core.domain.holds import hold
 from formnlu_core.domain.records import FieldEvidence, Holding, Measure, Notice, Position, Regime
 from formnlu_core.reading.documents.page import Page
-from formnlu_core.reading.values.arithmetic import PERIODS, UNITS, Slot, Stated, implies_zero, judge
+from formnlu_core.reading.values import new_doubts
+from formnlu_core.reading.values.arithmetic import PERIODS, UNITS, UNTESTED, Slot, Stated, implies_zero
+from formnlu_core.reading.values.figure_doubts import LETTERS, UNCLEAR_PRINT, Findings
 from formnlu_core.reading.values.figure_labels import UNCLEAR, Period
-from formnlu_core.reading.values.figure_lines import SURE, Unit, precision_of
+from formnlu_core.reading.values.figure_lines import SURE, Unit
 from formnlu_core.reading.values.figure_search import Search
-from formnlu_core.reading.values.labelled_figures import LABELS_FOLLOW, Figure
+from formnlu_core.reading.values.labelled_figures import Figure
 from formnlu_core.reading.values.new_dates import check_page_for_dates
 from formnlu_core.reading.values.new_witnesses import check_event
 from formnlu_core.reading.values.ticks import is_ticked_alone
 
-_REQUIRED = frozenset("ABC")  # of a new notice
 _PARTS = frozenset("DEFG")
-_LETTERS = _REQUIRED | _PARTS
 _TIMELY = dt.timedelta(14)
-_UNCLEAR_PRINT = "the print is unclear"
-_NOT_FOUND = "no labelled value was found"
 
 
 class _Publisher:
     def __init__(self, notice: Notice, search: Search) -> None:
-        self.notice, self.search = notice, search
-        figures = _without_movements(search.figures())
-        self.blanks = {figure.slot for figure in figures if figure.piece.is_blank}
-        self.dashes = {figure.slot for figure in figures if not figure.piece.text.strip("-")}  # blank, or nil
-        self.found: dict[Slot, list[Figure]] = defaultdict(list)
-        for figure in figures:
-            if not figure.piece.is_blank:
-                self.found[figure.slot].append(figure)
-        self.stated = {
-            slot: Stated(first.value, precision_of(first.piece.text) if first.unit is Unit.PCT else 0, first.piece.sign)
-            for slot, figures in self.found.items()
-            for first in [figures[0 if slot[0] else -1]]  # the body of a transitional form has totals of other things
-            if first.value is not None and slot[0] != UNCLEAR
-        }
-        if notice.regime is Regime.TRANSITIONAL:
-            self._take_voting_power()
-        self.contested = {
-            slot
-            for slot, figures in self.found.items()
-            if len({one.value for one in figures}) > 1 or (slot in self.blanks and slot[1] in PERIODS and slot[0])
-        }
-        self.labels_follow = any(figure.doubt == LABELS_FOLLOW for figure in figures)
-        self.verdicts = judge(self.stated)
-        # A figure may be repeated, as in a row of totals. But in an annexure, what looks like B again may be A.
-        known = {stated.value for stated in self.stated.values() if notice.regime is not Regime.TRANSITIONAL}
-        self.is_muddled = (
-            any(piece.value(piece.unit or Unit.VOTES) not in known for piece in search.strays())
-            or any(letter == UNCLEAR for letter, *_ in self.found)
-            or any(self._is_published(slot) for slot in self.contested)
-        )
-
-    def _is_published(self, slot: Slot) -> bool:
-        is_forms_own = slot[0] == VOTING_POWER and self.notice.regime is Regime.TRANSITIONAL
-        return bool(slot[0]) and slot[1] in PERIODS and not is_forms_own
-
-    def _is_seen(self, slot: Slot) -> bool:
-        return slot in self.found or slot in self.blanks
-
-    def _label_doubt(self, figure: Figure) -> str | None:
-        """The arithmetic is blind to a swap of periods, or of D, E, F and G. So where the labels leave something
-        unexplained, a figure needs labels that are beyond doubt."""
-        if self.labels_follow:
-            return LABELS_FOLLOW
-        if (figure.letter, Period.MOVEMENT, figure.unit) in self.contested:
-            return "its row has two movements, so its columns may be out of step"
-        if figure.period is Period.PREVIOUS and not self._is_seen((figure.letter, Period.PRESENT, figure.unit)):
-            return "it may be the present figure, which was not found"
-        if len({slot[0] for slot in self.contested if self._is_published(slot)}) > (not figure.period_assumed):
-            return "other figures have more than one value, so its period is in doubt"
-        if self.is_muddled and not figure.is_tagged and not {slot[0] for slot in self.stated} >= _LETTERS:
-            return "only its name tells which percentage it is, and others were not understood"
-        return None
-
-    def _take_voting_power(self) -> None:
-        """On a transitional form, B is the familiar table."""
-        texts = {evidence.field: evidence.text or "" for evidence in self.notice.fields}
-        for period, unit in product(PERIODS, UNITS):
-            if (value := getattr(self.notice, f"{period}_{unit}")) is not None:
-                precision = precision_of(texts.get(f"{period}_{unit}", str(value))) if unit is Unit.PCT else 0
-                self.stated[VOTING_POWER, period, unit] = Stated(value, precision)
-
-    def _doubt(self, slot: Slot) -> str | None:
-        figures = self.found.get(slot, [])
-        if not figures:
-            return _NOT_FOUND if self._is_expected(slot) else None
-        if figures[0].value is None:
-            return f"the text is no {'percentage' if slot[2] is Unit.PCT else 'count'}"
-        if slot in self.contested:
-            return "the notice gives it more than one value"
-        is_unclear = figures[0].piece.confidence < SURE and slot not in self.verdicts.exact
-        doubts = (figures[0].doubt, self.verdicts.doubts.get(slot), self._label_doubt(figures[0]))
-        return next(filter(None, doubts), _UNCLEAR_PRINT if is_unclear else None)
-
-    def _is_expected(self, slot: Slot) -> bool:
-        """Whether its absence is more likely a figure that was missed than a blank."""
-        letter, period, unit = slot
-        is_due = period is Period.PRESENT or self.notice.form != "603"
-        if slot in self.blanks and not self.is_muddled:
-            is_required = letter in _REQUIRED and period is Period.PRESENT and unit is Unit.PCT
-            return is_required or (is_due and slot in self.dashes)
-        if self.is_muddled or any(one.period_assumed for one in self.found.get((letter, Period.PRESENT, unit), [])[1:]):
-            return True  # it may be among the figures that were not understood
-        movement, present = (self.stated.get((letter, one, unit)) for one in (Period.MOVEMENT, Period.PRESENT))
-        if movement and (not present or movement.value != present.value):
-            return True
-        fellows = [one for one in self.found if one[0]]
-        if is_due and self.notice.regime is not Regime.TRANSITIONAL:
-            has_unit = not fellows or self.notice.regime is Regime.NEW_ZEALAND or any(unit in one for one in fellows)
-            if unit is Unit.PCT or has_unit:
-                return True
-        # Its row has other figures, and so has its column. On a scan, a whole column can be lost.
-        has_column = any(one[1:] == (period, unit) for one in fellows)
-        has_column |= any(one[1] is period for one in fellows) and any(one[2] is unit for one in fellows)
-        if self.search.scanned and any(unit in one for one in fellows):
-            has_column |= period is Period.PRESENT or self.notice.form == "604" or any(period in one for one in fellows)
-        return has_column and any(one[0] == letter for one in fellows)
+        self.notice, self.search, self.findings = notice, search, Findings(notice, search)
 
     def publish(self, target: Position, letter: str, prefix: str, pointed: dict[str, tuple[object, bool]]) -> None:
         """`pointed` has the pointer's value for each key, and whether it was sure."""
         for period, unit in product(PERIODS, UNITS):
             slot, name = (letter, period, unit), f"{period}_{unit}"
-            figures, doubt = self.found.get(slot, []), self._doubt(slot)
+            figures, doubt = self.findings.found.get(slot, []), self.findings.doubt(slot)
             values = list(dict.fromkeys(_typed(f.value, unit) for f in figures if f.value is not None))
             rival, is_sure = pointed.get(name, (None, False))
             if isinstance(rival, int | float) and rival not in values and not self._is_elsewhere(rival, slot):
                 doubt = doubt or ("the value may stand in another box" if is_sure else None)
                 values += [rival] * bool(doubt)
-            elif is_sure and rival in values and doubt == _UNCLEAR_PRINT:
+            elif is_sure and rival in values and doubt == UNCLEAR_PRINT:
                 doubt = None  # the pointer's closer reading agrees
-            if not values and doubt and implies_zero(self.stated, slot):
+            if not values and doubt and implies_zero(self.findings.stated, slot):
                 values = [0]  # a lone zero is easily missed
             setattr(target, name, next(iter(values), None))
             if figures or doubt:
@@ -152,9 +54,9 @@ class _Publisher:
 
     def _is_elsewhere(self, value: float, slot: Slot) -> bool:
         """Whether the pointer has taken another letter's figure for this one, which the labels can tell better."""
-        return slot in self.stated and any(
+        return slot in self.findings.stated and any(
             other[0] != slot[0] and (other[1] is slot[1] or not other[0]) and stated.value == value
-            for other, stated in self.stated.items()
+            for other, stated in self.findings.stated.items()
         )
 
     def _add_evidence(self, path: str, figures: list[Figure], doubt: str | None) -> None:
@@ -188,50 +90,52 @@ class _Publisher:
         ]
         self.publish(notice.holdings[0], VOTING_POWER, prefix, pointed)
         self.publish(notice, VOTING_POWER, "", pointed)
-        if any(slot[0] == VOTING_POWER for slot in self.contested):  # there may be a row for each class
+        if any(slot[0] == VOTING_POWER for slot in self.findings.contested):  # there may be a row for each class
             notice.unread_sections = [*notice.unread_sections, "holdings"]
+
+    def check_voting_table(self) -> None:
+        """A transitional form's own figures stand as written, unless OCR read them and the annexure gainsays them."""
+        notice = self.notice
+        scanned = {evidence.field for evidence in notice.fields if evidence.scanned}
+        for period, unit in product(PERIODS, UNITS):
+            key, reason = f"{period}_{unit}", self.findings.verdicts.doubts.get((VOTING_POWER, period, unit), UNTESTED)
+            if key in scanned and reason != UNTESTED and (value := getattr(notice, key)) is not None:
+                rows = (place for place, row in enumerate(notice.holdings) if getattr(row, key) == value)
+                for path in (key, *(f"holdings.{place}.{key}" for place in rows)):
+                    new_doubts.doubt(notice, path, reason)
 
     def total_votes(self) -> None:
         slot = (None, Period.PRESENT, Unit.TOTAL)
-        if slot in self.stated and not self._doubt(slot):  # else it is left out, since a filer need not give it
-            self.notice.total_votes = round(self.stated[slot].value)
+        if slot in self.findings.stated and not self.findings.doubt(
+            slot
+        ):  # else it is left out, since a filer need not give it
+            self.notice.total_votes = round(self.findings.stated[slot].value)
 
     def measures(self) -> None:
         notice, finder = self.notice, self.search.finder
-        given = {letter for letter, period, _ in self.found if period in PERIODS}
+        given = {letter for letter, period, _ in self.findings.found if period in PERIODS}
         required = set("AC") if notice.regime is Regime.NEW_NOTICE and finder.letters_seen >= set("AC") else set()
         for one in PERCENTAGES:
             if one.measure and one.letter in given | required:
                 notice.measures.append(Measure(measure=one.measure))
                 self.publish(notice.measures[-1], one.letter, f"measures.{len(notice.measures) - 1}.", {})
-        no_derivatives = self.stated.get(("C", Period.PRESENT, Unit.PCT), Stated(1)).value == 0
+        if not self._are_all_found(given):
+            notice.unread_sections = [*notice.unread_sections, "measures"]
+
+    def _are_all_found(self, given: set[str | None]) -> bool:
+        notice, finder = self.notice, self.search.finder
+        no_derivatives = self.findings.stated.get(("C", Period.PRESENT, Unit.PCT), Stated(1)).value == 0
         wanted = set("AC" if notice.regime is Regime.NEW_NOTICE else "C")
         # On a scan, a row with no figures may have a nil that was missed.
         marked = {figure.letter for figure in finder.figures if figure.period is Period.PRESENT}
         accounted = marked if self.search.scanned else finder.letters_seen
         passed_over = (finder.letters_mentioned | finder.letters_seen) - given - marked
-        dashed = {letter for letter, period, _ in self.dashes if period is Period.PRESENT} - given
+        dashed = {letter for letter, period, _ in self.findings.dashes if period is Period.PRESENT} - given
         unsure = dashed | passed_over - (_PARTS if accounted >= _PARTS else set())
         has_parts = accounted >= _PARTS or (no_derivatives and not given & (_PARTS - {"G"}))
         is_whole = given >= wanted and has_parts and not unsure - {VOTING_POWER, UNCLEAR, None}
-        is_muddled = self.is_muddled or any(slot[0] == "C" for slot in self.verdicts.doubts)
-        if not is_whole or UNCLEAR in given or (is_muddled and not given >= _LETTERS - {VOTING_POWER}):
-            notice.unread_sections = [*notice.unread_sections, "measures"]
-
-
-def _without_movements(figures: list[Figure]) -> list[Figure]:
-    """A figure under a header that is not understood is the movement if it is the two periods' difference."""
-    labelled = {figure.slot: figure.value for figure in figures if not figure.period_assumed}
-
-    def is_movement(figure: Figure) -> bool:
-        slots = [(figure.letter, period, figure.unit) for period in PERIODS]
-        if not (figure.period_assumed and all(slot in labelled for slot in slots)):
-            return False
-        previous, present = (labelled[slot] or 0 for slot in slots)
-        slack = 1.01 * precision_of(figure.piece.text) if figure.unit is Unit.PCT else 0
-        return figure.piece.is_blank or abs(abs(present - previous) - (figure.value or 0)) <= slack
-
-    return [figure for figure in figures if not is_movement(figure)]
+        is_muddled = self.findings.is_muddled or any(slot[0] == "C" for slot in self.findings.verdicts.doubts)
+        return is_whole and UNCLEAR not in given and (not is_muddled or given >= LETTERS - {VOTING_POWER})
 
 
 def _typed(value: float, unit: Unit) -> float:
@@ -264,7 +168,9 @@ def _publish(notice: Notice, search: Search) -> None:
     publisher.total_votes()
     if search.made_on and notice.event_date and notice.event_date <= search.made_on <= notice.event_date + _TIMELY:
         notice.signature_date = search.made_on
-    if notice.regime is not Regime.TRANSITIONAL:
+    if notice.regime is Regime.TRANSITIONAL:
+        publisher.check_voting_table()
+    else:
         publisher.voting_power()
     if notice.regime is not Regime.NEW_ZEALAND:
         publisher.measures()

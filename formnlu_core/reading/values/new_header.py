@@ -1,12 +1,39 @@
 """Holds whatever a new form's own words do not bear out, since its layout may be one that the pointer has never met."""
 
+import re
+
+from formnlu_core.domain.forms import Key
+from formnlu_core.domain.forms.new_notice import HOLDING_ITEM
 from formnlu_core.domain.records import Holding, Notice, Regime
 from formnlu_core.reading.kie.anchors import Surroundings
 from formnlu_core.reading.pages import Pages
 from formnlu_core.reading.values.form_reading import FormReading
 from formnlu_core.reading.values.new_dates import check_dates
-from formnlu_core.reading.values.new_parties import check_class, check_parties
+from formnlu_core.reading.values.new_doubts import doubt
+from formnlu_core.reading.values.new_parties import check_parties
 from formnlu_core.reading.values.ticks import read_reason
+
+_CLASS = re.compile(r"\b(?:ordinary|ords?|stapled|units|cdis?|fpo|common|preference|depositary)\b", re.I)
+_CLASS_NAME = re.compile(
+    r"(?:fully paid )?(?:(?:ordinary|preference|stapled) (?:fully paid )?(?:shares|units|securities)|cdis)", re.I
+)
+_NO_CLASS = re.compile(r"\d,\d|%|\b(?:is|are|was|previous|present|relate|includes?)\b", re.I)
+
+
+def _check_class(notice: Notice, around: Surroundings) -> None:
+    """A class need not be given, so one that is must look like one, and a null must not pass over one."""
+    path, entities = f"holdings.0.{Key.SECURITY_CLASS}", around.entities
+    if published := notice.holdings[0].security_class:
+        is_prompted = any(
+            "class" in around.prompt(n).lower() for n in range(len(entities)) if published in entities.text(n)
+        )
+        if _NO_CLASS.search(published) or not (_CLASS.search(published) or is_prompted):
+            doubt(notice, path, "it may be no class")
+        return
+    places = (n for n, item in enumerate(around.items) if item == HOLDING_ITEM or notice.regime is Regime.NEW_ZEALAND)
+    for text in map(entities.text, places):
+        if named := _CLASS_NAME.search(text) or _CLASS.fullmatch(text):
+            doubt(notice, path, "a class is named, but not as this table's", named[0])
 
 
 def prove_header(notice: Notice, form: FormReading, pages: Pages) -> None:
@@ -16,6 +43,6 @@ def prove_header(notice: Notice, form: FormReading, pages: Pages) -> None:
     check_parties(notice, form.header, around)
     check_dates(notice, form.header, around)
     notice.holdings = notice.holdings or [Holding()]
-    check_class(notice, around)
+    _check_class(notice, around)
     if notice.regime is Regime.NEW_NOTICE:
         read_reason(notice, around.entities, pages)

@@ -1,4 +1,4 @@
-"""Checks a new form's names, IDs and class against the words around them, whatever the pointer made of those."""
+"""Checks a new form's names and IDs against the words around them, whatever the pointer made of those."""
 
 import re
 from bisect import bisect
@@ -8,7 +8,7 @@ from itertools import accumulate, pairwise, takewhile
 import numpy as np
 
 from formnlu_core.domain.forms import Key
-from formnlu_core.domain.forms.new_notice import COMPANY_ITEM, HOLDER_ITEM, HOLDING_ITEM
+from formnlu_core.domain.forms.new_notice import COMPANY_ITEM, HOLDER_ITEM
 from formnlu_core.domain.records import Notice, Regime
 from formnlu_core.domain.vocabulary import LEGAL_FORMS
 from formnlu_core.domain.wording import squash
@@ -34,11 +34,6 @@ _ID = re.compile(r"(?<![\d,])(?<!\d )(?:\d\d[ -]?)?\d{3}[ -]?\d{3}[ -]?\d{3}(?!,
 _AUSTRALIAN = re.compile(r"\ba\.?(?:c|b|r\.?[sb])\.?n", re.I)
 _PROMPT_TOPICS = frozenset({Topic.NAME, Topic.COMPANY, Topic.HOLDER, Topic.ID, Topic.ASIDE, Topic.DATE, Topic.MARKET})
 _ROLE = re.compile(r"member|subsidiar|controlled|associate|related|responsible entity|agent|nominee", re.I)
-_CLASS = re.compile(r"\b(?:ordinary|ords?|stapled|units|cdis?|fpo|common|preference|depositary)\b", re.I)
-_CLASS_NAME = re.compile(
-    r"(?:fully paid )?(?:(?:ordinary|preference|stapled) (?:fully paid )?(?:shares|units|securities)|cdis)", re.I
-)
-_NO_CLASS = re.compile(r"\d,\d|%|\b(?:is|are|was|previous|present|relate|includes?)\b", re.I)
 _PARTIES = (
     (Key.COMPANY_NAME, Key.COMPANY_ID, COMPANY_ITEM, Topic.COMPANY),
     (Key.HOLDER_NAME, Key.HOLDER_ID, HOLDER_ITEM, Topic.HOLDER),
@@ -116,13 +111,9 @@ class _Party:
         last = self.around.level_with(first)[-1]
         if last not in self.name.pieces and _ROLE.search(self.text(last)):
             return "its row gives it another role"
-        before = [place for place in self._before(first)[1:] if self._is_another(place)]
+        before = [place for place in self._before(first)[1:] if self.is_numbered and self._is_another(place)]
         is_labelled = self.topic in topics_of(self.around.prompt(first))
-        if (
-            self.is_numbered
-            and not is_labelled
-            and any(not OTHER_PARTY.search(self.around.prompt(place)) for place in before)
-        ):
+        if not is_labelled and any(not OTHER_PARTY.search(self.around.prompt(place)) for place in before):
             return "another body is named before it"
         return None
 
@@ -183,19 +174,3 @@ def check_parties(notice: Notice, header: Mapping[Key, Reading], around: Surroun
             doubt(notice, name_key, reason)
         if is_numbered or getattr(notice, id_key):  # New Zealand's form asks for none
             doubt(notice, id_key, "it is not sure whose name it goes with")
-
-
-def check_class(notice: Notice, around: Surroundings) -> None:
-    """A class need not be given, so one that is must look like one, and a null must not pass over one."""
-    path, entities = f"holdings.0.{Key.SECURITY_CLASS}", around.entities
-    if published := notice.holdings[0].security_class:
-        is_prompted = any(
-            "class" in around.prompt(n).lower() for n in range(len(entities)) if published in entities.text(n)
-        )
-        if _NO_CLASS.search(published) or not (_CLASS.search(published) or is_prompted):
-            doubt(notice, path, "it may be no class")
-        return
-    places = (n for n, item in enumerate(around.items) if item == HOLDING_ITEM or notice.regime is Regime.NEW_ZEALAND)
-    for text in map(entities.text, places):
-        if named := _CLASS_NAME.search(text) or _CLASS.fullmatch(text):
-            doubt(notice, path, "a class is named, but not as this table's", named[0])
