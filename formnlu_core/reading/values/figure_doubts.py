@@ -119,6 +119,8 @@ class Findings:
         repeats = self.found.get((letter, Period.PRESENT, unit), [])[1:]
         if self.is_muddled or any(one.period_assumed for one in repeats):
             return True  # it may be among the figures that were not understood
+        if period is Period.PRESENT and (letter, Period.PREVIOUS, unit) in self.found:
+            return True
         movement, present = (self.stated.get((letter, one, unit)) for one in (Period.MOVEMENT, Period.PRESENT))
         if movement and (not present or movement.value != present.value):
             return True

@@ -126,15 +126,18 @@ class _Publisher:
         notice, finder = self.notice, self.search.finder
         no_derivatives = self.findings.stated.get(("C", Period.PRESENT, Unit.PCT), Stated(1)).value == 0
         wanted = set("AC" if notice.regime is Regime.NEW_NOTICE else "C")
-        # On a scan, a row with no figures may have a nil that was missed.
-        marked = {figure.letter for figure in finder.figures if figure.period is Period.PRESENT}
-        accounted = marked if self.search.scanned else finder.letters_seen
+        # A row with no figures is taken for blank only where C is nil, and no nil can have been lost by OCR.
+        marked = {figure.letter for figure in self.search.figures() if figure.period is Period.PRESENT}
+        accounted = finder.letters_seen if no_derivatives and not self.search.scanned else marked
         passed_over = (finder.letters_mentioned | finder.letters_seen) - given - marked
         dashed = {letter for letter, period, _ in self.findings.dashes if period is Period.PRESENT} - given
         unsure = dashed | passed_over - (_PARTS if accounted >= _PARTS else set())
         has_parts = accounted >= _PARTS or (no_derivatives and not given & (_PARTS - {"G"}))
         is_whole = given >= wanted and has_parts and not unsure - {VOTING_POWER, UNCLEAR, None}
-        is_muddled = self.findings.is_muddled or any(slot[0] == "C" for slot in self.findings.verdicts.doubts)
+        has_repeats = any(len(figures) > 1 for slot, figures in self.findings.found.items() if slot[0] in _PARTS)
+        is_muddled = (
+            self.findings.is_muddled or has_repeats or any(slot[0] == "C" for slot in self.findings.verdicts.doubts)
+        )
         return is_whole and UNCLEAR not in given and (not is_muddled or given >= LETTERS - {VOTING_POWER})
 
 

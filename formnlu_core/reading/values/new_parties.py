@@ -115,6 +115,10 @@ class _Party:
         is_labelled = self.topic in topics_of(self.around.prompt(first))
         if not is_labelled and any(not OTHER_PARTY.search(self.around.prompt(place)) for place in before):
             return "another body is named before it"
+        rivals = (place for place in self.places if Topic.NAME in topics_of(self.around.prompt(place)))
+        is_named = is_labelled or Topic.NAME in topics_of(self.around.prompt(first)) or _ENDED.search(self.text(first))
+        if not is_named and any(map(self._is_another, rivals)):
+            return "the prompt for the name has another"
         return None
 
     def owns(self, place: int) -> bool:
@@ -152,6 +156,8 @@ def _check_id(notice: Notice, key: Key, party: _Party) -> None:
         places = [place for digits, place in ids if digits == own]
         if places and not any(map(party.owns, places)):
             doubt(notice, key, "the number may be another body's")
+        if places and next((digits for digits, place in ids if party.owns(place)), own)[-9:] != own[-9:]:
+            doubt(notice, key, "another number stands before it")
         words = " ".join(f"{party.around.prompt(place)} {party.text(place)}" for place in places)
         if not (is_valid(own) or _AUSTRALIAN.search(words)):
             doubt(notice, key, "it may be a number of another kind")
@@ -164,13 +170,17 @@ def _check_id(notice: Notice, key: Key, party: _Party) -> None:
 
 def check_parties(notice: Notice, header: Mapping[Key, Reading], around: Surroundings) -> None:
     is_numbered = notice.regime is Regime.NEW_NOTICE
+    company, holder = (header[name_key].pieces[:1] for name_key, *_ in _PARTIES)
+    is_swapped = bool(company and holder) and company > holder
     for name_key, id_key, item, topic in _PARTIES:
         name = header[name_key]
         if name.pieces and name.value and name.found >= PUBLISH_AT:
             party = _Party(name, around, item if is_numbered else None, topic)
-            if not (reason := party.name_doubt() or name.doubt):
+            if not (
+                reason := "the holder is named before the company" if is_swapped else party.name_doubt() or name.doubt
+            ):
                 _check_id(notice, id_key, party)
                 continue
             doubt(notice, name_key, reason)
-        if is_numbered or getattr(notice, id_key):  # New Zealand's form asks for none
+        if is_numbered or getattr(notice, id_key) or _ID.search(name.text or ""):  # New Zealand asks for none
             doubt(notice, id_key, "it is not sure whose name it goes with")
