@@ -83,10 +83,10 @@ def _pair_geometry(batch: Batch) -> Tensor:
     line = ((boxes[..., 3] - boxes[..., 1]).sum(1) / mask.sum(1))[:, None, None]
     sides = (boxes / line).transpose(1, 2)
     mine, theirs = sides[..., None], sides[:, :, None]
-    left, top, right, bottom = (theirs - mine).split(1, 1)
+    left, top, right, bottom = torch.split(theirs - mine, 1, 1)
     across, down = (left + right) / 2, (top + bottom) / 2
     shared = torch.minimum(mine[:, 2:], theirs[:, 2:]) - torch.maximum(mine[:, :2], theirs[:, :2])
-    overlap_x, overlap_y = shared.split(1, 1)
+    overlap_x, overlap_y = torch.split(shared, 1, 1)
     measures = [down, down / 4, down / 16, across / 8, across / 40, overlap_x / 2, overlap_x / 16, overlap_y * 2]
     return torch.cat([*measures, overlap_y / 4, left.abs() / 2], 1).tanh()
 

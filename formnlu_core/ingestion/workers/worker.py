@@ -21,9 +21,7 @@ ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1"
 )
 # Each page takes and frees megabytes. glibc would give them back to the kernel every time, to be zeroed again.
-# PDFium's many small blocks are quickest from its per-thread cache.
-_MALLOC = {"mmap_threshold": 16 << 20, "trim_threshold": 64 << 20, "tcache_count": 2000, "mxfast": 0}
-KEEP_FREED_MEMORY = {"GLIBC_TUNABLES": ":".join(f"glibc.malloc.{name}={value}" for name, value in _MALLOC.items())}
+KEEP_FREED_MEMORY = {"GLIBC_TUNABLES": f"glibc.malloc.mmap_threshold={4 << 20}:glibc.malloc.trim_threshold={16 << 20}"}
 
 
 class _Lost(Exception):

@@ -138,7 +138,8 @@ def _familiar_start(page: int, text: str, squashed: str, has_prompts: bool, is_l
     may_be_letter = any(titles.values()) and not is_annexure
     if not (firm or (named and has_event) or (may_be_letter and _PARTICULARS.search(text))):
         return None
-    is_transitional = _has_any(("671bb", "transitional"), squashed) and _TRANSITIONAL.search(text)
+    cites_new_law = _has_any(("671bb", "transitional"), squashed) and _TRANSITIONAL.search(text)
+    is_transitional = cites_new_law or fuzz.partial_ratio("transitionalform", squashed[:200].ljust(16), score_cutoff=87)
     regime = Regime.TRANSITIONAL if is_transitional else Regime.ORIGINAL
     return FormStart(page, FORMS[number], regime, firm, named and has_event and not is_annexure, len(marks))
 
