@@ -23,6 +23,7 @@ _DIGIT_LOOKALIKES = {
 }
 _LOOSE_COUNT = re.compile(r"[\d\s,.'-]+")
 _AROUND_DIGITS = re.compile(r"^\D+|\D+$")
+_LAST_WORD = re.compile(r"\b(?:limited|ltd|inc|llc|plc|nl)\.?$", re.I)
 _DECIMALS = re.compile(r"\d ?[.,] ?(\d+)")
 _STRAY_MARKS = " '\"[]=:;-"
 _AROUND_PARTS = f"{_STRAY_MARKS}(),<>"
@@ -116,7 +117,7 @@ def _names(company: bool) -> Grammar:
     def extent(text: str) -> int | None:
         """With the next word too, unless the name has plainly ended."""
         first = parse_box(text, company).first
-        return first and (first.end if first.is_body else max(first.end + 4, _SHORTEST_CUT))
+        return first and (first.end if _LAST_WORD.search(first.name) else max(first.end + 4, _SHORTEST_CUT))
 
     return Grammar("name", _certain(partial(first_named, company=company)), lines=2, extent=extent)
 

@@ -16,7 +16,7 @@ from formnlu_core.reading.values.readings import Reading
 
 _NO_LETTERS = np.array([not character.isalpha() for character in ALPHABET], np.float32)
 _SELDOM = 0.1  # the odds of a space, or of none, below which it is not searched for
-_FAINT = 3e-4  # the share of the likeliest text's weight below which another is not worth parsing
+_FAINT = 1e-3  # the share of the likeliest text's weight below which another is not worth parsing
 
 
 @dataclass(frozen=True, slots=True)

@@ -62,7 +62,7 @@ _RECOGNISERS: dict[Model, tuple[Callable[[], torch.nn.Module], LineMix]] = {
 }
 _FINE_TUNING = {
     Model.RECOGNISER: (Schedule(5_400, 5e-4, cooling=0.8), LineMix(4, 1024, painted_hand=0.3, real=0.18, skimmed=0.06)),
-    Model.CLOSE_READER: (Schedule(1_300, 7e-5, cooling=0.8), LineMix(4, 640, painted_hand=0.38, real=0.2)),
+    Model.CLOSE_READER: (Schedule(1_000, 7e-5, cooling=0.8), LineMix(4, 640, painted_hand=0.38, real=0.2)),
 }
 _FROZEN = 2  # of the close reader's first blocks while it is fine-tuned, which saves a fifth of the time
 _BACK, _BACK_AFTER_TUNING = 0.3, 0.15  # how far the close reader is moved back to its pretrained weights
