@@ -126,7 +126,9 @@ def _read_lines(scan: Scan) -> tuple[dict[int, _Line], dict[int, _Path]]:
     hard = []
     for number, path in paths.items():
         is_short = len(path.text) <= _SHORT
-        is_dirt = is_short and path.legibility < _SURE_OF_WORD and not _MARGIN < middles[number] < 1 - _MARGIN
+        # Dirt at the paper's edge, or a letter of the watermark that runs up its left.
+        in_doubt = path.legibility < _SURE_OF_WORD and not _MARGIN < middles[number] < 1 - _MARGIN
+        is_dirt = is_short and (in_doubt or (middles[number] < 0.6 * _MARGIN and not path.text.isalpha()))
         if is_dirt or not path.text.strip():
             del lines[number]
         elif scan.lines.by_hand[number] > 0.5 or (path.legibility < _ILLEGIBLE and not is_short):

@@ -107,7 +107,7 @@ class _Entries:
             self._payments.add(self._payment(entry.cells), self._sign(entry))
         self._summed = len(self._entries)
         adds_up = self._sums.rows_in(count) if count else 0
-        labelled = is_summary(row.cells) and not (has_date(date) and self._is_aggregate(row, count))
+        labelled = is_summary(row.cells) and not (date[-1:].isdigit() and self._is_aggregate(row, count))
         described = bool(row.cell(self._nature)) and not row.stacked
         paid_for = self._rows_paid_for(row, count, adds_up)
         paid = not paid_for and any(row.cells[column] for column in self._paid)
@@ -131,7 +131,7 @@ class _Entries:
         way = read_nature(label).sign
         parts = [entry for entry in self._entries if way in (None, self._sign(entry))]
         listed = bool(parts) and abs(sum(abs(entry.count or 0) for entry in parts) - abs(count or 0)) < 1
-        return bool(_NET.match(label) or (way and not listed))
+        return bool(_NET.match(label) or (not listed and (way or (not parts and self._payment(row.cells)))))
 
     def _payment(self, cells: list[str]) -> float:
         amounts = (money.amount for column in self._paid for money in read_sums(cells[column]))

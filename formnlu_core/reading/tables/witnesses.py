@@ -6,6 +6,7 @@ leaves part of its cell unexplained, lacks what the table's other rows have, or 
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, takewhile
 from statistics import median
@@ -22,7 +23,7 @@ Doubts = Iterator[tuple[Trade, str, str]]  # each with its field and the reason
 
 _ODD_PRICE = math.log(6)  # from the table's usual price
 _NEAR_PRICE = math.log(1.5)
-_SUM = re.compile(r"\$ ?\d")
+_SUM = re.compile(r"\$ ?\d|^[-(]?[\d,]+\.(?!00\)?$)\d+\)?$")
 _FEW = 30  # trades
 
 
@@ -31,8 +32,7 @@ def cross_examine(table: Table, trades: list[Trade], proven: bool | None) -> Non
     # A row with a day of its own in a text layer, as nearly all in a long annexure are, has nothing to answer for.
     asked = trades if table.scanned or len(trades) <= _FEW else [one for one in trades if not _has_own_day(one)]
     doubts = [*_dates(table, asked, trades), *_sums(table, asked)]
-    if not proven:
-        doubts += _counts(table, asked, trades)
+    doubts += _counts(table, [trade for trade in asked if not _is_counted(trade, proven)], trades)
     if table.scanned:
         doubts += [*_missing_sums(table, trades), *_odd_prices(trades, proven)]
     for trade, name, reason in doubts:
@@ -50,6 +50,13 @@ def _has_own_day(trade: Trade) -> bool:
     return trade.row.date is not None and trade.entry.dated is trade.entry.row
 
 
+def _is_counted(trade: Trade, proven: bool | None) -> bool:
+    """Where its count and its votes differ, the notice may add up by the votes alone."""
+    return bool(
+        trade.entry.in_total or trade.entry.step or (proven and trade.row.votes_affected in (None, trade.row.quantity))
+    )
+
+
 def _dates(table: Table, asked: list[Trade], trades: list[Trade]) -> Doubts:
     if not (odd := [trade for trade in asked if not _has_own_day(trade)]):
         return
@@ -64,13 +71,15 @@ def _dates(table: Table, asked: list[Trade], trades: list[Trade]) -> Doubts:
         if trade.period_assumed:
             if any(DATE.search(cell) for cell in _cells_but(table, trade, Role.NATURE, Role.CONSIDERATION)):
                 yield trade, "date", "the row has a date, but not in a column of dates"
-            elif table.scanned and not entry.date and Role.DATE in table.roles:
+            elif table.scanned and not any(map(str.isalpha, entry.date)):
                 yield trade, "date", "OCR found no date"
         elif entry.dated is not entry.row:
             if row.date and ((entry.row.ruled_off and table.annexure is None) or (table.scanned and gives_each)):
                 yield trade, "date", "its cell is blank, which may or may not mean the day above"
-        elif days and row.date_from and not names_period(entry.date) and (table.scanned or entry.row.stacked):
-            yield trade, "date", "the table's other rows have a day each"
+        elif days and row.date_from and not names_period(entry.date):
+            # A month may have lost its day, and two rows' days may have been taken for a range.
+            if entry.row.stacked if DATE.search(entry.date) else table.scanned:
+                yield trade, "date", "the table's other rows have a day each"
 
 
 def _cells_but(table: Table, trade: Trade, *roles: Role) -> list[str]:
@@ -82,28 +91,38 @@ def _sums(table: Table, asked: list[Trade]) -> Doubts:
     paid = table.columns_of(Role.CONSIDERATION, Role.PRICE)
     for trade in asked:
         if trade.row.amount is None:
-            entry = trade.entry
-            if entry.column is not None and _SUM.search(entry.cells[entry.column]) and not trade.row.consideration:
+            cells = _cells_but(table, trade, Role.NATURE, Role.IGNORED, Role.POWER, Role.VOTES, Role.DATE)
+            if not trade.row.consideration and any(map(_SUM.search, cells)) and not (trade.row.quantity or 0) % 1:
                 yield trade, "amount", "the row has a sum, but not in a column of sums"
         elif any(has_sum_left_over(trade.entry.cells[column], trade.row.quantity) for column in paid):
             yield trade, "amount", "its figure may be broken in two"
 
 
 def _counts(table: Table, asked: list[Trade], trades: list[Trade]) -> Doubts:
+    if not asked:
+        return
     # What follows the last row that says anything of a trade may be the next table, whose header was not read.
     tail = {id(trade) for trade in takewhile(_is_bare, reversed(trades))}
-    twinned = any(trade.row.quantity == trade.row.votes_affected for trade in asked)
+    votes = table.column(Role.VOTES)
+    pairs = {
+        one.row.quantity == one.row.votes_affected
+        for one in trades
+        if one.entry.column != votes and one.row.votes_affected
+    }
+    twinned, differ = True in pairs, pairs == {False}
     for trade in asked:
         entry, row = trade.entry, trade.row
-        if not row.quantity or entry.in_total or entry.step or entry.column is None:
+        if not row.quantity or entry.column is None:
             continue
         if id(trade) in tail and len(tail) < len(trades):
             yield trade, "count", "the row has no date, nature or payment of its own, so it may be no trade"
-        elif row.quantity == row.votes_affected and Role.VOTES in table.roles:
+        elif entry.column == votes and differ and table.scanned:
+            yield trade, "count", "only its votes were found, and in the other rows they are not the count"
+        elif row.quantity == row.votes_affected and votes is not None:
             continue
-        elif has_count_left_over(entry.cells[entry.column]):
-            yield trade, "quantity", "its cell has more figures than one count"
-        elif table.scanned and twinned and not (row.amount or entry.row.cell(table.column(Role.VOTES))):
+        elif has_count_left_over(entry.cells[entry.column]) or has_count_left_over(entry.row.cell(votes)):
+            yield trade, "count", "its cell has more figures than one count"
+        elif table.scanned and twinned and not (row.amount or entry.row.cell(votes)):
             yield trade, "quantity", "it has no votes or payment to bear it out, as the table's other rows have"
 
 
@@ -114,17 +133,22 @@ def _is_bare(trade: Trade) -> bool:
 
 
 def _missing_sums(table: Table, trades: list[Trade]) -> Doubts:
-    """OCR can pass over a short figure."""
-    deals = [trade for trade in trades if trade.row.quantity and (trade.row.amount or trade.row.kind in DEALS)]
-    totals, sums = sum(bool(one.row.total) for one in deals), sum(bool(one.row.amount) for one in deals)
-    column = table.column(Role.CONSIDERATION, Role.PRICE)
-    for trade in deals if column is not None else ():
-        row = trade.row
-        if row.amount is None and (lacks_figure(row.consideration) if row.consideration else 2 * sums > len(deals)):
-            yield trade, "amount", "OCR found no sum for it"
-        elif row.price and row.total is None and 5 * totals >= 4 * len(deals):
-            row.amount = row.amount_basis = None
-            yield trade, "amount", "OCR found no total, though the table's other rows have one"
+    """OCR can pass over a short figure. So a row may not lack the sum that most others of its kind have."""
+    paid = table.columns_of(Role.CONSIDERATION, Role.PRICE)
+    kinds: dict[object, list[Trade]] = defaultdict(list)
+    for trade in trades if paid else ():
+        kinds[trade.row.kind in DEALS or trade.row.kind].append(trade)
+    for alike in kinds.values():
+        sums, totals = (sum(bool(getattr(one.row, name)) for one in alike) for name in ("amount", "total"))
+        for trade in alike:
+            row, text = trade.row, " ".join(trade.entry.cells[column] for column in paid).strip()
+            if row.amount is None and row.quantity:
+                is_stub = lacks_figure(text) and (sums or row.kind in DEALS)
+                if is_stub or (text.lower() in ("", "cash") and 2 * sums >= len(alike)):
+                    yield trade, "amount", "OCR found no sum for it"
+            elif row.price and row.total is None and 3 * totals >= 2 * len(alike):
+                row.amount = row.amount_basis = None
+                yield trade, "amount", "OCR found no total, though the table's other rows have one"
 
 
 def _odd_prices(trades: list[Trade], proven: bool | None) -> Doubts:
@@ -140,9 +164,8 @@ def _odd_prices(trades: list[Trade], proven: bool | None) -> Doubts:
             reason = "its price is far from its neighbours'"
         else:
             continue
-        is_counted = proven or trade.entry.in_total or trade.entry.step or row.quantity == row.votes_affected
         yield trade, "amount", reason
-        if not is_counted and row.total:
+        if row.total and row.quantity != row.votes_affected and not _is_counted(trade, proven):
             yield trade, "quantity", reason
 
 

@@ -102,8 +102,7 @@ class _CountAnchors:
                 whole = {index for index in dated if self._has_sum(index)} | {band.start - 1, band.stop}
                 beside = whole | set(dated).intersection(found) if len(found) > 3 else whole
                 spare = [index for index in spare if index in whole and {index - 1, index + 1} <= beside]
-                spare = [index for index in spare if not self._opens_range(index)]
-            found = sorted(found + spare)
+            found = sorted(found + [index for index in spare if not self._opens_range(index)])
         return [(index, index) for index in found]
 
     def _opens_range(self, index: int) -> bool:

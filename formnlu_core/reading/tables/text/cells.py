@@ -55,6 +55,7 @@ _ENDS_IN_ID = re.compile(r"\d{3} ?\d{3}\W*$")
 _PERIOD = re.compile(
     r"(?<![a-z])(?:to|and|until|through|between|from|since|various|during)(?![a-z])|[,&;]|\d ?-\s|\d{4}-", re.I
 )
+_LONE_FIGURE = re.compile(r"(?<![A-Za-z])\d")
 _HALF_RANGE = re.compile(r"^(?:between\b|and\b|- ?\d)|(?:(?<![a-z])(?:to|and|until)|\d ?-)$", re.I)
 _ASIDE = re.compile(r"\(.*|\d\d?[:.]\d\d ?[ap]\.?m|\d\d?:\d\d(?::\d\d)?|\b(?:see|refer|note)\b.*", re.I | re.S)
 _FIGURES_ALONE = re.compile(r"(?<!\S)[-+(]?\d[\d,.]*\)?\s[-+(]?(?!\d{3}\b(?![,.]))\d[\d,.]*\)?(?!\S)")
@@ -104,10 +105,9 @@ def has_date_left_over(text: str) -> bool:
     if _PLAIN_DAY.fullmatch(text):
         return False
     text = " ".join(_ASIDE.sub(" ", _SETTLEMENT.sub("", text)).split())
-    if len(days := DATE.findall(text)) > 1:  # the same day for each of several parcels
-        return _DIGIT.search(DATE.sub("", text)) is not None
-    most = 6 if days and any(map(str.isalpha, days[0])) else 8
-    return len(_DIGIT.findall(text)) > most or _HALF_RANGE.search(text) is not None
+    days = DATE.findall(text)
+    alone = days and all(read_span(days[0], order) == read_span(text, order) for order in (False, True))
+    return bool((alone and _LONE_FIGURE.search(DATE.sub(" ", text))) or _HALF_RANGE.search(text))
 
 
 def lacks_year(text: str) -> bool:
