@@ -26,14 +26,10 @@ def read_interests(notice: Notice, tables: list[Table]) -> None:
         for entry in entries:
             above = _interest(table, entry, section, above)
             for name, choice in entry.choices.items():
-                if choice.probability < SURE and (getattr(above, name) is not None or name == "number"):
-                    hold(
-                        notice,
-                        above,
-                        f"interests.{len(notice.interests)}.{name}",
-                        UNSURE,
-                        map(abs, choice.alternatives),
-                    )
+                is_count = name == ("votes" if entry.column == table.column(Role.VOTES) else "number")
+                if choice.probability < SURE and (is_count or getattr(above, name) is not None):
+                    path = f"interests.{len(notice.interests)}.{name}"
+                    hold(notice, above, path, UNSURE, map(abs, choice.alternatives))
             notice.interests.append(above)
 
 

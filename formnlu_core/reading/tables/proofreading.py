@@ -6,11 +6,11 @@ Each piece of evidence is how many times likelier it makes a reading.
 import datetime as dt
 import math
 from collections import Counter
-from collections.abc import Container, Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 from statistics import median
 
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import Hamming, Levenshtein
 
 from formnlu_core.domain.records import Notice
 from formnlu_core.domain.rows import AmountBasis
@@ -48,7 +48,7 @@ def proofread_counts(
     entry: Entry,
     votes_column: int | None,
     names: Sequence[str],
-    stated: Container[float | None],
+    stated: Collection[float | None],
     sums: Sequence[float] = (),
 ) -> None:
     """The count and the votes, which are nearly always the same, and whose fields have these `names`.
@@ -73,7 +73,7 @@ def proofread_counts(
         twins = sizes[id(other)]
         if column is None or (own is votes and not own.probabilities):
             continue
-        for size in _offered(twins, own):
+        for size in (*_offered(twins, own), *_smudged(stated, own)):
             own.probabilities[size], own.texts[size] = _BORROWED * own.none, f"{size:,.0f}"
         choice = own.choose(partial(evidence, twins, _BORROWED * other.none if twins and other.inks else 0))
         entry.choices[name], sign = _size_and_sign(choice._replace(inks=counts.inks + votes.inks))
@@ -96,6 +96,15 @@ def _offered(twins: dict[float, float], own: Readings[float]) -> list[float]:
     digits = clear or "".join(filter(str.isdigit, own.text))
     slips = _MOST_SLIPS if clear else max(_MOST_SLIPS, len(digits) // 2) if len(digits) > 3 else math.inf
     return [size for size in twins if size not in sizes and Levenshtein.distance(f"{size:.0f}", digits) <= slips]
+
+
+def _smudged(stated: Collection[float | None], own: Readings[float]) -> list[float]:
+    """The long figures that the notice states, and that a cell shows but for one digit which OCR could not read."""
+    if max(own.probabilities.values(), default=0) > 0.5:
+        return []
+    digits = "".join(filter(str.isalnum, own.text))
+    offers = (size for size in stated if size and size >= 1e5 and size not in own.probabilities)
+    return [size for size in offers if Hamming.distance(f"{size:.0f}", digits) <= 1]
 
 
 def _size_and_sign(choice: Choice) -> tuple[Choice, Choice]:

@@ -136,8 +136,9 @@ class PageLines:
             passed = np.zeros((len(starts), len(x) + 1), np.intp)  # how many rules each line has met before each
             np.add.accumulate(crossings, 1, np.intp, passed[:, 1:])
             self.parted |= changes(passed[self.line_of, x.searchsorted((left + right) / 2)])
-            # A frame around the page has words on one side only.
-            inner = (crossings & (lefts[:, None] < x)).any(0) & (crossings & (rights[:, None] > x)).any(0)
+            # A frame around the page has words on one side only, and on the other at most a few specks.
+            sides = (crossings & (lefts[:, None] < x)).sum(0), (crossings & (rights[:, None] > x)).sum(0)
+            inner = 8 * np.minimum(*sides) > np.maximum(*sides) * (self.inks is not None)
             gridded = ((passed[:, -1] > 4) | (crossings @ inner)).tolist()
 
         self.shapes = _shapes(self.words, first)

@@ -22,7 +22,8 @@ _FLOOR = 1e-4  # the probability that a sure reading is wrong
 _SENSELESS = 0.02  # the weight of a reading that is no value of the column's kind
 _UNSEARCHED = 0.3  # and of those that OCR did not list, most of which are senseless too
 _DIGIT = re.compile(r"\d")
-_IN_PIECES = re.compile(r"\d[,.]? [^\s($]*\d[^\s%]*$|\d[/@][\d,]+$")
+# A figure with more digits after a space, or with a letter in its midst.
+_IN_PIECES = re.compile(r"\d[,.]? [^\s($]*\d[^\s%]*$|\d,?[A-Za-z/@]{1,2}[\d,]+$")
 _MINUS = re.compile(r"[-()]")
 
 

@@ -1,0 +1,104 @@
+"""A value that its row and its neighbours do not bear out is held, whatever went wrong."""
+
+import pytest
+
+from tests.reading.tables.test_evidence import annexure, held
+from tests.reading.tables.test_trades import form
+from tests.reading.tables.typed_pages import read, trades, typed_page
+
+HEADER = "Date; Nature of change; Consideration; Number; Votes"
+ROWS = [f"{day}/4/20; Purchase; ${day * 150:,}.00; {day * 100:,}; {day * 100:,}" for day in (13, 14, 15)]
+
+
+def scan(*rows, unsure=(), header=HEADER, **facts):
+    return read(typed_page(annexure(header, *rows, width=26), unsure=unsure), **facts)
+
+
+def test_sound_rows_are_not_held():
+    notice = scan(*ROWS)
+    assert trades(notice) == [("13/04", 1300), ("14/04", 1400), ("15/04", 1500)]
+    assert not notice.review
+
+
+@pytest.mark.parametrize(
+    ("row", "fields"),
+    [
+        pytest.param("16/4/20 to 2x/5/20; Purchase; $2,400.00; 1,600; 1,600", ["date"], id="half a range"),
+        pytest.param("1 6/4/20 7; Purchase; $2,400.00; 1,600; 1,600", ["date"], id="a speck beside the date"),
+        pytest.param("April 2020; Purchase; $2,400.00; 1,600; 1,600", ["date_from", "date_to"], id="a lost day"),
+        pytest.param("; Purchase; $2,400.00; 1,600; 1,600", ["date"], id="a lost date"),
+        pytest.param("16/4/20; Purchase; ; 1,600; 1,600", ["amount"], id="a lost sum"),
+        pytest.param("16/4/20; Purchase; per share; 1,600; 1,600", ["amount"], id="a lost price"),
+        pytest.param("16/4/20; Purchase; $1 2,400.00; 1,600; 1,600", ["amount"], id="a sum in two pieces"),
+        pytest.param("16/4/20; Purchase; $2,400.00; 4 1,600; ", ["quantity"], id="a speck beside the count"),
+        pytest.param("16/4/20; Voting; $2,400.00; 1,600; 1,600", ["sign"], id="no sign"),
+    ],
+)
+def test_a_row_unlike_its_neighbours(row, fields):
+    notice = scan(*ROWS, row)
+    assert [field for field, _ in held(notice)] == [f"transactions.3.{name}" for name in fields]
+    assert all(getattr(notice.transactions[3], name) is None for name in fields)
+
+
+def test_the_next_tables_rows_are_not_published_as_trades():
+    notice = scan(*ROWS, "; Beneficial owner; ; 98,765; 98,765")
+    assert [trade.quantity or trade.votes_affected for trade in notice.transactions] == [1300, 1400, 1500, None]
+
+
+@pytest.mark.parametrize(("unsure", "amount"), [({"$24,000.00": {"$24,000.00": 0.99}}, None), ({}, 24_000)])
+def test_a_price_far_from_its_neighbours_stands_only_if_clearly_written(unsure, amount):
+    notice = scan(*ROWS, "16/4/20; Purchase; $24,000.00; 1,600; 1,600", unsure=unsure)
+    assert notice.transactions[3].amount == amount
+
+
+@pytest.mark.parametrize(("price", "total"), [("0.05", 540), ("0.50", None)])
+def test_a_total_must_be_the_count_times_the_price_to_its_last_place(price, total):
+    unsure = {"540.00": {"540.00": 0.99}}
+    notice = scan(f"13/4/20; Buy; 10,000; {price}; 540.00", header="Date; Type; Number; Price; Value", unsure=unsure)
+    assert notice.transactions[0].total == total
+
+
+@pytest.mark.parametrize("written", ["1050 000", "1050,000", "1,050/000", "1.050.000"])
+def test_a_scanned_count_however_its_thousands_are_parted(written):
+    assert trades(scan(f"13/4/20; Purchase; $100.00; {written}; ")) == [("13/04", 1_050_000)]
+
+
+@pytest.mark.parametrize(
+    ("header", "sign"), [("Date of sale; Number; Proceeds", -1), ("Date; Number; Purchase price", 1)]
+)
+def test_a_header_gives_the_sign_where_no_nature_does(header, sign):
+    assert trades(read(annexure(header, "13/4/20; 1,000; $1,500.00"))) == [("13/04", sign * 1000)]
+
+
+@pytest.mark.parametrize(("day", "sign"), [("30/6/20", -1), ("13/4/20", None)])
+def test_the_one_trade_on_the_day_of_ceasing_is_a_decrease(day, sign):
+    trade = read(form(f"{day}; Alder; Transfer; $500; 1,000"), form="605").transactions[0]
+    assert (trade.sign, trade.sign_inferred) == (sign, bool(sign))
+
+
+def test_an_aggregate_is_a_trade_unless_its_parts_are_listed():
+    period = "13/4/20-15/4/20"
+    assert trades(scan(f"{period}; Aggregate purchases; $6,300.00; 4,200; 4,200")) == [(None, 4200)]
+    assert len(scan(*ROWS, f"{period}; Total purchases; $6,300.00; 4,200; 4,200").transactions) == 3
+
+
+def test_a_nature_one_slip_from_another_rows():
+    notice = scan("13/4/20; Sold; $100.00; 100; 100", "14/4/20; Scld; $200.00; 200; 200")
+    assert trades(notice) == [("13/04", -100), ("14/04", -200)]
+
+
+def test_dated_lines_that_no_table_took_are_held():
+    lines = annexure("Qvx; Zzk; Xq", "1,300; 13/4/20; xqz", "1,400; 14/4/20; qzx", "Kvq; Zxx; Qk")
+    pointing = form("See Annexure A;;;;")
+    notice = read(pointing, lines.replace("/4/", "/44/"))
+    assert not notice.transactions
+    assert ("transactions", None) in held(notice)
+
+
+@pytest.mark.parametrize(("present", "votes"), [(14_430_488, 14_430_488), (15_000_000, None)])
+def test_a_smudged_interest_is_the_notices_votes_only_if_it_looks_so(present, votes):
+    text = annexure(
+        "Holder of relevant interest; Registered holder; Person's votes", "Alder; Birch; 14,H30,488", width=32
+    )
+    notice = read(typed_page(text, unsure=["14,H30,488"]), present_votes=present)
+    assert (notice.interests[0].votes, len(notice.review)) == (votes, votes is None)
