@@ -38,6 +38,7 @@ _PROMPT_WORDS = re.compile(r"\b(?:name|acn|abn|arsn|discloser|entity|identifier)
 _CLASS = re.compile(r"(?:security )?class(?: of [a-z ]+)?:?$", re.I)
 _ABOUT_CLASS = re.compile(r"summary|class of[a-z ]+:$", re.I)
 _TO = re.compile(r"(?:and )?To\b:?")
+_ENDS_IN_TO = re.compile(r"\bTo:?$")
 _MARKET = re.compile(r"\W*(?:to\W+)?(?:nzx|asx|(?:new zealand|nz|australian) ?(?:\w+ )?exchange)\b", re.I)
 
 
@@ -215,7 +216,8 @@ def _weigh_addressees(picks: Floats, roles: Floats, around: Surroundings) -> Non
     addressed = [
         place
         for place, text in enumerate(texts)
-        if not _TO.fullmatch(text) and (_TO.match(text) or _TO.fullmatch(around.prompt(place))) and len(text) > 5
+        if not _ENDS_IN_TO.search(text) and not text.endswith(":") and len(text) > 5
+        if _TO.match(text) or _ENDS_IN_TO.search(around.prompt(place))
     ]
     expected = [place for place in addressed if place not in markets][:1]
     if expected:  # else the market may itself be the company
