@@ -32,7 +32,8 @@ PARTS = {
     "way": "{|off market |off-market |on market |in specie }{transfer|transfer|trade|block trade|transaction|crossing}",
     # What may stand before or after any nature, from a column beside it or as the filer's own label, and tells nothing.
     "label": "{relevant interest|relevant interest|{direct|indirect|beneficial|legal}{| interest| holding}|equity|cash"
-    "|{cash |}equities|derivative|ordinary|ORD|FPO|client|principal|trade|nature|<word>|<holder>}",
+    "|{cash |}equities|derivative|ordinary|ORD|FPO|client|principal|trade|nature|total|total|net|aggregate"
+    "|various|other|change|voting|ASX|<word>|<holder>}",
     "count": "{number|no.|no|quantity|qty|volume|#}",
     "unit": "{||| ($)| (AUD)| (A$)| $| AUD| USD| (local)| (NZD)| USD $}",
     "note": "{||| (4)| (5)| (6)| (7)| (9)}",

@@ -23,7 +23,7 @@ from formnlu_core.reading.tables.text.natures import read_nature
 from formnlu_core.reading.tables.text.readings import Choice
 from formnlu_core.reading.tables.text.totals import is_summary, labels_total
 
-_NET = re.compile(r"net (?:change|movement)", re.I)
+_NET = re.compile(r"net (?:change|movement)", re.I)  # which is a trade if it has a day
 
 
 @dataclass(slots=True)
@@ -66,6 +66,7 @@ class _Entries:
             for text in set(chain.from_iterable(row.cells for row in rows))
             if text[:1] > "9" and labels_total(text)
         }
+        totals: list[Entry] = []
         day = self._date if self._date_to is None else None
         only = self._counts[0] if len(self._counts) == 1 else None
         date, dated, caption, captions = "", None, "", self._table.captions[::-1]
@@ -85,6 +86,7 @@ class _Entries:
                 continue
             counts = self._counts_in(row.cells)
             if (not own or not labels.isdisjoint(row.cells)) and self._is_total(row, own, counts[0][1]):
+                totals += [Entry(row, row.cells, *count, own, row, caption) for count in counts]
                 continue
             before_any_date = not date and self._table.annexure is not None
             if not own and self._date is not None and (counts[0][1] is None or before_any_date):
@@ -95,7 +97,8 @@ class _Entries:
                 entries.append(Entry(row, row.cells, column, count, date, dated, caption))
         self._fill_blanks()
         self._follow_balance(rows)
-        return entries
+        aggregates = self._aggregates(totals)
+        return sorted(entries + aggregates, key=lambda one: (one.row.page, one.row.box.top)) if aggregates else entries
 
     def _has_figure(self, row: TableRow) -> bool:
         """With a date, that makes it a trade, though its count was not found."""
@@ -107,7 +110,7 @@ class _Entries:
             self._payments.add(self._payment(entry.cells), self._sign(entry))
         self._summed = len(self._entries)
         adds_up = self._sums.rows_in(count) if count else 0
-        labelled = is_summary(row.cells) and not (date[-1:].isdigit() and self._is_aggregate(row, count))
+        labelled = is_summary(row.cells) and not (has_date(date) and any(map(_NET.match, row.cells)))
         described = bool(row.cell(self._nature)) and not row.stacked
         paid_for = self._rows_paid_for(row, count, adds_up)
         paid = not paid_for and any(row.cells[column] for column in self._paid)
@@ -125,13 +128,16 @@ class _Entries:
             self._payments.restart()
         return total
 
-    def _is_aggregate(self, row: TableRow, count: float | None) -> bool:
-        """ "Total purchases" or "Net change" over a period is a trade, unless the table lists its parts."""
-        label = next(filter(labels_total, row.cells))
-        way = read_nature(label).sign
-        parts = [entry for entry in self._entries if way in (None, self._sign(entry))]
-        listed = bool(parts) and abs(sum(abs(entry.count or 0) for entry in parts) - abs(count or 0)) < 1
-        return bool(_NET.match(label) or (not listed and (way or (not parts and self._payment(row.cells)))))
+    def _aggregates(self, totals: list[Entry]) -> list[Entry]:
+        """Totals over a period, such as "Aggregate purchases", that are all that the filer gives of their kind."""
+        dated = [total for total in totals if total.date[-1:].isdigit() and is_summary(total.cells)]
+        listed = set(map(self._sign, self._entries)) if dated else set()
+
+        def stands_alone(total: Entry) -> bool:
+            way = read_nature(next(filter(labels_total, total.cells))).sign or self._sign(total)
+            return listed.isdisjoint((way, None)) if way else not listed and self._payment(total.cells) > 0
+
+        return list(filter(stands_alone, dated))
 
     def _payment(self, cells: list[str]) -> float:
         amounts = (money.amount for column in self._paid for money in read_sums(cells[column]))

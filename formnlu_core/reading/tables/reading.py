@@ -1,13 +1,10 @@
 """Reads everything in a notice that comes after its voting power."""
 
-import re
-from collections import Counter
 from collections.abc import Iterable
-from itertools import chain
 
 from formnlu_core.domain.forms import form_of
 from formnlu_core.domain.holds import hold
-from formnlu_core.domain.records import Notice, Regime, ReviewItem
+from formnlu_core.domain.records import Notice, Regime
 from formnlu_core.domain.rows import ColumnSpan
 from formnlu_core.normalise.checks import check_signature
 from formnlu_core.reading.documents.page import Page
@@ -19,13 +16,13 @@ from formnlu_core.reading.tables.parties import read_addresses, read_associates
 from formnlu_core.reading.tables.references import entities_in, follow_holder, follow_voting
 from formnlu_core.reading.tables.revising import reconcile
 from formnlu_core.reading.tables.spelling import Speller
+from formnlu_core.reading.tables.strays import hold_strays
 from formnlu_core.reading.tables.text.cells import points_elsewhere, read_text, says_nil
 from formnlu_core.reading.tables.text.date_order import proven_order
 from formnlu_core.reading.tables.text.labels import Role
 from formnlu_core.reading.tables.total_votes import TotalVotes
 from formnlu_core.reading.tables.transactions import read_transactions
 
-_COUNT = re.compile(r"(?<![$\d,.])\d{1,3}(?:,\d{3})+(?![\d.])")
 _FIELDS: dict[str, dict[Role, list[str]]] = {
     "transactions": {
         Role.DATE: ["date", "date_from", "date_to"],
@@ -76,30 +73,9 @@ def read_rows(notice: Notice, pages: Iterable[Page]) -> None:
     notice.columns = [span for table in found.tables for span in _spans(table)]
     notice.unread_sections += [name for name in form.row_tables if _is_unread(name, notice, found, pointers, annexed)]
     reconcile(notice)
-    _hold_stray_lines(notice, found, pointers)
+    hold_strays(notice, found, bool(pointers["transactions"]))
     check_signature(notice)
     speller.hold_unsure(notice)
-
-
-def _hold_stray_lines(notice: Notice, found: TableCollector, pointers: dict[str, list[str]]) -> None:
-    """Lines with a count in columns, where rows are looked for, that gave none. Unless the rows add up without them."""
-    strays: dict[str, list[int]] = {"transactions": [], "interests": []}  # their pages
-    if not notice.trades_reconcile:
-        annexed = found.annexure_notes.values() if pointers["transactions"] else ()
-        notes = chain(found.section_notes.get("transactions", ()), *annexed)
-        pages = Counter(page for page, line, _ in notes if line.is_data and line.phrases > 2)
-        for table in found.tables if annexed and not notice.transactions else ():
-            if table.name == "transactions" and table.annexure is not None and not table.in_agreement:
-                pages.update(row.page for row in table.rows if row.anchored)
-        with_trades = {trade.page for trade in notice.transactions}
-        strays["transactions"] = [page for page, count in pages.items() if count > 1 or page in with_trades]
-    if notice.interests and sum(one.votes or one.number or 0 for one in notice.interests) != notice.present_votes:
-        notes = chain(found.section_notes.get("interests", ()))
-        strays["interests"] = [page for page, line, _ in notes if line.phrases > 2 and _COUNT.search(line.text)]
-    for name, own in strays.items():
-        if own:
-            reason = f"page {min(own)} has lines that look like {name}, and were not read as such"
-            notice.review.append(ReviewItem(field=name, guess=None, reason=reason))
 
 
 def _is_month_first(notice: Notice, found: TableCollector) -> bool:

@@ -13,6 +13,7 @@ from statistics import median
 
 from formnlu_core.domain.rows import AmountBasis, TradeKind, Transaction
 from formnlu_core.reading.tables.balancing import moves_votes
+from formnlu_core.reading.tables.entries import Entry
 from formnlu_core.reading.tables.grid.table import Table
 from formnlu_core.reading.tables.signs import DEALS, Trade
 from formnlu_core.reading.tables.text.cells import DATE, has_count_left_over, names_period
@@ -76,10 +77,13 @@ def _dates(table: Table, asked: list[Trade], trades: list[Trade]) -> Doubts:
         elif entry.dated is not entry.row:
             if row.date and ((entry.row.ruled_off and table.annexure is None) or (table.scanned and gives_each)):
                 yield trade, "date", "its cell is blank, which may or may not mean the day above"
-        elif days and row.date_from and not names_period(entry.date):
-            # A month may have lost its day, and two rows' days may have been taken for a range.
-            if entry.row.stacked if DATE.search(entry.date) else table.scanned:
-                yield trade, "date", "the table's other rows have a day each"
+        elif days and row.date_from and _may_be_a_day(entry, table):
+            yield trade, "date", "the table's other rows have a day each"
+
+
+def _may_be_a_day(entry: Entry, table: Table) -> bool:
+    """Two rows' days may have been taken for a range, and a month may have lost its day to OCR."""
+    return not names_period(entry.date) and (entry.row.stacked if DATE.search(entry.date) else table.scanned)
 
 
 def _cells_but(table: Table, trade: Trade, *roles: Role) -> list[str]:

@@ -80,6 +80,8 @@ def test_an_aggregate_is_a_trade_unless_its_parts_are_listed():
     period = "13/4/20-15/4/20"
     assert trades(scan(f"{period}; Aggregate purchases; $6,300.00; 4,200; 4,200")) == [(None, 4200)]
     assert len(scan(*ROWS, f"{period}; Total purchases; $6,300.00; 4,200; 4,200").transactions) == 3
+    assert len(scan(*ROWS, "15/4/20; Total purchases; $2,250.00; 1,500; 1,500").transactions) == 3
+    assert trades(scan(f"{period}; Total sales; $100.00; 70; 70", *ROWS))[:2] == [(None, -70), ("13/04", 1300)]
 
 
 def test_a_nature_one_slip_from_another_rows():

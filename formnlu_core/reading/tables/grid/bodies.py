@@ -103,10 +103,9 @@ def _in_first_grid(sheet: PageLines, lines: list[Line], width: int, continued: b
     if not first or not walls or (continued and not width - 1 <= len(walls) <= width + 4):
         return [False] * len(lines)
 
-    # A fax breaks up the walls, so only a later grid has to have the same ones.
-    unbroken = (
-        list(takewhile(attrgetter("gridded"), lines[lines.index(first) :]))[-1].end if sheet.inks is not None else 0
-    )
+    # A fax breaks up the walls, so there only a later grid has to have the same ones.
+    *_, last = takewhile(attrgetter("gridded"), lines[lines.index(first) :])
+    unbroken = 0 if sheet.inks is None else last.end
 
     def matches(line: Line) -> bool:
         own = sheet.walls(line)

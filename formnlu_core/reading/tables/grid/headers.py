@@ -77,17 +77,13 @@ def header_at(
     expected = _form_order(opened, columns)
     if not (table := table_of(columns) or (opened.table if opened and expected else None)):
         return None
-    # Wrapped cells speak of holders and securities too, but seldom of dates.
     own = range(start, end)
-    if table != "transactions" and (
-        seed.numbers or (not opened and _is_wrapped_row(sheet, lines, own, first, columns))
-    ):
-        return None
-    if table == "transactions" and _is_row_of_trade(sheet, lines, own, columns):
-        return None
-    return Header(
-        start, end, columns, table, _title(lines, start, first), expected if opened and table == opened.table else ()
-    )
+    if table == "transactions":
+        is_row = _is_row_of_trade(sheet, lines, own, columns)
+    else:  # wrapped cells speak of holders and securities too, but seldom of dates
+        is_row = seed.numbers > 0 or (not opened and _is_wrapped_row(sheet, lines, own, first, columns))
+    expected = expected if opened and table == opened.table else ()
+    return None if is_row else Header(start, end, columns, table, _title(lines, start, first), expected)
 
 
 def _form_order(section: Section | None, columns: list[TableColumn]) -> tuple[Role, ...]:
@@ -206,7 +202,7 @@ def _stacked(cells: tuple[tuple[int, Phrase], ...]) -> list[TableColumn]:
     def spans(phrase: Phrase) -> bool:
         """Whether it stands over two phrases that share a line, and so are of different columns."""
         left, right = phrase.left + 1, phrase.right - 1
-        return any([left < end and start < right for end, start in neighbours])  # noqa: C419
+        return any(left < end and start < right for end, start in neighbours)
 
     for spanning, number, phrase in sorted(((spans(p), n, p) for n, p in cells), key=itemgetter(0, 1)):
         part = number, phrase.left, phrase.text

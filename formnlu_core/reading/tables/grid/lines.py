@@ -138,7 +138,7 @@ class PageLines:
             self.parted |= changes(passed[self.line_of, x.searchsorted((left + right) / 2)])
             # A frame around the page has words on one side only, and on the other at most a few specks.
             sides = (crossings & (lefts[:, None] < x)).sum(0), (crossings & (rights[:, None] > x)).sum(0)
-            inner = 8 * np.minimum(*sides) > np.maximum(*sides) * (self.inks is not None)
+            inner = np.minimum(*sides) > (0 if self.inks is None else np.maximum(*sides) / 8)
             gridded = ((passed[:, -1] > 4) | (crossings @ inner)).tolist()
 
         self.shapes = _shapes(self.words, first)
