@@ -17,7 +17,7 @@ _CLASS = re.compile(r"\b(?:ordinary|ords?|stapled|units|cdis?|fpo|common|prefere
 _CLASS_NAME = re.compile(
     r"(?:fully paid )?(?:(?:ordinary|preference|stapled) (?:fully paid )?(?:shares|units|securities)|cdis)", re.I
 )
-_NO_CLASS = re.compile(r"\d,\d|%|\b(?:is|are|was|previous|present|relate|includes?)\b|\b(\w{4,})\b.*\b\1\b", re.I)
+_NO_CLASS = re.compile(r"\d,\d|%|\b(?:is|are|was|previous|present|relate|includes?)\b|\b(\w{4,})\b[^(]*\b\1\b", re.I)
 
 
 def _check_class(notice: Notice, around: Surroundings) -> None:
