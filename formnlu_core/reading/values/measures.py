@@ -99,10 +99,14 @@ class _Publisher:
         scanned = {evidence.field for evidence in notice.fields if evidence.scanned}
         for period, unit in product(PERIODS, UNITS):
             key, reason = f"{period}_{unit}", self.findings.verdicts.doubts.get((VOTING_POWER, period, unit), UNTESTED)
-            if key in scanned and reason != UNTESTED and (value := getattr(notice, key)) is not None:
-                rows = (place for place, row in enumerate(notice.holdings) if getattr(row, key) == value)
-                for path in (key, *(f"holdings.{place}.{key}" for place in rows)):
-                    new_doubts.doubt(notice, path, reason)
+            value, is_given = getattr(notice, key), any(getattr(notice, f"{period}_{one}") for one in UNITS)
+            if value is None and is_given:
+                reason = "the period's other figure is given, so this one may have been missed"
+            elif value is None or key not in scanned or reason == UNTESTED:
+                continue
+            rows = [place for place, row in enumerate(notice.holdings) if getattr(row, key) == value]
+            for path in (key, *(f"holdings.{place}.{key}" for place in rows[:1])):
+                new_doubts.doubt(notice, path, reason)
 
     def total_votes(self) -> None:
         slot = (None, Period.PRESENT, Unit.TOTAL)
