@@ -33,7 +33,10 @@ _LETTER = (
     "weattach",
     "weactfor",
 )
-_DATES = re.compile(r"\d+(?:(?:st|nd|rd|th)?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\d+)?")
+_DATES = re.compile(
+    r"(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day)?"
+    r"(?:\d+(?:st|nd|rd|th)?(?:dayof|of)?)?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\d+|\d+"
+)
 # What a letter has that gives the particulars without the form.
 _PARTICULARS = re.compile(r"\d,\d{3}\b.{0,200}?\d ?%|\d ?%.{0,200}?\d,\d{3}\b", re.S)
 

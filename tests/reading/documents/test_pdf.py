@@ -136,6 +136,22 @@ def test_split_numbers_join_and_cells_drawn_together_part(page_of):
     assert page_of(draw).words == ["110,712,219", "1", "2"]
 
 
+@pytest.mark.parametrize("gap", [0.3, 0.6, 2])
+@pytest.mark.parametrize("font", ["Helvetica", "Times-Roman"])
+@pytest.mark.parametrize("spaced", [False, True])
+def test_cells_in_one_run_part_at_a_narrow_gap(page_of, gap, font, spaced):
+    """The gap is a kern, or else every character is spaced out and all the others are kerned back."""
+    first, second, kern = "14/04/2020", "1,234,567", 1000 * gap
+    kerned = [f"{kern * spaced:g}".join(f" ({character}) " for character in cell) for cell in (first, second)]
+
+    def draw(canvas):
+        canvas.setFont(font, 10)
+        run = f"{kerned[0]} {0 if spaced else -kern:g} {kerned[1]}"
+        canvas.addLiteral(f"BT {10 * gap * spaced:g} Tc 100 700 Td [{run}] TJ ET")
+
+    assert page_of(draw).words == [first, second]
+
+
 def test_form_values_and_annotations_are_read(page_of):
     def draw(canvas):
         canvas.drawString(50, 705, "Name")
