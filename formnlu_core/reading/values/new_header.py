@@ -17,6 +17,7 @@ _CLASS = re.compile(r"\b(?:ordinary|ords?|stapled|units|cdis?|fpo|common|prefere
 _CLASS_NAME = re.compile(
     r"(?:fully paid )?(?:(?:ordinary|preference|stapled) (?:fully paid )?(?:shares|units|securities)|cdis)", re.I
 )
+_GOES_ON = re.compile(r"\([A-Z][a-z]")
 _NO_CLASS = re.compile(r"\d,\d|%|\b(?:is|are|was|previous|present|relate|includes?)\b|\b(\w{4,})\b[^(]*\b\1\b", re.I)
 
 
@@ -24,14 +25,15 @@ def _check_class(notice: Notice, around: Surroundings) -> None:
     """A class need not be given, so one that is must look like one, and a null must not pass over one."""
     path, entities = f"holdings.0.{Key.SECURITY_CLASS}", around.entities
     if published := notice.holdings[0].security_class:
-        is_prompted = any(
-            "class" in around.prompt(n).lower() for n in range(len(entities)) if published in entities.text(n)
-        )
+        places = [n for n in range(len(entities)) if published in entities.text(n)]
+        is_prompted = any("class" in around.prompt(n).lower() for n in places)
+        if any(_GOES_ON.match(entities.text(n + 1)) for n in places[:1] if n + 1 < len(entities)):
+            doubt(notice, path, "it may go on in brackets")
         if _NO_CLASS.search(published) or not (_CLASS.search(published) or is_prompted):
             doubt(notice, path, "it may be no class")
         return
-    places = (n for n, item in enumerate(around.items) if item == HOLDING_ITEM or notice.regime is Regime.NEW_ZEALAND)
-    for text in map(entities.text, places):
+    within = (n for n, item in enumerate(around.items) if item == HOLDING_ITEM or notice.regime is Regime.NEW_ZEALAND)
+    for text in map(entities.text, within):
         if named := _CLASS_NAME.search(text) or _CLASS.fullmatch(text):
             doubt(notice, path, "a class is named, but not as this table's", named[0])
 
