@@ -193,7 +193,7 @@ class FigureFinder:
             label = only | own | row | column | self._caption
             period = label.period or (Period.MOVEMENT if piece.sign else Period.PRESENT)
             doubt = self._doubt_of(piece, label, only | row | column)
-            if is_followed:
+            if is_followed and not column.period:  # under headers, a last "No change" is only another cell
                 doubt = "its label may follow it"
             elif row.period and column.period and row.period is not column.period:
                 doubt = "its row and its column name different periods"
