@@ -169,9 +169,9 @@ class _Notices:
             notice = notice_of(start, form)
             if is_newer := start.regime is not Regime.ORIGINAL:
                 # An ordinary notice starts sooner without these.
-                from formnlu_core.reading.values import measures, new_header, new_witnesses
+                from formnlu_core.reading.values.new_forms import header, measures, witnesses
 
-                new_header.prove_header(notice, form, self.pages)
+                header.prove_header(notice, form, self.pages)
             if self.pages.options.summary_only:
                 notice.unread_sections = start.form.row_tables
                 last = min(start.page + _SUMMARY_PAGES, self.pages.count)
@@ -186,7 +186,7 @@ class _Notices:
                 pages = self._pages_of(start)
                 read_rows(notice, measures.with_measures(notice, pages) if is_newer else pages)
                 if is_newer:
-                    new_witnesses.check_interests(notice)
+                    witnesses.check_interests(notice)
             yield notice
 
 

@@ -9,8 +9,8 @@ from benchmarks.new_forms import outcomes
 from formnlu_core.domain.forms import FIGURE_KEYS, HEADER_KEYS, Key
 from formnlu_core.domain.geometry import Box
 from formnlu_core.domain.records import Measure, MeasureKind, Regime, Status
-from formnlu_core.reading.values.figure_labels import UNCLEAR, Label, Period, label_of
-from formnlu_core.reading.values.figure_lines import Unit
+from formnlu_core.reading.values.new_forms.figure_labels import UNCLEAR, Label, Period, label_of
+from formnlu_core.reading.values.new_forms.figure_lines import Unit
 from formnlu_core.samples.compose import compose_form
 from formnlu_core.samples.files import Medium, make_sample
 from formnlu_core.samples.house_style import invent_style

@@ -9,9 +9,9 @@ from formnlu_core.normalise.dates import parse_date
 from formnlu_core.reading.documents.page import Raster
 from formnlu_core.reading.layout.dark_bands import dark_on_white
 from formnlu_core.reading.layout.straightening import straighten
-from formnlu_core.reading.values.arithmetic import Stated, implies_zero
-from formnlu_core.reading.values.figure_labels import Period
-from formnlu_core.reading.values.figure_lines import Unit
+from formnlu_core.reading.values.new_forms.arithmetic import Stated, implies_zero
+from formnlu_core.reading.values.new_forms.figure_labels import Period
+from formnlu_core.reading.values.new_forms.figure_lines import Unit
 from formnlu_core.samples.files import Medium, make_sample
 from tests.reading.answers import read
 from tests.reading.test_new_forms import faults

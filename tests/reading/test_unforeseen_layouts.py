@@ -79,6 +79,9 @@ def notice(figures=across, holder=HOLDER, dates=([EVENT, *PREVIOUS],), later=(),
 
 
 READ = {
+    "a movement in words": lambda letters: [
+        [[*row, "No change" if place else "Movement"] for place, row in enumerate(across(letters)[0])]
+    ],
     "sentences": lambda ls: [f"{label(x)} is now {both(x, 1)}, and was {both(x, 0)} at the last notice." for x in ls],
     "one paragraph": lambda ls: [" ".join(f"{label(x)} moved to {both(x, 1)} from {both(x, 0)}." for x in ls)],
     "names after figures": lambda ls: [

@@ -16,7 +16,7 @@ from formnlu_core.normalise.ids import is_valid
 from formnlu_core.reading.kie.anchors import OTHER_PARTY, Surroundings
 from formnlu_core.reading.kie.topics import Topic, topics_of
 from formnlu_core.reading.values.confidence import PUBLISH_AT
-from formnlu_core.reading.values.new_doubts import doubt
+from formnlu_core.reading.values.new_forms.doubts import doubt
 from formnlu_core.reading.values.parties import box_of
 from formnlu_core.reading.values.readings import Reading, in_lines
 

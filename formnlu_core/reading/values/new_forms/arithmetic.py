@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from itertools import product
 from math import inf
 
-from formnlu_core.reading.values.figure_labels import Period
-from formnlu_core.reading.values.figure_lines import Unit
+from formnlu_core.reading.values.new_forms.figure_labels import Period
+from formnlu_core.reading.values.new_forms.figure_lines import Unit
 
 PERIODS, UNITS = (Period.PREVIOUS, Period.PRESENT), (Unit.VOTES, Unit.PCT)
 _ROUNDED, _TRUNCATED = 0.501, 1.51  # units of the last digit. C may be the sum of three rounded parts

@@ -12,12 +12,12 @@ from math import inf
 from formnlu_core.normalise.dates import parse_date
 from formnlu_core.reading.documents.page import Page
 from formnlu_core.reading.kie.topics import Topic, names_class, topics_of
-from formnlu_core.reading.values.arithmetic import Slot
-from formnlu_core.reading.values.figure_columns import Column, columns_for, columns_of
-from formnlu_core.reading.values.figure_labels import UNCLEAR, Label, Period, label_of
-from formnlu_core.reading.values.figure_lines import Line, Piece, Unit
-from formnlu_core.reading.values.figure_prose import own_labels, split_prose, totals_in
-from formnlu_core.reading.values.figure_rows import rows_of
+from formnlu_core.reading.values.new_forms.arithmetic import Slot
+from formnlu_core.reading.values.new_forms.figure_columns import Column, columns_for, columns_of
+from formnlu_core.reading.values.new_forms.figure_labels import UNCLEAR, Label, Period, label_of
+from formnlu_core.reading.values.new_forms.figure_lines import Line, Piece, Unit
+from formnlu_core.reading.values.new_forms.figure_prose import own_labels, split_prose, totals_in
+from formnlu_core.reading.values.new_forms.figure_rows import rows_of
 
 LABELS_FOLLOW = "the labels may follow their figures"
 _PROSE = {".": 6, ":": 14}  # the words that make a line with this ending a sentence, and no label

@@ -9,8 +9,8 @@ import numpy as np
 
 from formnlu_core.domain.geometry import Box, enclosing
 from formnlu_core.reading.documents.page import Page
-from formnlu_core.reading.values.figure_labels import label_of
-from formnlu_core.reading.values.figure_lines import Line, Piece
+from formnlu_core.reading.values.new_forms.figure_labels import label_of
+from formnlu_core.reading.values.new_forms.figure_lines import Line, Piece
 
 _GOES_ON = re.compile(r"[a-z(\[+%]|[\W\d]*[A-G]?[\W\d]*$|6C")
 _STARTS_ROW = re.compile(r"\(?[a-gA-G][).] +\w")

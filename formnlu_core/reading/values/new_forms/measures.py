@@ -13,16 +13,16 @@ from formnlu_core.domain.geometry import Box
 from formnlu_core.domain.holds import hold
 from formnlu_core.domain.records import FieldEvidence, Holding, Measure, Notice, Position, Regime
 from formnlu_core.reading.documents.page import Page
-from formnlu_core.reading.values import new_doubts
-from formnlu_core.reading.values.arithmetic import PERIODS, UNITS, UNTESTED, Slot, Stated, implies_zero
-from formnlu_core.reading.values.figure_doubts import LETTERS, UNCLEAR_PRINT, Findings
-from formnlu_core.reading.values.figure_labels import UNCLEAR, Period
-from formnlu_core.reading.values.figure_lines import SURE, Unit
-from formnlu_core.reading.values.figure_search import Search
-from formnlu_core.reading.values.labelled_figures import Figure
-from formnlu_core.reading.values.new_dates import check_page_for_dates
-from formnlu_core.reading.values.new_witnesses import check_event
-from formnlu_core.reading.values.ticks import is_ticked_alone
+from formnlu_core.reading.values.new_forms import doubts
+from formnlu_core.reading.values.new_forms.arithmetic import PERIODS, UNITS, UNTESTED, Slot, Stated, implies_zero
+from formnlu_core.reading.values.new_forms.dates import check_page_for_dates
+from formnlu_core.reading.values.new_forms.figure_doubts import LETTERS, UNCLEAR_PRINT, Findings
+from formnlu_core.reading.values.new_forms.figure_labels import UNCLEAR, Period
+from formnlu_core.reading.values.new_forms.figure_lines import SURE, Unit
+from formnlu_core.reading.values.new_forms.figure_search import Search
+from formnlu_core.reading.values.new_forms.labelled_figures import Figure
+from formnlu_core.reading.values.new_forms.ticks import is_ticked_alone
+from formnlu_core.reading.values.new_forms.witnesses import check_event
 
 _PARTS = frozenset("DEFG")
 _TIMELY = dt.timedelta(14)
@@ -106,7 +106,7 @@ class _Publisher:
                 continue
             rows = [place for place, row in enumerate(notice.holdings) if getattr(row, key) == value]
             for path in (key, *(f"holdings.{place}.{key}" for place in rows[:1])):
-                new_doubts.doubt(notice, path, reason)
+                doubts.doubt(notice, path, reason)
 
     def total_votes(self) -> None:
         slot = (None, Period.PRESENT, Unit.TOTAL)

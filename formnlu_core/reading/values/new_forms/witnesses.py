@@ -9,7 +9,7 @@ from rapidfuzz.distance import Levenshtein
 from formnlu_core.domain.forms import FIGURE_KEYS
 from formnlu_core.domain.forms.new_notice import PERCENTAGES, VOTING_POWER
 from formnlu_core.domain.records import Notice, Position, Regime
-from formnlu_core.reading.values.new_doubts import doubt
+from formnlu_core.reading.values.new_forms.doubts import doubt
 
 _SUBSTANTIAL = 5  # per cent
 _LETTERS = {one.measure: one.letter for one in PERCENTAGES}

@@ -113,7 +113,7 @@ def _find(lines: Sequence[_Text], page: int, pages: Pages) -> list[tuple[str, Ma
     typed = _ticked(symbols, words) or []
     if any(mark.is_on for _, mark in typed) and not pages.is_scan(page):
         return typed
-    from formnlu_core.reading.values.tick_boxes import drawn_boxes  # most files never load OpenCV
+    from formnlu_core.reading.values.new_forms.tick_boxes import drawn_boxes  # most files never load OpenCV
 
     # A tick can also be drawn over a box that is typed.
     drawn = [Mark(*box) for box in drawn_boxes(pages.upright(page), enclosing(line.box for line in lines))]

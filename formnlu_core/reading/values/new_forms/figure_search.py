@@ -12,8 +12,8 @@ from formnlu_core.normalise.text import ATTACHMENT
 from formnlu_core.reading.documents.page import Page
 from formnlu_core.reading.layout.focus import ends_summary
 from formnlu_core.reading.layout.items import item_opened
-from formnlu_core.reading.values.figure_lines import Piece, Unit, figure_lines
-from formnlu_core.reading.values.labelled_figures import Figure, FigureFinder
+from formnlu_core.reading.values.new_forms.figure_lines import Piece, Unit, figure_lines
+from formnlu_core.reading.values.new_forms.labelled_figures import Figure, FigureFinder
 
 _NEAR = 80  # points, within which an annexure's votes have their percentage
 _ANNEXURE = re.compile(rf"(?:this is )?{ATTACHMENT}\b", re.I)

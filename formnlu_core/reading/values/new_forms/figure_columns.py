@@ -7,8 +7,8 @@ from functools import reduce
 from itertools import pairwise
 from operator import or_
 
-from formnlu_core.reading.values.figure_labels import Label, Period, label_of
-from formnlu_core.reading.values.figure_lines import Piece, Unit
+from formnlu_core.reading.values.new_forms.figure_labels import Label, Period, label_of
+from formnlu_core.reading.values.new_forms.figure_lines import Piece, Unit
 
 _NARROWEST = 10  # points. Less is the skew between two tiers' rules
 _TOUCHING = 2  # points by which neighbouring cells may seem to overlap

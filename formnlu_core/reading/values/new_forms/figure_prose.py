@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby, pairwise
 
-from formnlu_core.reading.values.figure_labels import UNCLEAR, Label, Period, label_of
-from formnlu_core.reading.values.figure_lines import Line, Piece, Unit
+from formnlu_core.reading.values.new_forms.figure_labels import UNCLEAR, Label, Period, label_of
+from formnlu_core.reading.values.new_forms.figure_lines import Line, Piece, Unit
 
 _VERB = re.compile(r"\b(?:is|are|was|were|has|have|had|holds?|rose|fell|moved|stands|stood|(?:in|de)creased|now|for)\b")
 _FULL_STOP = re.compile(r"(?<=[a-z)%][a-z)%]\.) (?=[A-Z(])")

@@ -9,7 +9,7 @@ from formnlu_core.domain.forms.new_notice import CUE_ORDER, PERCENTAGES
 from formnlu_core.domain.wording import squash
 from formnlu_core.normalise.text import ATTACHMENT
 from formnlu_core.reading.kie.topics import Topic, last_topic, topics_of
-from formnlu_core.reading.values.figure_lines import Unit
+from formnlu_core.reading.values.new_forms.figure_lines import Unit
 
 UNCLEAR = "?"  # in place of a letter, where a label names two percentages
 _CUES = {one.letter: re.compile(one.cue) for one in PERCENTAGES}

@@ -12,7 +12,7 @@ from formnlu_core.normalise.dates import parse_date
 from formnlu_core.reading.documents.page import Page
 from formnlu_core.reading.kie.anchors import Surroundings
 from formnlu_core.reading.kie.date_prompts import OtherDate, date_asked
-from formnlu_core.reading.values.new_doubts import doubt, value_or_guess
+from formnlu_core.reading.values.new_forms.doubts import doubt, value_or_guess
 from formnlu_core.reading.values.readings import Reading
 
 _DATE = rf"(?:\d+(?:st|nd|rd|th)? ?[ ./-] ?(?:\d\d?|{MONTH}) ?[ ,./-] ?|{MONTH} \d\d?(?:st|nd|rd|th)?,? )\d{{2,4}}\b"

@@ -8,10 +8,10 @@ from formnlu_core.domain.records import Holding, Notice, Regime
 from formnlu_core.reading.kie.anchors import Surroundings
 from formnlu_core.reading.pages import Pages
 from formnlu_core.reading.values.form_reading import FormReading
-from formnlu_core.reading.values.new_dates import check_dates
-from formnlu_core.reading.values.new_doubts import doubt
-from formnlu_core.reading.values.new_parties import check_parties
-from formnlu_core.reading.values.ticks import read_reason
+from formnlu_core.reading.values.new_forms.dates import check_dates
+from formnlu_core.reading.values.new_forms.doubts import doubt
+from formnlu_core.reading.values.new_forms.parties import check_parties
+from formnlu_core.reading.values.new_forms.ticks import read_reason
 
 _CLASS = re.compile(r"\b(?:ordinary|ords?|stapled|units|cdis?|fpo|common|preference|depositary)\b", re.I)
 _CLASS_NAME = re.compile(
