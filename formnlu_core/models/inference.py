@@ -62,6 +62,7 @@ class OnnxNetwork:
         settings = onnxruntime.SessionOptions()
         settings.intra_op_num_threads = settings.inter_op_num_threads = 1
         settings.enable_mem_pattern = False  # it plans memory for each shape, and ours seldom repeat
+        settings.enable_cpu_mem_arena = False  # each network would keep its own, as large as its largest input needed
         settings.log_severity_level = 3
         self._session = onnxruntime.InferenceSession(file, settings, providers=["CPUExecutionProvider"])
         self._inputs = [entry.name for entry in self._session.get_inputs()]
