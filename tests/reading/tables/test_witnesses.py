@@ -104,3 +104,14 @@ def test_a_smudged_interest_is_the_notices_votes_only_if_it_looks_so(present, vo
     )
     notice = read(typed_page(text, unsure=["14,H30,488"]), present_votes=present)
     assert (notice.interests[0].votes, len(notice.review)) == (votes, votes is None)
+
+
+@pytest.mark.parametrize("row", ["[Name]; [Describe]; [Number]", "<Name>; <Insert\n; details>; <Number>"])
+def test_a_templates_placeholders_are_no_row(row):
+    header = "Holder of relevant interest; Registered holder; Number of securities"
+    assert not read(annexure(header, *row.split("\n"), width=32)).interests
+    assert len(read(annexure(header, "Alder; <Birch Fund A/C>; 1,000", width=32)).interests) == 1
+
+
+def test_a_pointer_in_brackets_is_no_placeholder():
+    assert "transactions" in read(form("; [See Annexure A];;;")).unread_sections

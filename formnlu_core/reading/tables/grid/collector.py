@@ -15,7 +15,7 @@ from formnlu_core.reading.tables.grid.lines import Line, PageLines
 from formnlu_core.reading.tables.grid.roles import settle_roles
 from formnlu_core.reading.tables.grid.signature import Signature, read_signature
 from formnlu_core.reading.tables.grid.table import Note, Roles, Table, TableColumn, TableRow
-from formnlu_core.reading.tables.text.cells import has_date, read_count
+from formnlu_core.reading.tables.text.cells import has_date, is_unfilled, read_count
 from formnlu_core.reading.tables.text.labels import COUNTS, Role, label_share
 from formnlu_core.reading.tables.text.readings import CERTAIN, read_again
 
@@ -186,7 +186,9 @@ class TableCollector:
             if table.lines < _SETTLED:
                 texts = [row.cells for row in table.rows] + parts[0].texts
                 roles = settle_roles(table.name, parts[0].columns, texts, table.expected)
-            rows = [row for part in parts for row in gather_rows(sheet, body, part, roles) if any(row.cells)]
+            rows = [
+                row for part in parts for row in gather_rows(sheet, body, part, roles) if not is_unfilled(row.cells)
+            ]
             if continued and trades and not _are_trades(rows, roles, bool(table.rows) and self._open is table):
                 return lines
             table.columns, table.roles, table.gridded = cut.columns, roles, body[0].gridded

@@ -44,6 +44,7 @@ _REMARK = re.compile(r"\((?![\d ,.-]+[) ]).*|\b(?:see|refer)\b.*", re.I)
 _BROKEN_FIGURE = re.compile(r"(?:^|[^\d,])\d{1,3}(?:(?:,\d{3})*(?:,\d{0,2}|\.)|(?:,\d{3})+\.\d)$")
 _POINTER = re.compile(POINTER.replace(" ?", r"\s?"), re.I)  # it may wrap
 _PLACEHOLDER = re.compile(r"click (?:or tap )?here|choose an item|\[(?:insert|enter)\b", re.I)  # of a Word template
+_BRACKETED = re.compile(r"[\[<][^\d\]>]*[\]>]")
 _DITTO = re.compile(r"""["'`]+|ditto|do\.?|(?:same )?(?:as|see) above\.?|same""", re.I)
 _NOTHING = re.compile(
     r"\W*(?:nil|none|n\W?a|not applicable|unchanged|there (?:is|are|has|have) (?:been )?no"
@@ -210,6 +211,15 @@ def points_elsewhere(text: str) -> bool:
     if not text or (text[-1].isdigit() and text[0] in "-$0123456789"):
         return False
     return is_reference(text) or (len(text.split()) <= 3 and _ATTACHMENT.search(text) is not None)
+
+
+def is_unfilled(cells: list[str]) -> bool:
+    """Whether a row has nothing but a template's placeholders. A lone <...> may be the name of an account."""
+    for cell in cells:
+        if cell and not (cell[0] in "[<Cc" and (_BRACKETED.fullmatch(cell) or _PLACEHOLDER.match(cell))):
+            return False
+    filled = list(filter(None, cells))
+    return not any(map(points_elsewhere, filled)) and (len(filled) != 1 or filled[0][0] != "<")
 
 
 def is_ditto(text: str) -> bool:
