@@ -321,5 +321,10 @@ def test_a_joint_holder_is_published_only_as_the_close_reader_spells_it(seen, pu
     assert [holder.name for holder in read(data, summary_only=True).notices[0].joint_holders] == [published]
 
 
+def test_a_count_that_its_class_runs_into_is_read():
+    found = notice(figures=("", "6.24%", "15,131,750", "7.57%"), **{"class": "Class A common stock 12,480,300"})
+    assert (found.holdings[0].security_class, found.previous_votes) == ("Class A common stock", 12_480_300)
+
+
 def test_a_class_whose_bracket_never_closes_is_held():
     assert list(held(notice(**{"class": "Units (known as"}))) == ["holdings.0.security_class"]

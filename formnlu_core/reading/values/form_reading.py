@@ -15,12 +15,13 @@ from formnlu_core.reading.values.entity_reader import EntityReader
 from formnlu_core.reading.values.header import HeaderReader
 from formnlu_core.reading.values.parties import Parties
 from formnlu_core.reading.values.readings import Reading, in_lines
-from formnlu_core.reading.values.unclaimed import BORNE_OUT
+from formnlu_core.reading.values.unclaimed import BORNE_OUT, GUESSED
 from formnlu_core.reading.values.voting_rows import VotingRow, voting_rows
 
 _WORD_GAP = 3.0  # line heights: digits that are further apart are no one figure
 _DIGIT_LOST, _FEWEST_VOTES = 7, 100_000  # times fewer votes on issue than the other period implies, or fewer than this
 _LIKE_GROWTH = 1.3  # of the votes on issue
+_ENDS_IN_COUNT = re.compile(r" (\d{1,3}(?:,\d{3})+|\d{5,})$")
 _BARE_INTEGER = re.compile(r"\W*0*[1-9]\d*[^\w%]*|\W*0\d*[1-9]\d*\W*")  # or one like 010%, which has lost its point
 
 
@@ -59,6 +60,10 @@ class _RowReader:
 
     def _cell(self, row: VotingRow, key: Key) -> Reading:
         pieces = row.cells.get(key, [])
+        if not pieces and key is next((first for first in FIGURE_KEYS if first in self.keys), None):
+            for piece in row.cells.get(Key.SECURITY_CLASS, ()):  # a long class can run into the count beside it
+                if count := _ENDS_IN_COUNT.search(self.entities.text(piece)):
+                    return self.reader.read(key, [[piece]], GUESSED, part=count[1])
         blank = 0.5 if self.reader.scanned else 1.0  # the detector can miss a lone digit
         found = float(self.pointing.role(key)[pieces].max()) if pieces else blank if key in FIGURE_KEYS else 1.0
         if key in self.keys and any(self.picks.get(other) in own for other, own in row.cells.items()):
@@ -82,7 +87,7 @@ class _RowReader:
         if len(unsure) == 1 and len(values) == len(figures) and (growth := implied_growth(*values)):
             lefts = [self.entities.boxes[figure.pieces, 0].min() for figure in figures]
             if lefts == sorted(lefts) and 1 / _LIKE_GROWTH < growth < _LIKE_GROWTH:
-                unsure[0].found = 1 - (1 - unsure[0].found) * (1 - BORNE_OUT)
+                unsure[0].found = BORNE_OUT
 
     def read(self, row: VotingRow) -> dict[Key, Reading]:
         cell = partial(self._cell, row)

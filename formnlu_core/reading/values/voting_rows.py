@@ -20,7 +20,6 @@ _BARE_FIGURE = re.compile(r"[\d,. ]{4,}%?")
 _REMARK_GOES_ON = re.compile(r"\([^)]*$|\b(?:on|of|note|[&+])$", re.I)
 _CLASS_GOES_ON = re.compile(r"\([^)]*$|(?:\b(?:of|and|or|as|over|in|to|the|fully|partly)|[&/])$", re.I)
 _STARTS_NOTE = re.compile(r"[*#^]|\(?\d\)|note\b|n\.?b\b", re.I)
-_POSSIBLE = 0.1  # the pointer's probability for a figure that fills a gap
 _LEADING = 0.7  # line heights: a line that is further below another is not of its cell
 
 
@@ -118,13 +117,17 @@ def _finish_class(pointing: Pointing, row: VotingRow, taken: set[int]) -> None:
 
 
 def _fill_gap(pointing: Pointing, row: VotingRow, taken: set[int]) -> None:
-    """A row's one missing figure may be there all the same, with the pointer unsure of it."""
+    """A row's one missing figure may be there all the same, with the pointer unsure of it or blind to it."""
     missing = [key for key in FIGURE_KEYS if key not in row.cells]
     if len(missing) == 1:
         middles = pointing.entities.boxes[:, 1::2].mean(axis=1)
-        likely = (pointing.role(missing[0]) > _POSSIBLE) & (middles > row.top) & (middles < row.bottom)
+        lefts, place = pointing.entities.boxes[:, 0], FIGURE_KEYS.index(missing[0])
+        before = [piece for key in (Key.SECURITY_CLASS, *FIGURE_KEYS[:place]) for piece in row.cells.get(key, ())]
+        after = [piece for key in FIGURE_KEYS[place + 1 :] for piece in row.cells[key]]
+        is_between = (lefts > lefts[before].max(initial=0)) & (lefts < lefts[after].min(initial=np.inf))
+        likely = is_between & (middles > row.top) & (middles < row.bottom)
         pieces = [p for p in np.flatnonzero(likely).tolist() if p not in taken]
-        if len(pieces) == 1 and _STARTS_COUNT.match(pointing.entities.text(pieces[0])):
+        if len(pieces) == 1 and _BARE_FIGURE.fullmatch(pointing.entities.text(pieces[0])):
             row.cells[missing[0]] = pieces
 
 
