@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from enum import IntEnum
 from functools import lru_cache
+from itertools import accumulate
 from zlib import crc32
 
 import numpy as np
@@ -29,8 +30,9 @@ TOKEN = re.compile(
 )
 
 # Each feature is a row of one table: first the kinds of box, then the gaps, shapes, hashed affixes and words.
-_GAPS, _SHAPES, _AFFIXES, UNKNOWN_WORD = 2, 8, 80, 464
+_GAPS, _SHAPES, _AFFIXES, UNKNOWN_WORD = 2, 10, 82, 466
 _AFFIX_ROWS = (UNKNOWN_WORD - _AFFIXES) // 2
+_FULL = 0.9  # of the longest line's characters, which differ in width
 
 
 def word_of(token: str) -> str:
@@ -41,6 +43,14 @@ def _shape(token: str) -> int:
     bare = token.replace(".", "")
     tests = (bare.isdigit(), not bare[:1].isalnum(), not bare.isalpha(), bare.isupper(), bare.islower(), True)
     return _SHAPES + (tests.index(True) * 6 + min(len(bare), 5)) * 2 + token.endswith(".")
+
+
+def _forced_breaks(text: str) -> set[int]:
+    """Where each line starts whose first word would have fitted on the line before. A name seldom runs over that."""
+    lines = text.split("\n")
+    room, starts = _FULL * max(map(len, lines)), accumulate(len(line) + 1 for line in lines)
+    ends = zip(starts, lines, lines[1:], strict=False)
+    return {start for start, line, following in ends if len(line) + 1 + len(following.partition(" ")[0]) <= room}
 
 
 class Encoder:
@@ -59,11 +69,12 @@ class Encoder:
     def __call__(self, tokens: Sequence[re.Match[str]], is_company: bool) -> NDArray[np.int64]:
         """Five features for each token, the word first. A leading row says whose box it is."""
         rows: list[tuple[int, ...]] = [(int(is_company),) * 5]
-        seen, end = set[str](), 0
+        seen, end, forced = set[str](), 0, _forced_breaks(tokens[0].string if tokens else "")
         for token in tokens:
             text, gap = token[0], token.string[end : token.start()]
             is_repeat = len(text) > 1 and text in seen
-            rows.append((*self._features(text), _GAPS + 3 * is_repeat + bool(gap) + ("\n" in gap)))
+            kind = 3 if token.start() in forced else bool(gap) + ("\n" in gap)
+            rows.append((*self._features(text), _GAPS + 4 * is_repeat + kind))
             seen.add(text)
             end = token.end()
         return np.array(rows, np.int64)

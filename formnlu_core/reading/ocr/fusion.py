@@ -54,6 +54,8 @@ IN_PRINT = Trust(beam=8, softness=1.0, first_power=0.5, close_power=0.7, words_p
 IN_HANDWRITING = Trust(
     beam=16, softness=0.8, first_power=0.4, close_power=0.7, words_power=0.5, floor=3e-4, least=0.006
 )
+# The close reader was pretrained on larger print, and is too sure of characters that are a few pixels high.
+IN_COARSE_PRINT = replace(IN_PRINT, first_power=0.9, close_power=0.3)
 IN_CELLS = replace(IN_PRINT, beam=4, unsearched=0.2)
 
 

@@ -29,6 +29,11 @@ def is_well_formed(reading: Reading) -> bool:
     return lexicon_of(grammar.noun).knows(value) if grammar.is_words else is_valid(value)
 
 
+def _unrivalled(reading: Reading) -> float:
+    weights = [candidate.weight for candidate in reading.candidates]
+    return max(weights) / (sum(weights) + 1e-300)
+
+
 def features(reading: Reading) -> dict[str, float]:
     """What calibration has to go on."""
     assert reading.best is not None
@@ -68,6 +73,9 @@ def confidence(reading: Reading) -> float:
     # One wrong ID in ten passes its check, so evidence alone never makes a reading sure.
     least = _LEAST_SUPPORT_OF_WORDS if reading.grammar.is_words else _LEAST_SUPPORT
     probability = min(1 / (1 + math.exp(-log_odds)), PUBLISH_AT * (2 + reading.best.support / least) / 3)
+    if not (reading.by_hand or reading.grammar.is_words):
+        # Calibration sees few printed digits with two readings, and those that are misread are misread alike.
+        probability = min(probability, _unrivalled(reading))
     return reading.found * probability
 
 

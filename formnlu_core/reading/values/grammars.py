@@ -24,6 +24,7 @@ _DIGIT_LOOKALIKES = {
 _LOOSE_COUNT = re.compile(r"[\d\s,.'-]+")
 _AROUND_DIGITS = re.compile(r"^\D+|\D+$")
 _LAST_WORD = re.compile(r"\b(?:limited|ltd|inc|llc|plc|nl)\.?$", re.I)
+_MISREAD_REMARK = re.compile(r"(?<=%) [A-Za-z][^%]*$")
 _DECIMALS = re.compile(r"\d ?[.,] ?(\d+)")
 _STRAY_MARKS = " '\"[]=:;-"
 _AROUND_PARTS = f"{_STRAY_MARKS}(),<>"
@@ -135,7 +136,7 @@ PCT = Grammar(
     "percentage",
     _percentages,
     _DIGIT_LOOKALIKES | {("-", "."): 0.8, ("/", "1"): 0.3},
-    _loose(_percentages),
+    lambda text: _loose(_percentages)(_MISREAD_REMARK.sub("", text)),
     _sign_misread,
     extent=lambda text: text.find("%", 0, _SHORTEST_CUT) + 1 or _SHORTEST_CUT,
 )

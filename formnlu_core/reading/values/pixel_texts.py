@@ -15,7 +15,7 @@ from formnlu_core.reading.values.grammars import Grammar
 from formnlu_core.reading.values.readings import Reading
 
 _NO_LETTERS = np.array([not character.isalpha() for character in ALPHABET], np.float32)
-_SELDOM = 0.1  # the odds of a space, or of none, below which it is not searched for
+_FIRST_BEAM = 4  # for the rivals that the first pass sees, and the close reader may rule out too surely
 _FAINT = 1e-3  # the share of the likeliest text's weight below which another is not worth parsing
 
 
@@ -40,12 +40,12 @@ def _softened(probabilities: Floats, power: float) -> Floats:
     return softened
 
 
-def _spaced_once(probabilities: Floats) -> Floats:
+def _spaced_once(probabilities: Floats, seldom: float = 0.1) -> Floats:
     """Where a space is all but sure, or all but ruled out, it becomes so. Its variants would only crowd the beam."""
     spaced, space = probabilities.copy(), CODES[" "]
     gap = spaced[:, BLANK] + spaced[:, space]
     share = spaced[:, space] / (gap + 1e-9)
-    spaced[:, space] = gap * np.where(share < _SELDOM, 0, np.where(share > 1 - _SELDOM, 1, share))
+    spaced[:, space] = gap * np.where(share < seldom, 0, np.where(share > 1 - seldom, 1, share))
     spaced[:, BLANK] = gap - spaced[:, space]
     return spaced
 
@@ -61,15 +61,18 @@ def _recased(text: str, model: str) -> str:
 def _proposals(passes: Sequence[Floats], lexicon: Lexicon | None, trust: Trust) -> dict[str, float]:
     """The closest pass's search, and what that may have missed."""
     favour = (lambda text, character: lexicon.favour(text, character) ** trust.words_power) if lexicon else None
-    passes = [*passes[:-1], _spaced_once(passes[-1])]
     if len(passes) == 1:
-        return likely_texts(passes[0], trust.beam, favour, trust.least)
+        return likely_texts(_spaced_once(passes[0]), trust.beam, favour, trust.least)
     unforced = best_path(passes[-1]).text
     if not lexicon and sum(map(str.isalpha, unforced)) < 2:  # in a bare figure, letters would only crowd the beam
         passes = [output * _NO_LETTERS for output in passes]
-    found = likely_texts(passes[-1], trust.beam, favour, trust.least)
+    found = likely_texts(_spaced_once(passes[-1]), trust.beam, favour, trust.least)
     respelled = lexicon.respellings(max(found, key=found.__getitem__).strip()) if lexicon else ()
-    others = unforced, *likely_texts(passes[0], trust.beam // 4, least=0.05), *respelled
+    others = (
+        unforced,
+        *likely_texts(_spaced_once(passes[0], 0.1 if lexicon else 0.5), _FIRST_BEAM, least=0.02),
+        *respelled,
+    )
     return dict.fromkeys(others, min(found.values())) | found
 
 

@@ -65,7 +65,7 @@ _FINE_TUNING = {
     Model.CLOSE_READER: (Schedule(1_000, 7e-5, cooling=0.8), LineMix(4, 640, painted_hand=0.38, real=0.2)),
 }
 _FROZEN = 2  # of the close reader's first blocks while it is fine-tuned, which saves a fifth of the time
-_BACK, _BACK_AFTER_TUNING = 0.3, 0.15  # how far the close reader is moved back to its pretrained weights
+_BACK, _BACK_AFTER_TUNING, _BLEND = 0.3, 0.15, 0.35  # how far the close reader is moved back to its pretrained weights
 _POINTER = Schedule(17_500, cooling=0.5)
 _INVENTED_FORMS, _REAL_COPIES, _CALIBRATION_PAGES = 40_000, 13, 80
 
@@ -153,6 +153,12 @@ class Recipe:
                 module = with_what_it_knew(module, _BACK_AFTER_TUNING * min(self.effort, 1))
             export(model, module, self.out, source.pictures(mix))
 
+    def _blend(self) -> None:
+        model, before = Model.CLOSE_READER, self.out / "checkpoints" / "close_reader.unblended.pt"
+        if not before.exists():  # or a resumed run would blend it twice
+            shutil.copyfile(weights_file(f"{model}.pt"), before)
+        export(model, with_what_it_knew(torch_backend.load(model, before), _BLEND), self.out)
+
     def _pointer(self) -> None:
         real, checkpoint = self._kept("real_pages", self._label_pages), self.out / "checkpoints" / "pointer.tuned.pt"
         start = weights_file(f"{Model.POINTER}.pt")
@@ -184,6 +190,7 @@ class Recipe:
             Step.BASE: self._base,
             Step.DETECTOR: self._detector,
             Step.RECOGNISERS: self._recognisers,
+            Step.BLEND: self._blend,
             Step.POINTER: self._pointer,
             Step.NAMES: lambda: train_name_tagger(self.out, self.seed, self.effort),
             Step.TABLES: lambda: train_table_words(self.out, self.effort, self.seed),
