@@ -4,7 +4,7 @@ import math
 import re
 from bisect import bisect
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise, starmap
 from operator import sub
 from statistics import median
@@ -20,13 +20,15 @@ from formnlu_core.reading.documents.page import Page
 from formnlu_core.reading.ocr.crops import surround
 from formnlu_core.reading.ocr.dashes import has_dash
 from formnlu_core.reading.ocr.decoding import BestPath, best_path
-from formnlu_core.reading.ocr.fusion import Spelling, spellings
+from formnlu_core.reading.ocr.fusion import IN_CELLS, IN_COARSE_PRINT, Spelling, Trust, spellings
 from formnlu_core.reading.ocr.recognition import read_closely
 from formnlu_core.reading.ocr.rules import find_rules
 from formnlu_core.reading.ocr.scan import Scan
 from formnlu_core.reading.scheduling import together
 
 _SURE_OF_FIGURE, _FAIRLY_SURE, _SURE_OF_WORD = 0.995, 0.96, 0.8
+_COARSE = 11  # pixels to a line
+_IN_COARSE_CELLS = replace(IN_COARSE_PRINT, beam=IN_CELLS.beam, unsearched=IN_CELLS.unsearched)
 _SHORT = 3  # characters
 _ILLEGIBLE = 0.8  # the mean probability of a character, below which the first pass cannot even part a line's words
 _HALF_CHARACTER = 0.25  # of a line's height
@@ -42,6 +44,7 @@ _LOST_POINT = re.compile(r"(?<=\d)(?=\d\d$)")
 @dataclass(slots=True)
 class _Line:
     passes: list[Floats]  # the first, and perhaps the close one
+    trust: Trust
     picture: Pixels | None = None  # until it has been read closely
 
     def read_again(self) -> None:
@@ -61,7 +64,7 @@ class WordInk:
     def spellings(self) -> list[Spelling]:
         if self.line and self._passes < len(self.line.passes):
             offered = [_LOST_POINT.sub(".", self.text)] if _UNSIGNED.fullmatch(self.text) else []
-            found = spellings([output[self.steps] for output in self.line.passes], offered)
+            found = spellings([output[self.steps] for output in self.line.passes], offered, self.line.trust)
             self._spellings = [one._replace(text=_signed(one.text)) for one in found] if self.dashed else found
             self._passes = len(self.line.passes)
         return self._spellings or []
@@ -120,7 +123,11 @@ def read_page(scan: Scan) -> Page:
 
 def _read_lines(scan: Scan) -> tuple[dict[int, _Line], dict[int, _Path]]:
     """Those that have text, by their numbers. Handwriting and barely legible print are read closely at once."""
-    lines = {number: _Line([scan.probabilities[number]]) for number in range(len(scan.lines))}
+    heights = (scan.lines.boxes[:, 3] - scan.lines.boxes[:, 1]) * scan.page.raster.scale
+    coarse = ((heights < _COARSE) & (scan.lines.by_hand <= 0.5)).tolist()
+    lines = {
+        at: _Line([scan.probabilities[at]], _IN_COARSE_CELLS if own else IN_CELLS) for at, own in enumerate(coarse)
+    }
     paths = dict(zip(lines, _paths([line.passes[0] for line in lines.values()]), strict=True))
     middles = (scan.lines.boxes[:, ::2].mean(axis=1) / scan.page.width).tolist()
     hard = []

@@ -74,7 +74,7 @@ class _Entries:
             while captions and (captions[-1].page, captions[-1].line.top) < (row.page, row.box.top):
                 caption = captions.pop().line.text
             own = row.cells[day] if day is not None else self._date_text(row.cells)
-            if not row.anchored and not (has_date(own) and self._has_figure(row)):
+            if not row.anchored and not self._lost_its_count(row, own):
                 if has_date(own):
                     date, dated = own, row
                 else:
@@ -100,9 +100,10 @@ class _Entries:
         aggregates = self._aggregates(totals)
         return sorted(entries + aggregates, key=lambda one: (one.row.page, one.row.box.top)) if aggregates else entries
 
-    def _has_figure(self, row: TableRow) -> bool:
-        """With a date, that makes it a trade, though its count was not found."""
-        return bool(self._payment(row.cells) or read_votes(row.cell(self._votes)))
+    def _lost_its_count(self, row: TableRow, date: str) -> bool:
+        """A date with a payment or votes is a trade. In a ruled row of its own, the date need not be legible."""
+        dated = has_date(date) or (row.ruled_off and date[-2:].isdigit())
+        return dated and bool(self._payment(row.cells) or read_votes(row.cell(self._votes)))
 
     def _is_total(self, row: TableRow, date: str, count: float | None) -> bool:
         for entry in self._entries[self._summed :]:

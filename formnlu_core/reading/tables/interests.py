@@ -56,6 +56,8 @@ def _entries(table: Table) -> list[Entry]:
     for row in whole_rows(table):
         column = number if read_count(row.cell(number)) is not None or _is_spoilt(row, number) else votes
         count = read_count(row.cell(column)) if column == number else read_votes(row.cell(column))
+        if count and len(row.cell(number) + row.cell(votes)) == 1 and row.inks_of(column):
+            continue  # one doubtful digit, with nothing to bear it out, is a speck
         described, labelled = sum(not says_nothing(row.cells[index]) for index in naming), is_summary(row.cells)
         if count is None and not _is_spoilt(row, column):
             if described > 1 and row.cells[naming[0]] and not labelled and not any(map(points_elsewhere, row.cells)):
