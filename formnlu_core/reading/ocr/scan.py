@@ -36,7 +36,7 @@ _PROBES, _PROBE_LENGTH = 4, 9
 _TOP_LINES, _PROMPTS, _CUE_LENGTH = 2, 4, 11
 _LONGEST_TITLE = 36
 _HEADLINE_LINES = 8
-_SQUEEZE = 0.7
+_SQUEEZE, _SKIM = 0.7, 0.58  # shares of the width: for any words, and for those that need only be known
 _FEWEST_CELLS = 3  # lines side by side, beyond which they are a table's row
 _FIGURE = re.compile(r"\d[\d,./ ]{2}|%")
 _NOTHING = np.eye(1, len(ALPHABET), BLANK, np.float32)  # what a line that is passed over says
@@ -86,13 +86,13 @@ class Scan:
         if not self.skims:  # the row tables will want all but the paragraphs read properly
             self.read(line for line in unread if not self._prose()[line])
             unread = [line for line in unread if line not in self.texts]
-        for line, output in zip(unread, self._squeezed(unread), strict=True):
+        for line, output in zip(unread, self._squeezed(unread, _SKIM if self.skims else _SQUEEZE), strict=True):
             self.texts[line] = best_path(output).text.strip()
 
-    def _squeezed(self, lines: list[int]) -> list[Floats]:
+    def _squeezed(self, lines: list[int], stretch: float = _SQUEEZE) -> list[Floats]:
         if lines:
             enter(Stage.OCR)
-        return recognise([self.crop(self.box(line), self.slope(line), _SQUEEZE) for line in lines])
+        return recognise([self.crop(self.box(line), self.slope(line), stretch) for line in lines])
 
     def close_pass(self, box: Box, slope: float) -> Floats:
         return read_closely(self.crop(box, slope))
@@ -165,6 +165,9 @@ class Scan:
                 end = self.first_row_line = line
                 break
         wanted = ~self._prose()[:end]
+        if self.skims and self.has_title():  # above which a fax prints its own lines
+            first = self.of_class(LayoutClass.TITLE)[0]
+            wanted[:first] &= self.lines.classes[: min(first, end), LayoutClass.OTHER] < 0.8
         wording = self.lines.classes[:end, _WORDING].sum(axis=1)
         is_wording = wording > 0.8
         if wording_only:

@@ -44,6 +44,8 @@ def quantise_products(file: Path) -> None:
     model, nodes, products = onnx.load(file), list[onnx.NodeProto](), []
     stored = {array.name: array for array in model.graph.initializer}
     for node in model.graph.node:
+        if node.op_type == "Gelu":  # within a thousandth, which is less than eight bits lose, and a third quicker
+            node.CopyFrom(helper.make_node("Gelu", node.input, node.output, node.name, approximate="tanh"))
         weights = stored[node.input[1]] if node.op_type == "Conv" else None
         if weights is None or weights.dims[2:] != [1, 1] or "shares" in node.name:  # a gate's costs nothing
             nodes.append(node)
