@@ -22,8 +22,7 @@ _DRAW = re.compile(r"\{(\w+)(?:\?(\d+))?(?::(\w+))?\}")
 # Of Chinese, Korean and Vietnamese names in Latin letters, which are too short for the word list to teach.
 _ONSETS = [*"BCDFGHJKLMNPQSTWXYZ", "Ch", "Kh", "Kw", "Ng", "Sh", "Th", "Zh"]
 _RHYMES = re.split(
-    " ",
-    "a ai an ang ao e ee ei en eng eo eong ew i ian iang iao im in ing iu o oh ok ong oo oon ou u uan ui un",
+    " ", "a ai an ang ao e ee ei en eng eo eong ew i ian iang iao im in ing iu o oh ok ong oo oon ou u uan ui un"
 )
 _MISREAD = {
     "rn": "m",
@@ -48,57 +47,30 @@ class InventedBox:
     parts: list[tuple[int, int, Part]]  # where each starts and ends
 
     def texts(self, wanted: Part) -> list[str]:
-        return [
-            " ".join(self.text[start:end].split())
-            for start, end, part in self.parts
-            if part is wanted
-        ]
+        return [" ".join(self.text[start:end].split()) for start, end, part in self.parts if part is wanted]
 
 
 @cache
 def _rules() -> dict[str, tuple[list[list[str]], list[float]]]:
     """Each rule's alternatives, split at their draws, and the running total of their weights."""
     rules = {}
-    for name, sign, body in _RULE.findall(
-        Path(__file__).with_suffix(".txt").read_text("utf-8")
-    ):
-        options = [
-            _WEIGHTED.findall(option.strip())[0]
-            for option in body.split("|" if sign == "=" else None)
-        ]
+    for name, sign, body in _RULE.findall(Path(__file__).with_suffix(".txt").read_text("utf-8")):
+        options = [_WEIGHTED.findall(option.strip())[0] for option in body.split("|" if sign == "=" else None)]
         templates = [_DRAW.split(template) for _, template in options]
         for template in templates:
-            template[::4] = [
-                text.replace("_", " ").replace("¶", "\n") for text in template[::4]
-            ]
-        rules[name] = (
-            templates,
-            list(accumulate(float(weight or 1) for weight, _ in options)),
-        )
+            template[::4] = [text.replace("_", " ").replace("¶", "\n") for text in template[::4]]
+        rules[name] = (templates, list(accumulate(float(weight or 1) for weight, _ in options)))
     return rules
 
 
 @cache
 def _language() -> list[str]:
     """English words and people's names, less any that the grammar gives a meaning to."""
-    entries = (
-        gzip.decompress(weights_file("words.txt.gz").read_bytes()).decode().split()
-    )
-    literals = (
-        text
-        for templates, _ in _rules().values()
-        for template in templates
-        for text in template[::4]
-    )
-    taken = {
-        *re.findall(r"[a-z]+", " ".join(literals).lower()),
-        *LEGAL_FORMS,
-        *SHORT_FORMS,
-    }
+    entries = gzip.decompress(weights_file("words.txt.gz").read_bytes()).decode().split()
+    literals = (text for templates, _ in _rules().values() for template in templates for text in template[::4])
+    taken = {*re.findall(r"[a-z]+", " ".join(literals).lower()), *LEGAL_FORMS, *SHORT_FORMS}
     return [
-        word
-        for word, rarity in zip(entries[::2], entries[1::2], strict=True)
-        if int(rarity) < 14 and word not in taken
+        word for word, rarity in zip(entries[::2], entries[1::2], strict=True) if int(rarity) < 14 and word not in taken
     ]
 
 
@@ -113,26 +85,18 @@ class _Writer:
             "surname": self._kindred,
             "syllable": lambda: rng.choice(_ONSETS) + rng.choice(_RHYMES),
             "initials": lambda: invent_initials(rng, rng.choice((2, 3, 3, 3, 4))),
-            "ticker": lambda: (
-                invent_initials(rng, 2) + rng.choice(string.ascii_uppercase + "1238")
-            ),
+            "ticker": lambda: invent_initials(rng, 2) + rng.choice(string.ascii_uppercase + "1238"),
             "letter": lambda: invent_initials(rng, 1),
             "digit": lambda: str(rng.randint(1, 9)),
             "number": lambda: str(rng.randint(10, 99)),
             "three": lambda: str(rng.randint(100, 999)),
             "digits": lambda: "".join(rng.choices(string.digits, k=rng.randint(5, 9))),
             "id": lambda: spell_id(rng, invent_id(rng)),
-            "legal_word": lambda: rng.choice((str.upper, str.title))(
-                rng.choice(sorted(LEGAL_FORMS | SHORT_FORMS))
-            ),
+            "legal_word": lambda: rng.choice((str.upper, str.title))(rng.choice(sorted(LEGAL_FORMS | SHORT_FORMS))),
         }
 
     def _word(self) -> str:
-        return (
-            self.rng.choice(_language()).capitalize()
-            if self.rng.random() < 0.85
-            else invent_word(self.rng)
-        )
+        return self.rng.choice(_language()).capitalize() if self.rng.random() < 0.85 else invent_word(self.rng)
 
     def _kindred(self) -> str:
         """The holders in one box often share a surname or a brand."""
@@ -147,9 +111,7 @@ class _Writer:
         templates, weights = _rules()[rule]
         first, *rest = self.rng.choices(templates, cum_weights=weights)[0]
         yield first, Part.OTHER
-        for inner, percent, part, text in zip(
-            *(rest[start::4] for start in range(4)), strict=True
-        ):
+        for inner, percent, part, text in zip(*(rest[start::4] for start in range(4)), strict=True):
             if part:
                 yield "".join(words for words, _ in self.draw(inner)), Part[part]
             elif not percent or self.rng.randrange(100) < int(percent):
@@ -161,14 +123,8 @@ def _misread(rng: random.Random, text: str) -> str:
     """With the slips of OCR, and of a careless typist."""
     for seen, read in _MISREAD.items():
         if len(text) > 3 and seen in text and rng.random() < 0.05:
-            place = rng.choice(
-                [found.start() for found in re.finditer(re.escape(seen), text)]
-            )
-            text = (
-                text[:place] + read + text[place + len(seen) :]
-                if place and text[place:].strip(" ")
-                else text
-            )
+            place = rng.choice([found.start() for found in re.finditer(re.escape(seen), text)])
+            text = text[:place] + read + text[place + len(seen) :] if place and text[place:].strip(" ") else text
     words = text.split(" ")
     if len(words) > 2 and rng.random() < 0.12:
         place = rng.randrange(1, len(words))
@@ -188,29 +144,13 @@ def invent_box(rng: random.Random, company: bool, untidy: bool = False) -> Inven
         names_case = str.upper if rng.random() < 0.08 else case
         is_misread = rng.random() < 0.25
         pieces = [
-            (
-                (names_case if part else case)(
-                    _misread(rng, text) if is_misread else text
-                ),
-                part,
-            )
-            for text, part in pieces
+            ((names_case if part else case)(_misread(rng, text) if is_misread else text), part) for text, part in pieces
         ]
-    text, ends = (
-        "".join(text for text, _ in pieces),
-        accumulate(len(text) for text, _ in pieces),
-    )
+    text, ends = ("".join(text for text, _ in pieces), accumulate(len(text) for text, _ in pieces))
     if untidy and rng.random() < 0.6:
         text = _wrapped(text, rng.randint(22, 120))
-    if (
-        untidy and rng.random() < 0.07
-    ):  # a filer's own break, or a first line that its prompt has cut short
+    if untidy and rng.random() < 0.07:  # a filer's own break, or a first line that its prompt has cut short
         text = re.sub(rf"^((?:[^ ]+ ){{{rng.randrange(6)}}}[^ ]+) ", "\\1\n", text)
     return InventedBox(
-        text,
-        [
-            (end - len(own), end, part)
-            for (own, part), end in zip(pieces, ends, strict=True)
-            if part
-        ],
+        text, [(end - len(own), end, part) for (own, part), end in zip(pieces, ends, strict=True) if part]
     )

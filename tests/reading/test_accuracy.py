@@ -47,7 +47,7 @@ def test_typed_scans(shared_data):
 
 
 def test_handwriting(shared_data):
-    assert_meets(scored(shared_data, "handwritten", "handwritten", summary_only=True), 88, 2, 26)
+    assert_meets(scored(shared_data, "handwritten", "handwritten", summary_only=True), 93, 0.7, 18)
 
 
 def test_faxed_pdfs(shared_data):

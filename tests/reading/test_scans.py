@@ -235,6 +235,13 @@ def test_only_unknown_or_unclear_words_go_to_the_close_reader(name, rival, doubt
     assert (found.value, [line.part(*span).text for span in asked]) == (name, doubtful)
 
 
+def test_a_legal_ending_is_parted_from_the_word_that_it_runs_into(monkeypatch):
+    monkeypatch.setattr(ValueLine, "close_pass", lambda line, _: line.first_pass)
+    line = line_of(sure_of(*"\0".join("WATTLE GROUPLTD")))
+    pixel_readings.read_pixels(found := Reading(NAME, 1, [0], scanned=True), Key.HOLDER_NAME, [line])
+    assert found.value == "WATTLE GROUP LTD"
+
+
 def test_a_part_of_a_box_is_found_across_its_lines():
     lines = [line_of(sure_of(*"\0".join(text))) for text in ("Wattle Ltd", "and Heron Ltd (ACN 000", "000 019) etc")]
     assert {place: line.text for place, line in narrowed(lines, "000000019").items()} == {1: "000", 2: "000 019)"}

@@ -117,8 +117,9 @@ def _loose(meanings: Callable[[str], Meanings]) -> Callable[[str], Meanings]:
 def _names(company: bool) -> Grammar:
     def extent(text: str) -> int | None:
         """With the next word too, unless the name has plainly ended."""
-        first = parse_box(text, company).first
-        return first and (first.end if _LAST_WORD.search(first.name) else max(first.end + 4, _SHORTEST_CUT))
+        if not (first := parse_box(text, company).first):
+            return None
+        return first.end if _LAST_WORD.search(first.name) else max(first.end + 4, _SHORTEST_CUT)
 
     return Grammar("name", _certain(partial(first_named, company=company)), lines=2, extent=extent)
 

@@ -1,5 +1,6 @@
 """The texts that a value's lines on a scan may hold, each with its probability by every pass that was taken."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -15,6 +16,7 @@ from formnlu_core.reading.values.grammars import Grammar
 from formnlu_core.reading.values.readings import Reading
 
 _NO_LETTERS = np.array([not character.isalpha() for character in ALPHABET], np.float32)
+_BEFORE_ENDING = re.compile(r"(?<=[A-Za-z]{3})(?=(?:LTD|Ltd|LIMITED|Limited|PTY|Pty)\b)")  # a fax can close the gap
 _FIRST_BEAM = 4  # for the rivals that the first pass sees, and the close reader may rule out too surely
 _FAINT = 1e-3  # the share of the likeliest text's weight below which another is not worth parsing
 
@@ -73,7 +75,7 @@ def _proposals(passes: Sequence[Floats], lexicon: Lexicon | None, trust: Trust) 
         *likely_texts(_spaced_once(passes[0], 0.1 if lexicon else 0.5), _FIRST_BEAM, least=0.02),
         *respelled,
     )
-    return dict.fromkeys(others, min(found.values())) | found
+    return found | {text: min(found.values()) for text in others if text not in found}
 
 
 def _of_line(passes: Sequence[Floats], reading: Reading, trust: Trust) -> list[Text]:
@@ -86,7 +88,7 @@ def _of_line(passes: Sequence[Floats], reading: Reading, trust: Trust) -> list[T
     # The recognisers often differ on spaces, so those are left to the search.
     spacings: dict[str, dict[str, float]] = {}
     for text, weight in _proposals(passes, lexicon, trust).items():
-        spacings.setdefault(text.replace(" ", ""), {})[text] = weight
+        spacings.setdefault(text.replace(" ", ""), {}).setdefault(_BEFORE_ENDING.sub(" ", text), weight)
     return [
         Text(
             _recased(text, model) if is_caseless else text,

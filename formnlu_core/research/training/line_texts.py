@@ -54,7 +54,7 @@ def _name(rng: random.Random, words: Sequence[str]) -> str:
 
 def _date(rng: random.Random, by_hand: bool) -> str:
     day = dt.date(1994, 1, 1) + dt.timedelta(rng.randrange(40 * 365))
-    patterns = spelling.NUMERIC_DATES if by_hand and rng.random() < 0.85 else spelling.DATES
+    patterns: Sequence[str] = spelling.NUMERIC_DATES if by_hand and rng.random() < 0.85 else spelling.DATES
     if not by_hand and rng.random() < 0.2:  # typed over the form's own blanks
         blanks = (rng.choice(("", "_", "_", "__", "_ ", " ")) for _ in range(6))
         patterns = ("{}{{d:02}}{}/{}{{m:02}}{}/{}{{Y}}{}".format(*blanks),)
