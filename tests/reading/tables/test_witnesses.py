@@ -26,6 +26,7 @@ def test_sound_rows_are_not_held():
         pytest.param("16/4/20 to 2x/5/20; Purchase; $2,400.00; 1,600; 1,600", ["date"], id="half a range"),
         pytest.param("1 6/4/20 7; Purchase; $2,400.00; 1,600; 1,600", ["date"], id="a speck beside the date"),
         pytest.param("April 2020; Purchase; $2,400.00; 1,600; 1,600", ["date_from", "date_to"], id="a lost day"),
+        pytest.param("Friday, X April 2020; Purchase; $2,400.00; 1,600; 1,600", ["date_from", "date_to"], id="weekday"),
         pytest.param("; Purchase; $2,400.00; 1,600; 1,600", ["date"], id="a lost date"),
         pytest.param("16/4/20; Purchase; ; 1,600; 1,600", ["amount"], id="a lost sum"),
         pytest.param("16/4/20; Purchase; per share; 1,600; 1,600", ["amount"], id="a lost price"),

@@ -54,7 +54,7 @@ _NOTHING = re.compile(
 _ENDINGS = (LEGAL_FORMS | SHORT_FORMS | BODIES | {"branch"}) - {"as", "pty", "proprietary", "pte"}
 _ENDS_IN_ID = re.compile(r"\d{3} ?\d{3}\W*$")
 _PERIOD = re.compile(
-    r"(?<![a-z])(?:to|and|until|through|between|from|since|various|during)(?![a-z])|[,&;]|\d ?-\s|\d{4}-", re.I
+    r"(?<![a-z])(?:to|and|until|through|between|from|since|various|during)(?![a-z])|(?<!day),|[&;]|\d ?-\s|\d{4}-", re.I
 )
 _LONE_FIGURE = re.compile(r"(?<![A-Za-z])\d")
 _HALF_RANGE = re.compile(r"^(?:between\b|and\b|- ?\d)|(?:(?<![a-z])(?:to|and|until)|\d ?-)$", re.I)

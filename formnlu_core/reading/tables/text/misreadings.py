@@ -10,7 +10,7 @@ from formnlu_core.domain.vocabulary import MONTH, MONTHS
 
 _DIGITS = str.maketrans("OoDlI|SB", "00011158")
 _MOSTLY_DIGITS = re.compile(r"(?<![A-Za-z])[OoDlI|SB]{1,2}(?=[,./]?\d)|(?<=[\d,])[Oo]{1,2}(?!\S)")
-_DAY = re.compile(rf"^[BSlI](?=[- /]?(?i:{MONTH}))")
+_DAY = re.compile(rf"(?:^|(?<=day, ))[BSlI](?=[- /]?(?i:{MONTH}))")
 # A count's thousands may be parted by anything, or by nothing. In handwriting a comma can be as long as a slash.
 _THOUSANDS = re.compile(r"(?<![\w,./])[1-9]\d{0,8}(?:(?: ?[,./]{1,2} ?| )(?:\d{3}){1,2}(?!\d))+")
 _POINTED = re.compile(r"\d\d?[,.]\d\d?[,.]\d{2,4}")
