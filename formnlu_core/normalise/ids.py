@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import accumulate
 
 from stdnum.au import abn, acn
@@ -51,6 +52,7 @@ def is_bare_id(text: str) -> bool:
     return bool(_BARE.fullmatch(tidy(text)) and parse_id(text))
 
 
+@lru_cache(maxsize=64)  # a notice asks about its two or three numbers many times
 def is_valid(digits: str) -> bool:
     """Whether these nine or eleven digits pass their check."""
     register = {9: acn, 11: abn}.get(len(digits))

@@ -16,7 +16,8 @@ _TOP = 4000  # characters, within which a form has shown itself
 _TRANSITIONAL = re.compile(r"671\s?BB\b|transitional\s+form", re.I)
 # One of these is in the title or the prompts of every form. They spare most pages the fuzzy search.
 _CUES = (
-    *("noticeof", "form60", "previousnotice", "holderon", "holderson", "companyname"),
+    *("noticeofc", "noticeofi", "noticeofl", "noticeofs"),  # change, ceasing, initial (with OCR's l) and substantial
+    *("form60", "previousnotice", "holderon", "holderson", "companyname"),
     *("lholdingnotice", "reasonfornotice", "disclosureof", "disclosuremade"),
 )
 _ANNEXURE = re.compile("thisis(?:the)?annexure|referredtoin(?:the)?(?:accompanying)?form|annexure[a-z]to(?:the)?form")

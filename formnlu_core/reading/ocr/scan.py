@@ -31,6 +31,7 @@ from formnlu_core.reading.scheduling import enter
 cv2.setNumThreads(1)  # a worker has one core
 
 _LEGIBLE = 0.85  # the mean probability of a character, below which a page may be the wrong way up
+_CLEAR = 0.9  # and above which a cue would surely have been read
 _PROSE = 22  # line heights: a longer line of no special class is a paragraph's
 _PROBES, _PROBE_LENGTH = 4, 9
 _TOP_LINES, _PROMPTS, _CUE_LENGTH = 2, 4, 11
@@ -139,14 +140,17 @@ class Scan:
     def may_have_form(self) -> bool:
         """By a few lines alone: the titles, the first lines, and the starts of the first prompts.
 
-        A form names itself in any one of these, so a page that fails on all can be left unread.
+        A form names itself in any one of these, so a page that fails on all can be left unread, unless it has a
+        form's shape and they are hard to read.
         """
-        if self.has_title() or self.has_filled_prompts():
+        if self.has_title():
             return True
-        prompts = self.of_class(LayoutClass.FORM_KEY)
-        lines = sorted({*range(min(len(self.lines), _TOP_LINES)), *(prompts[:_PROMPTS] if len(prompts) > 2 else ())})
+        prompts, is_form = self.of_class(LayoutClass.FORM_KEY), self.has_filled_prompts()
+        first = prompts[: _PROMPTS * (1 + is_form)] if len(prompts) > 2 else ()
+        lines = sorted({*range(min(len(self.lines), _TOP_LINES)), *first})
         starts = self._starts([line for line in lines if line not in self.texts], _CUE_LENGTH, _SQUEEZE)
-        return may_start_form(" ".join([self.text(), *(start.text for start in starts)]))
+        is_illegible = is_form and _mean_probability(starts) < _CLEAR
+        return is_illegible or may_start_form(" ".join([self.text(), *(start.text for start in starts)]))
 
     def has_filled_prompts(self) -> bool:
         counts = np.bincount(self.lines.classes.argmax(axis=1), minlength=len(LayoutClass))
