@@ -28,7 +28,8 @@ if TYPE_CHECKING:
     from formnlu_core.reading.ocr.scan import Scan
 
 FIRST_PAGES = 3  # which may hold a letter that stands for a form, or name another kind, and so are always read in part
-_WORD_BYTES = 80
+_WORD_BYTES = 320  # four times its size: a megabyte of words is as much work as four of pixels, so fewer need wait
+_READ_AHEAD = 24  # pages
 WINDOW = 64  # pages that go round the stages together, as far as their pixels fit
 
 
@@ -96,18 +97,26 @@ class Pages:
     def layer(self, number: int) -> Page:
         if number not in self._layers:
             enter(Stage.RENDER)
-            page = Page(number, *self.document.size(number)) if self._is_idle(number) else self.document.page(number)
-            self._layers[number] = page
-            self._seen.add(number)
-            page.needs_ocr |= not self.trusts_text
-            if page.needs_ocr or page.words:
-                self._carriers.add(Carrier.SCANNED if page.needs_ocr else Carrier.DIGITAL)
+        if number not in self._layers:  # or it was read with an earlier page meanwhile
+            for page in self.document.pages(self._unread(number), self._is_idle):
+                self._layers[page.number] = page
+                self._seen.add(page.number)
+                page.needs_ocr |= not self.trusts_text
+                if page.needs_ocr or page.words:
+                    self._carriers.add(Carrier.SCANNED if page.needs_ocr else Carrier.DIGITAL)
         return self._layers[number]
 
-    def _is_idle(self, number: int) -> bool:
+    def _unread(self, first: int) -> range:
+        """This page and, as a full reading will want them all, some that follow it."""
+        end = first + 1
+        if self.trusts_text and not self.options.summary_only:
+            while end <= min(self.count, first + _READ_AHEAD) and end not in self._seen:
+                end += 1
+        return range(first, end)
+
+    def _is_idle(self, number: int, text: str) -> bool:
         """Whether the page can hold neither a form nor a row, so that its words need not be placed."""
-        is_prose = number > 1 and self.trusts_text and is_boilerplate(self.bare_text(number))
-        return is_prose and self.document.is_only_text(number)
+        return number > 1 and self.trusts_text and is_boilerplate(text)
 
     def bare_text(self, number: int) -> str:
         """The text layer in no promised order, which is far cheaper than its words."""

@@ -1,7 +1,12 @@
-"""What a PDF page draws, as either reader reports it: in the page's own space, where y runs upwards."""
+"""What PDF pages draw, as either reader reports it: in each page's own space, where y runs upwards.
 
-from dataclasses import dataclass, field
-from typing import Any
+A page takes hundreds of small array operations, whose cost hardly depends on their size. So several pages share each
+array, and a page is known by its place among them. The last axis runs over the things described.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,40 +15,54 @@ from formnlu_core.domain.geometry import Floats
 
 Flags = NDArray[np.bool_]
 Indices = NDArray[np.intp]
-Matrix = NDArray[np.float32]  # 3 by 2: (x, y, 1) times it is the moved point
+Sides = NDArray[np.float32]  # of boxes, 4 by n: the least x and y, then the greatest
+Matrices = NDArray[np.float32]  # 3 by 2 by n: (x, y, 1) times one is the moved point
 
-IDENTITY: Matrix = np.eye(3, 2, dtype=np.float32)
-UNCLIPPED = (-1e6, -1e6, 1e6, 1e6)
 INVISIBLE_MODES = (3, 7)  # text that is neither filled nor stroked
 WHITE = 250  # of 255
+_REACH = 2e5  # points: nothing further out is on any page
 
 
 @dataclass(slots=True)
 class Glyphs:
-    """A page's characters, without its spaces.
+    """The pages' characters, without their spaces.
 
     A piece is one of them, or several that surely touch. A run is pieces drawn in one go, and so in one style.
     """
 
     codes: NDArray[np.uint32]
     lengths: Indices  # of each piece
-    boxes: Floats
+    boxes: Sides
     spaced: Flags  # whether a space came before it
-    runs: Indices  # its row in the arrays below
-    matrices: Floats  # runs by 3 by 2: from a space where the baseline is y = 0 and the font size 1
-    clips: Floats
+    runs: Indices  # its place in the arrays below
+    pages: Indices
+    matrices: Matrices  # from a space where the baseline is y = 0 and the font size 1
+    clips: Sides  # within the paper
     invisible: Flags
     white: Flags
     unmapped: Flags  # its font does not say which characters its shapes are
 
 
-@dataclass(slots=True)
-class Graphics:
+class Strokes(NamedTuple):
+    """Straight lines and edges."""
+
+    boxes: Sides
+    pages: Indices
+
+
+class Artwork(NamedTuple):
+    """What one page has that could show text."""
+
+    picture_area: float
+    curves: int  # segments of curved paths: text drawn as outlines has thousands
+
+
+class Drawing(Protocol):
     """All that is not text."""
 
-    lines: list[Floats] = field(default_factory=list)  # boxes of straight strokes and edges
-    picture_area: float = 0
-    curves: int = 0  # segments of curved paths: text drawn as outlines has thousands
+    def artwork(self) -> list[Artwork]: ...
+
+    def strokes(self) -> Strokes: ...
 
 
 def changes(values: NDArray[Any]) -> Flags:
@@ -54,22 +73,39 @@ def changes(values: NDArray[Any]) -> Flags:
     return starts
 
 
-def compose(first: Matrix, then: Matrix) -> Matrix:
-    product = first @ then[:2]
-    product[2] += then[2]
-    return product
+def spans(starts: Flags) -> tuple[Indices, Indices]:
+    """The first place and the length of each stretch that starts so."""
+    edges = np.concatenate((starts, [True])).nonzero()[0]
+    return edges[:-1], edges[1:] - edges[:-1]
 
 
-def move_boxes(boxes: Floats, matrix: Matrix) -> Floats:
-    """Exact for the matrices that keep a box level: shifts, scales, flips and quarter turns."""
-    corners = np.ascontiguousarray(boxes.T).reshape(2, 2, -1)
-    first, second = matrix[:2].T @ corners + matrix[2, :, None]
-    moved: Floats = np.concatenate((np.minimum(first, second), np.maximum(first, second)), dtype=np.float32).T
+def ranks(values: Floats, groups: Indices, tolerance: float) -> Indices:
+    """Numbers the values from the least, group after group. Those that lie close together share a number."""
+    keys = np.fmin(np.fmax(values, -_REACH), _REACH) + groups * (4 * _REACH)
+    order = keys.argsort()
+    keys, numbers = keys[order], np.zeros(len(order), np.intp)
+    numbers[order[1:]] = (keys[1:] - keys[:-1] > tolerance).cumsum()
+    return numbers
+
+
+def page_slices(pages: Indices, count: int) -> list[slice]:
+    """Of things that are in the order of their pages."""
+    edges = pages.searchsorted(range(count + 1)).tolist()
+    return list(map(slice, edges, edges[1:]))
+
+
+def move_points(x: Floats, y: Floats, matrices: Matrices) -> Floats:
+    moved: Floats = x * matrices[0] + y * matrices[1] + matrices[2]
     return moved
 
 
-@dataclass(frozen=True, slots=True)
-class Frame:
+def move_boxes(boxes: Sides, matrices: Matrices) -> Sides:
+    """Exact for the matrices that keep a box level: shifts, scales, flips and quarter turns."""
+    first, second = move_points(boxes[::2, None], boxes[1::2, None], matrices)
+    return np.concatenate((np.minimum(first, second), np.maximum(first, second)))
+
+
+class Frame(NamedTuple):
     """The visible part of a page, turned clockwise by some quarters."""
 
     left: float
@@ -84,12 +120,15 @@ class Frame:
         return (height, width) if self.turn % 2 else (width, height)
 
     @property
-    def matrix(self) -> Matrix:
+    def matrix(self) -> tuple[tuple[float, float], ...]:
         """To points from the top left corner."""
-        matrices = (
+        return (
             ((1, 0), (0, -1), (-self.left, self.top)),
             ((0, 1), (1, 0), (-self.bottom, -self.left)),
             ((-1, 0), (0, 1), (self.right, -self.bottom)),
             ((0, -1), (-1, 0), (self.top, self.right)),
-        )
-        return np.array(matrices[self.turn], np.float32)
+        )[self.turn]
+
+
+def matrices_of(frames: Sequence[Frame]) -> Matrices:
+    return np.array([frame.matrix for frame in frames], np.float32).transpose(1, 2, 0)

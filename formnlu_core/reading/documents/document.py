@@ -1,6 +1,7 @@
 """What every kind of file offers."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Self
 
 from formnlu_core.reading.documents.page import Page, Raster
@@ -36,9 +37,12 @@ class Document(ABC):
     @abstractmethod
     def close(self) -> None: ...
 
-    def is_only_text(self, number: int) -> bool:
-        """Whether the page surely has no picture or drawing that could hold words."""
-        return False
+    def pages(self, numbers: range, is_idle: Callable[[int, str], bool]) -> list[Page]:
+        """The first of these, and those after it that are cheaper to read with it.
+
+        A page that has nothing but text may be left without words, if `is_idle` says so of its number and text.
+        """
+        return [self.page(numbers[0])]
 
     def seems_joined(self) -> bool:
         """Whether there are signs, to be had without loading a page, that many files were joined to make this one."""

@@ -47,14 +47,15 @@ def ask(call: Call, parent: Handle, indices: Iterable[int]) -> Iterator[Any]:
 
 
 def gather(call: Call, *arguments: Sequence[Any], width: int, whole: bool = False) -> NDArray[np.float32]:
-    """For calls that write `width` numbers, through a pointer each or into one `whole` structure."""
-    count = len(arguments[-1])
-    if count > _SLOTS:
-        batches = ([column[start : start + _SLOTS] for column in arguments] for start in range(0, count, _SLOTS))
-        return np.concatenate([gather(call, *batch, width=width, whole=whole) for batch in batches])
-    _values[:count] = 0  # a call that fails writes nothing
-    deque(map(call, *arguments, *_pointers[: 1 if whole else width]), maxlen=0)
-    return _values[:count, :width].copy()
+    """For calls that write `width` numbers, through a pointer each or into one `whole` structure: a row of each."""
+    count, pointers = len(arguments[-1]), _pointers[: 1 if whole else width]
+    numbers = np.empty((width, count), np.float32)
+    for start in range(0, count, _SLOTS):
+        written = _values[: count - start]
+        written.fill(0)  # a call that fails writes nothing
+        deque(map(call, *[column[start : start + _SLOTS] for column in arguments], *pointers), maxlen=0)
+        numbers[:, start : start + _SLOTS] = written[:, :width].T
+    return numbers
 
 
 def integers(call: Call, objects: Sequence[Handle], *, width: int) -> NDArray[np.int32]:
@@ -62,11 +63,7 @@ def integers(call: Call, objects: Sequence[Handle], *, width: int) -> NDArray[np
 
 
 def matrices(objects: Sequence[Handle]) -> NDArray[np.float32]:
-    return gather(object_matrix, objects, width=6, whole=True).reshape(-1, 3, 2)
-
-
-def of_characters(call: Call, text_page: Handle, characters: list[int], width: int) -> NDArray[np.float32]:
-    return gather(call, [text_page] * len(characters), characters, width=width, whole=True)
+    return gather(object_matrix, objects, width=6, whole=True).reshape(3, 2, -1)
 
 
 char_count = _bind("FPDFText_CountChars")

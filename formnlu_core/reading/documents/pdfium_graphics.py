@@ -1,31 +1,19 @@
-"""A page's paths and pictures, from PDFium."""
+"""Pages' paths and pictures, from PDFium."""
 
 import ctypes
-from bisect import bisect
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import chain, compress
-from typing import NamedTuple
+from itertools import chain
 
 import numpy as np
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from formnlu_core.domain.geometry import Floats, Pixels, areas, intersections
+from formnlu_core.domain.geometry import Pixels, areas, intersections
 from formnlu_core.reading.documents import pdfium_calls as calls
-from formnlu_core.reading.documents.content import (
-    IDENTITY,
-    WHITE,
-    Flags,
-    Graphics,
-    Indices,
-    Matrix,
-    compose,
-    move_boxes,
-)
+from formnlu_core.reading.documents.content import WHITE, Artwork, Indices, Strokes, move_points
 from formnlu_core.reading.documents.pdfium_calls import Handle
+from formnlu_core.reading.documents.pdfium_objects import Objects
 from formnlu_core.reading.documents.rules import THICKEST, edges
 
 _RECTANGLE = 5  # segments
@@ -33,110 +21,74 @@ _PAPER = 160
 _SAMPLE = 16  # segments to look at, to tell whether a path curves
 
 
-@dataclass
-class Layer:
-    """The objects of a page, or of a form XObject within it."""
+class Graphics:
+    """All that is not text."""
 
-    objects: list[int]  # addresses
-    matrix: Matrix  # to the page's space
-    place: tuple[int, ...]  # in the order of painting
-    by_type: dict[int, list[int]]
-
-    def of_type(self, kind: int) -> list[int]:
-        return self.by_type.get(kind, [])
-
-    @property
-    def moves_text(self) -> bool:
-        return self.matrix is not IDENTITY and bool(self.of_type(raw.FPDF_PAGEOBJ_TEXT))
-
-    @cached_property
-    def _order(self) -> dict[int, int]:
-        return dict(zip(self.objects, range(len(self.objects)), strict=True))
-
-    def painted_at(self, address: int) -> tuple[int, ...]:
-        return (*self.place, self._order[address])
-
-    def bounds(self, objects: list[int]) -> Floats:
-        boxes = calls.gather(calls.object_bounds, calls.handles(objects), width=4)
-        return boxes if self.matrix is IDENTITY else move_boxes(boxes, self.matrix)
-
-    @cached_property
-    def paths(self) -> "_Paths":
-        addresses = self.of_type(raw.FPDF_PAGEOBJ_PATH)
-        bounds = self.bounds(addresses)
-        counts = np.fromiter(map(calls.path_segment_count, calls.handles(addresses)), np.intp, len(addresses))
+    def __init__(self, objects: Objects) -> None:
+        self._objects, paths = objects, objects.paths
+        bounds = objects.bounds(paths)
+        counts = np.fromiter(map(calls.path_segment_count, objects.handles(paths)), np.intp, len(paths))
         # A path of several pieces may have gaps, as where a rule skips a merged cell.
-        thickness = np.minimum(bounds[:, 2] - bounds[:, 0], bounds[:, 3] - bounds[:, 1])
-        wide = (thickness > THICKEST) | (counts > _RECTANGLE)
-        addresses = list(compress(addresses, wide.tolist()))
-        filled, stroked = calls.integers(calls.path_mode, calls.handles(addresses), width=2).T != 0
-        return _Paths(bounds[~wide], addresses, bounds[wide], counts[wide], filled, stroked)
+        shaped = (np.minimum(bounds[2] - bounds[0], bounds[3] - bounds[1]) > THICKEST) | (counts > _RECTANGLE)
+        self._thin = Strokes(bounds[:, ~shaped], objects.pages[paths[~shaped]])
+        # The rest is of the paths that are not plainly rules.
+        self._paths, self._bounds, self._counts = paths[shaped], bounds[:, shaped], counts[shaped]
+        self._handles = objects.handles(self._paths)
+        self._filled, self._stroked = calls.integers(calls.path_mode, self._handles, width=2) != 0
+        intricate = (self._counts > 2 * _RECTANGLE).nonzero()[0].tolist()
+        self._curved = [path for path in intricate if _curves(self._handles[path], int(self._counts[path]))]
 
+    def artwork(self) -> list[Artwork]:
+        """Of each page."""
+        objects = self._objects
+        area, curves = [0.0] * objects.page_count, [0] * objects.page_count
+        if len(pictures := objects.pictures):
+            area = np.bincount(objects.pages[pictures], areas(objects.bounds(pictures).T), len(area)).tolist()
+        for path in self._curved:
+            curves[objects.pages[self._paths[path]]] += int(self._counts[path])
+        return list(map(Artwork, area, curves))
 
-class _Paths(NamedTuple):
-    thin: Floats  # the boxes of those that are plainly rules. The rest is of the others
-    addresses: list[int]
-    bounds: Floats
-    counts: Indices  # of segments
-    filled: Flags
-    stroked: Flags
-
-
-def read_layers(page: Handle) -> list[Layer]:
-    objects = list(calls.ask(calls.page_object, page, range(calls.page_object_count(page))))
-    return list(_layers(objects, IDENTITY, ()))
-
-
-def read_graphics(layers: list[Layer], rules: bool) -> Graphics:
-    graphics = Graphics()
-    for layer in layers:
-        if pictures := layer.of_type(raw.FPDF_PAGEOBJ_IMAGE):
-            graphics.picture_area += float(areas(layer.bounds(pictures)).sum())
-        if not layer.of_type(raw.FPDF_PAGEOBJ_PATH):
-            continue
-        paths = layer.paths
-        drawn = paths.stroked | (
-            paths.counts > _RECTANGLE
+    def strokes(self) -> Strokes:
+        drawn = self._stroked | (
+            self._counts > _RECTANGLE
         )  # one filled rectangle is shading, but several may be a grid
-        for place in (paths.counts > 2 * _RECTANGLE).nonzero()[0].tolist():
-            if _curves(paths.addresses[place], count := int(paths.counts[place])):
-                graphics.curves += count
-                drawn[place] = False
-        if rules:
-            graphics.lines += [paths.thin, _edges(layer, drawn)] if drawn.any() else [paths.thin]
-    return graphics
+        drawn[self._curved] = False
+        if not drawn.any():
+            return self._thin
+        paths, counts = self._paths[drawn], self._counts[drawn]
+        handles, owners = self._objects.handles(paths), np.arange(len(paths)).repeat(counts)
+        segments = list(chain.from_iterable(map(_segments, handles, counts.tolist())))
+        points = calls.gather(calls.segment_point, segments, width=2)
+        for matrices in (calls.matrices(handles), self._objects.matrices(paths)):
+            points = move_points(points[0], points[1], matrices.take(owners, 2))
+        moves = np.fromiter(map(calls.segment_type, segments), np.intp) == raw.FPDF_SEGMENT_MOVETO
+        boxes, pages = edges(points, moves, self._stroked[drawn][owners], self._objects.pages[paths][owners])
+        return Strokes(np.concatenate((self._thin.boxes, boxes), 1), np.concatenate((self._thin.pages, pages)))
 
-
-def whited_out(layers: list[Layer]) -> list[tuple[int, Floats]]:
-    """The text objects, with their boxes, over which something white seems to be painted later."""
-    covered = {}
-    for layer in layers:
-        if not layer.of_type(raw.FPDF_PAGEOBJ_PATH) or not (paths := layer.paths).filled.any():
-            continue
-        colours = calls.integers(calls.object_fill, calls.handles(paths.addresses), width=4)
-        if not (is_white := paths.filled & (colours.min(axis=1) >= WHITE)).any():
-            continue
-        whites, patches = list(compress(paths.addresses, is_white.tolist())), paths.bounds[is_white]
-        for under in layers:
-            texts = under.of_type(raw.FPDF_PAGEOBJ_TEXT)
-            if not (texts := texts[: bisect(texts, layer.painted_at(whites[-1]), key=under.painted_at)]):
+    def whited_out(self) -> Iterator[tuple[int, Indices]]:
+        """Each page's text objects over which something white seems to be painted later."""
+        if not self._filled.any():
+            return
+        white = self._filled & (calls.integers(calls.object_fill, self._handles, width=4).min(axis=0) >= WHITE)
+        objects, whites = self._objects, self._paths[white]
+        for page in set(objects.pages[whites].tolist()):
+            own = objects.pages[whites] == page
+            texts = objects.texts[(objects.pages[objects.texts] == page) & (objects.texts < whites[own][-1])]
+            if not len(texts):
                 continue
-            boxes = under.bounds(texts)
-            for text, patch in np.argwhere(intersections(boxes, patches) > 0.9 * areas(boxes)[:, None] + 1).tolist():
-                if under.painted_at(texts[text]) < layer.painted_at(whites[patch]):
-                    covered[texts[text]] = boxes[text]
-    return list(covered.items())
+            boxes = objects.bounds(texts).T
+            under = intersections(boxes, self._bounds[:, white][:, own].T) > 0.9 * areas(boxes)[:, None] + 1
+            if len(covered := texts[(under & (texts[:, None] < whites[own])).any(axis=1)]):
+                yield page, covered
 
 
-def picture_sizes(layers: list[Layer]) -> Iterator[tuple[int, int, float, float]]:
+def picture_sizes(objects: Objects) -> Iterator[tuple[int, int, float, float]]:
     """Each picture's width and height in pixels, then in points."""
-    for layer in layers:
-        if not (pictures := calls.handles(layer.of_type(raw.FPDF_PAGEOBJ_IMAGE))):
-            continue
-        pixels = calls.gather(calls.image_size, pictures, width=2).view(np.uint32).tolist()
-        points = np.linalg.norm(calls.matrices(pictures)[:, :2] @ layer.matrix[:2], axis=2).tolist()
-        for (columns, rows), (width, height) in zip(pixels, points, strict=True):
-            yield columns, rows, width, height
+    pictures, outer = objects.handles(objects.pictures), objects.matrices(objects.pictures)
+    columns, rows = calls.gather(calls.image_size, pictures, width=2).view(np.uint32).tolist()
+    sides = calls.matrices(pictures)[:2]
+    widths, heights = np.linalg.norm(sides[:, :1] * outer[0] + sides[:, 1:] * outer[1], axis=1).tolist()
+    return zip(columns, rows, widths, heights, strict=True)
 
 
 def grey_pixels(picture: int, page: pdfium.PdfPage) -> Pixels | None:
@@ -152,33 +104,9 @@ def grey_pixels(picture: int, page: pdfium.PdfPage) -> Pixels | None:
     return pixels if pixels.ndim == 2 and pixels[::16, ::16].mean() > _PAPER else None
 
 
-def _layers(objects: list[int], matrix: Matrix, place: tuple[int, ...]) -> Iterator[Layer]:
-    kinds = list(map(calls.object_type, map(calls.handle, objects)))
-    layer = Layer(
-        objects, matrix, place, {kind: list(compress(objects, map(kind.__eq__, kinds))) for kind in set(kinds)}
-    )
-    yield layer
-    for address in layer.of_type(raw.FPDF_PAGEOBJ_FORM):
-        form = calls.handle(address)
-        inner = list(calls.ask(calls.form_object, form, range(calls.form_object_count(form))))
-        own = calls.matrices([form])[0]
-        moved = matrix if own.tolist() == IDENTITY.tolist() else compose(own, matrix)
-        yield from _layers(inner, moved, layer.painted_at(address))
+def _segments(path: Handle, count: int) -> Iterator[Handle]:
+    return map(calls.handle, calls.ask(calls.path_segment, path, range(count)))
 
 
-def _segments(path: int, count: int) -> Iterator[Handle]:
-    return map(calls.handle, calls.ask(calls.path_segment, calls.handle(path), range(count)))
-
-
-def _curves(path: int, count: int) -> bool:
+def _curves(path: Handle, count: int) -> bool:
     return raw.FPDF_SEGMENT_BEZIERTO in map(calls.segment_type, _segments(path, min(count, _SAMPLE)))
-
-
-def _edges(layer: Layer, chosen: Flags) -> Floats:
-    paths, counts = list(compress(layer.paths.addresses, chosen.tolist())), layer.paths.counts[chosen]
-    segments = list(chain.from_iterable(map(_segments, paths, counts.tolist())))
-    matrices = calls.matrices(calls.handles(paths)).repeat(counts, axis=0)
-    points = calls.gather(calls.segment_point, segments, width=2)
-    points = points[:, :1] * matrices[:, 0] + points[:, 1:] * matrices[:, 1] + matrices[:, 2]
-    moves = np.fromiter(map(calls.segment_type, segments), np.intp) == raw.FPDF_SEGMENT_MOVETO
-    return edges(points @ layer.matrix[:2] + layer.matrix[2], moves, layer.paths.stroked[chosen].repeat(counts))

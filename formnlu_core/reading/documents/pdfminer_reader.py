@@ -15,8 +15,9 @@ from pdfminer.pdfpage import PDFPage
 from pdfminer.utils import MATRIX_IDENTITY, Matrix, PathSegment, Rect, apply_matrix_pt, apply_matrix_rect, get_bound
 
 from formnlu_core.errors import BadDocumentError
-from formnlu_core.reading.documents.content import INVISIBLE_MODES, UNCLIPPED, WHITE, Glyphs, Graphics
-from formnlu_core.reading.documents.pdf import PdfDocument, PdfPage
+from formnlu_core.reading.documents.content import INVISIBLE_MODES, WHITE, Artwork, Glyphs, Strokes
+from formnlu_core.reading.documents.pdf import PdfDocument
+from formnlu_core.reading.documents.pdfium_page import PdfPage
 from formnlu_core.reading.documents.rules import edges
 from formnlu_core.reading.documents.words import is_space
 
@@ -26,6 +27,8 @@ _RUN_COLUMNS = 12  # a matrix, a clip, and whether it is invisible and white
 
 
 class PdfminerDocument(PdfDocument):
+    _batch_characters = 0  # its own parsing is nearly all of the time
+
     def __init__(self, data: bytes) -> None:
         super().__init__(data)
         self._resources = PDFResourceManager()
@@ -36,15 +39,16 @@ class PdfminerDocument(PdfDocument):
     def _text(self, loaded: PdfPage) -> str:
         return self._record(loaded).text()
 
-    def _content(self, loaded: PdfPage, rules: bool) -> tuple[Glyphs, Graphics]:
+    def _content(self, batch: Sequence[PdfPage]) -> tuple[Glyphs, "_Recorder"]:
+        [loaded] = batch
         recorder = self._record(loaded)
-        return recorder.glyphs(), recorder.graphics()
+        return recorder.glyphs(), recorder
 
     def _record(self, loaded: PdfPage) -> "_Recorder":
         if self._recorded is None or self._recorded[0] != loaded.number:
             try:
                 page, resources = self._source(loaded)
-                recorder = _Recorder(resources)
+                recorder = _Recorder(resources, loaded.frame[:4])
                 _Interpreter(resources, recorder).render_contents(page.resources, page.contents, MATRIX_IDENTITY)
             except MemoryError:
                 raise
@@ -68,9 +72,9 @@ class PdfminerDocument(PdfDocument):
 class _Recorder(PDFTextDevice):
     """Notes what is drawn, and skips pdfminer's own layout analysis."""
 
-    def __init__(self, resources: PDFResourceManager) -> None:
+    def __init__(self, resources: PDFResourceManager, paper: Rect) -> None:
         super().__init__(resources)
-        self.clips: list[Rect] = [UNCLIPPED]  # one for each saved graphics state
+        self.clips: list[Rect] = [paper]  # one for each saved graphics state
         self._characters: list[str] = []
         self._boxes: list[Rect] = []
         self._run_of: list[int] = []
@@ -136,24 +140,27 @@ class _Recorder(PDFTextDevice):
         codes = np.fromiter(map(ord, self._characters), np.uint32)
         spaces = is_space(codes)
         used, runs = np.unique(np.array(self._run_of, np.intp)[~spaces], return_inverse=True)
-        styles = np.array(self._runs, np.float32).reshape(-1, _RUN_COLUMNS)[used]
+        styles = np.array(self._runs, np.float32).reshape(-1, _RUN_COLUMNS)[used].T
         return Glyphs(
             codes=codes[~spaces],
             lengths=np.ones(len(runs), np.intp),
-            boxes=np.array(self._boxes, np.float32).reshape(-1, 4)[~spaces],
+            boxes=np.array(self._boxes, np.float32).reshape(-1, 4)[~spaces].T,
             spaced=np.roll(spaces, 1)[~spaces],
             runs=runs,
-            matrices=styles[:, :6].reshape(-1, 3, 2),
-            clips=styles[:, 6:10],
-            invisible=styles[:, 10] > 0,
-            white=styles[:, 11] > 0,
+            pages=np.zeros(len(used), np.intp),
+            matrices=styles[:6].reshape(3, 2, -1),
+            clips=styles[6:10],
+            invisible=styles[10] > 0,
+            white=styles[11] > 0,
             unmapped=np.zeros(len(used), np.bool_),
         )
 
-    def graphics(self) -> Graphics:
-        points = np.array(self._points, np.float32).reshape(-1, 4)
-        lines = [edges(points[:, :2], points[:, 2] > 0, points[:, 3] > 0)] if len(points) else []
-        return Graphics(lines, self._picture_area, self._curves)
+    def artwork(self) -> list[Artwork]:
+        return [Artwork(self._picture_area, self._curves)]
+
+    def strokes(self) -> Strokes:
+        points = np.array(self._points, np.float32).reshape(-1, 4).T
+        return edges(points[:2], points[2] > 0, points[3] > 0, np.zeros(len(self._points), np.intp))
 
 
 class _Interpreter(PDFPageInterpreter):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from formnlu_core.reading.documents.content import Graphics
+from formnlu_core.reading.documents.content import Artwork
 from formnlu_core.reading.documents.page import Page, Raster
 
 _UNMAPPED = 6  # characters
@@ -16,17 +16,17 @@ _RULE_HEIGHT = 12  # pixels: an edge that runs this far is no letter
 _FEW, _MANY = 60, 400  # characters
 
 
-def may_picture_text(graphics: Graphics, width: float, height: float) -> bool:
-    return graphics.picture_area >= _PICTURE_SHARE * width * height or graphics.curves >= _CURVES
+def may_picture_text(artwork: Artwork, size: tuple[float, float]) -> bool:
+    return artwork.picture_area >= _PICTURE_SHARE * size[0] * size[1] or artwork.curves >= _CURVES
 
 
-def needs_ocr(page: Page, graphics: Graphics, unmapped: int, backdrop: Callable[[], Raster]) -> bool:
+def needs_ocr(page: Page, artwork: Artwork, unmapped: int, backdrop: Callable[[], Raster]) -> bool:
     """`backdrop` pictures the page without its text. It costs as much as the words, so it is the last resort."""
     if unmapped >= _UNMAPPED:
         return True
     if not page.words:
-        return graphics.picture_area > 0 or graphics.curves > 0
-    if not may_picture_text(graphics, page.width, page.height):
+        return artwork.picture_area > 0 or artwork.curves > 0
+    if not may_picture_text(artwork, (page.width, page.height)):
         return False
     return _pictured_characters(backdrop()) > min(_FEW + sum(map(len, page.words)), _MANY)
 

@@ -41,6 +41,13 @@ class Portfolio(Document):
         part, own = self._places[number - 1]
         return replace(part.page(own, rules), number=number)
 
+    def pages(self, numbers: range, is_idle: Callable[[int, str], bool]) -> list[Page]:
+        part, own = self._places[numbers[0] - 1]
+        shift = numbers[0] - own
+        within = range(own, min(numbers.stop - shift, len(part) + 1))
+        pages = part.pages(within, lambda number, text: is_idle(number + shift, text))
+        return [replace(page, number=page.number + shift) for page in pages]
+
     def text(self, number: int) -> str:
         part, own = self._places[number - 1]
         return part.text(own)

@@ -1,13 +1,25 @@
 """Characters to the words that a person sees. Distances are in ems unless they say otherwise."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import compress, count
+from operator import not_
 
 import numpy as np
 from numpy.typing import NDArray
 
 from formnlu_core.domain.geometry import Floats
-from formnlu_core.reading.documents.content import Flags, Frame, Glyphs, Indices, changes, move_boxes
+from formnlu_core.reading.documents.content import (
+    Flags,
+    Frame,
+    Glyphs,
+    Indices,
+    changes,
+    matrices_of,
+    move_boxes,
+    page_slices,
+    ranks,
+)
 from formnlu_core.reading.documents.page import Raster
 
 WATERMARK = re.compile(r"For\s*personal\s*use\s*only")
@@ -37,62 +49,81 @@ def is_space(codes: NDArray[np.uint32]) -> Flags:
 def shown(glyphs: Glyphs) -> Flags:
     """Which pieces are neither invisible nor the exchange's watermark."""
     visible: Flags = ~glyphs.invisible[glyphs.runs]
+    ends = glyphs.lengths.cumsum()
     for match in WATERMARK.finditer(_decode(glyphs.codes)):
-        first, last = glyphs.lengths.cumsum().searchsorted((match.start() + 1, match.end())).tolist()
-        if np.abs(glyphs.matrices[glyphs.runs[first], :2]).max() > _WATERMARK_SIZE:
+        first, last = ends.searchsorted((match.start() + 1, match.end())).tolist()
+        if np.abs(glyphs.matrices[:2, :, glyphs.runs[first]]).max() > _WATERMARK_SIZE:
             visible[first : last + 1] = False
     return visible
 
 
-def main_turn(glyphs: Glyphs, visible: Flags) -> int:
-    """The quarter turns that bring most of the text level."""
-    along = glyphs.matrices[:, 0]
-    turns = np.rint(np.arctan2(along[:, 1], along[:, 0]) / (np.pi / 2)).astype(np.intp) % 4
-    return int(np.bincount(turns[glyphs.runs], glyphs.lengths * visible, 4).argmax())
+def upright_frames(glyphs: Glyphs, visible: Flags, frames: Sequence[Frame]) -> list[Frame]:
+    """Each page's frame, turned to bring most of its text level."""
+    across, up = glyphs.matrices[0]
+    turns = np.rint(np.arctan2(up, across) / (np.pi / 2)).astype(np.intp) % 4
+    tallies = np.bincount((4 * glyphs.pages + turns)[glyphs.runs], glyphs.lengths * visible, 4 * len(frames))
+    return [
+        frame._replace(turn=tally.index(max(tally))) if any(tally) else frame
+        for frame, tally in zip(frames, tallies.reshape(-1, 4).tolist(), strict=True)
+    ]
 
 
-def count_unmapped(glyphs: Glyphs, visible: Flags) -> int:
-    """Characters whose meaning the file does not give. A lone one is a bullet or a tick, and no loss."""
-    codes = glyphs.codes
-    if not glyphs.unmapped.any() and np.count_nonzero(_ODD.take(codes, mode="clip") | (codes >= 0xE000)) < 6:
-        return 0
-    visible, unknown = visible.repeat(glyphs.lengths), glyphs.unmapped[glyphs.runs].repeat(glyphs.lengths)
-    unknown |= (codes < 32) | ((codes >= 0xE000) & (codes < 0xF000)) | (codes == 0xFFFD)
-    unknown &= visible
-    varied = codes[1:] != codes[:-1]
+def count_unmapped(glyphs: Glyphs, visible: Flags, page_count: int) -> list[int]:
+    """Each page's characters whose meaning the file does not give. A lone one is a bullet or a tick, and no loss."""
+    codes, pages = glyphs.codes, glyphs.pages[glyphs.runs]
+    odd = _ODD.take(codes, mode="clip")
+    if not glyphs.unmapped.any() and np.count_nonzero(odd | (codes >= 0xE000)) < 6:
+        return [0] * page_count
+    unknown = (codes < 32) | ((codes >= 0xE000) & (codes < 0xF000)) | (codes == 0xFFFD)
+    if glyphs.unmapped.any():
+        unknown |= glyphs.unmapped[glyphs.runs].repeat(glyphs.lengths)
+    ends, varied = glyphs.lengths.cumsum(), codes[1:] != codes[:-1]
+
+    def tally(flags: Flags) -> Floats:
+        pieces = ends.searchsorted((flags & varied).nonzero()[0] + 1, "right")
+        return np.bincount(pages[pieces], visible[pieces], page_count).astype(np.float32)
+
     # A wrong table of characters is as bad as none. It turns spaces into control codes, and letters into marks.
-    odd = int(np.count_nonzero((_ODD.take(codes, mode="clip") & visible)[1:] & varied))
-    return int((unknown[1:] & unknown[:-1] & varied).sum()) + (odd if odd > _ODD_SHARE * len(codes) > 10 else 0)
+    marks, most = tally(odd[1:]), _ODD_SHARE * np.bincount(pages, glyphs.lengths, page_count)
+    return list(map(int, tally(unknown[1:] & unknown[:-1]) + marks * ((marks > most) & (most > 10))))
 
 
 def build_words(
-    glyphs: Glyphs, visible: Flags, frame: Frame, backdrop: Callable[[], Raster]
-) -> tuple[list[str], Floats]:
-    """Words and their boxes, line by line. `backdrop` pictures the page without its text."""
-    matrix, runs = frame.matrix, glyphs.runs
-    along, up, origin = (matrix[:2].T @ glyphs.matrices.reshape(-1, 2).T).reshape(2, -1, 3).transpose(2, 0, 1)
-    left, top, right, bottom = move_boxes(glyphs.boxes, matrix).T
+    glyphs: Glyphs, visible: Flags, frames: Sequence[Frame], backdrop: Callable[[int], Raster]
+) -> list[tuple[list[str], Floats]]:
+    """Each page's words and their boxes, line by line. `backdrop` pictures a page without its text."""
+    nothing = [(list[str](), np.empty((0, 4), np.float32)) for _ in frames]
+    if not visible.any():
+        return nothing
+    runs, pages, turned = glyphs.runs, glyphs.pages[glyphs.runs], matrices_of(frames).take(glyphs.pages, 2)
+    along, up, origin = glyphs.matrices[:, :1] * turned[0] + glyphs.matrices[:, 1:] * turned[1]
+    left, top, right, bottom = move_boxes(glyphs.boxes, turned.take(runs, 2))
     # The letters of a ligature come with one box between them.
-    tied = np.flatnonzero((left[1:] == left[:-1]) & (right[1:] == right[:-1]) & (runs[1:] == runs[:-1]))
-    left[tied + 1] = right[tied] = (left[tied] + right[tied]) / 2
+    tied = ((left[1:] == left[:-1]) & (right[1:] == right[:-1]) & (runs[1:] == runs[:-1])).nonzero()[0]
+    if len(tied):
+        left[tied + 1] = right[tied] = (left[tied] + right[tied]) / 2
     level = np.abs(along[1]) < _SLOPE * along[0]
-    run_baselines = origin[1] + matrix[2, 1]
+    run_baselines = origin[1] + turned[2, 1]
     baseline, size = run_baselines[runs], _sizes(np.abs(up[1]), runs, bottom - top)[runs]
 
     x, y = (left + right) / 2, baseline - 0.3 * size
-    clip = np.minimum(np.maximum(move_boxes(glyphs.clips, matrix), 0), frame.size * 2).T.take(runs, 1)
+    clip = move_boxes(glyphs.clips, turned).take(runs, 1)
     keep = visible & level[runs] & (size > 1) & (x >= clip[0]) & (y >= clip[1]) & (x <= clip[2]) & (y <= clip[3])
     initials = glyphs.codes[glyphs.lengths.cumsum() - glyphs.lengths]
     keep &= initials >= 32
-    if (white := keep & glyphs.white[runs]).any():
-        keep[white] = _shades(backdrop(), x[white], y[white]) < _PAPER
-    line = _line_numbers(run_baselines)[runs]
+    if glyphs.white.any():
+        white = keep & glyphs.white[runs]
+        for page in set(pages[white].tolist()):
+            own = white & (pages == page)
+            keep[own] = _shades(backdrop(page), x[own], y[own]) < _PAPER
     if not keep.any():
-        return [], np.empty((0, 4), np.float32)
+        return nothing
+    line = ranks(run_baselines, glyphs.pages, _SAME_LINE)[runs]
     likeness = (line * 64 + glyphs.lengths % 64) * 0x10000 + initials
     keep[keep] = _first_prints(likeness[keep], left[keep], ((right - left) / glyphs.lengths)[keep])
     pieces = glyphs.lengths, glyphs.spaced, line, left, right, baseline, size
-    return _join(glyphs.codes[keep.repeat(glyphs.lengths)], *(column[keep] for column in pieces))
+    words, boxes, heads = _join(glyphs.codes[keep.repeat(glyphs.lengths)], *(column[keep] for column in pieces))
+    return [(words[own], boxes[own]) for own in page_slices(pages[keep][heads], len(frames))]
 
 
 def _decode(codes: NDArray[np.uint32]) -> str:
@@ -101,6 +132,8 @@ def _decode(codes: NDArray[np.uint32]) -> str:
 
 def _sizes(stated: Floats, runs: Indices, heights: Floats) -> Floats:
     """Each run's font size. A Type 3 font has units of its own, so there the glyphs' height must tell."""
+    if stated.min() >= 3:
+        return stated
     tallest = np.maximum.reduceat(heights, np.flatnonzero(changes(runs)))
     return np.where((stated < 3) & (tallest > 3 * stated), tallest, stated)
 
@@ -110,13 +143,6 @@ def _shades(raster: Raster, x: Floats, y: Floats) -> NDArray[np.uint8]:
     row, column = (y * raster.scale).astype(np.intp), (x * raster.scale).astype(np.intp)
     shades: NDArray[np.uint8] = raster.pixels[row.clip(0, rows - 1), column.clip(0, columns - 1)]
     return shades
-
-
-def _line_numbers(baselines: Floats) -> Indices:
-    order = baselines.argsort()
-    numbers = np.zeros(len(order), np.intp)
-    numbers[order[1:]] = (baselines[order[1:]] - baselines[order[:-1]] > _SAME_LINE).cumsum()
-    return numbers
 
 
 def _first_prints(likeness: Indices, left: Floats, width: Floats) -> Flags:
@@ -141,7 +167,8 @@ def _join(
     right: Floats,
     baseline: Floats,
     size: Floats,
-) -> tuple[list[str], Floats]:
+) -> tuple[list[str], Floats, Indices]:
+    """The words, their boxes, and the first piece of each."""
     # Pieces follow the order of drawing, so that two texts which overlap are not shuffled together.
     gap = (left[1:] - right[:-1]) / size[1:]
     parted = spaced[1:] | (gap > _SPACE) | (gap < -_OVERLAP) | (line[1:] != line[:-1])
@@ -164,8 +191,9 @@ def _join(
     for piece in np.flatnonzero(joined)[::-1].tolist():
         words[piece] += words.pop(piece + 1)
     if not text.isascii():
-        words = [word if word.isascii() else word.translate(_SPELLINGS) for word in words]
+        for place in compress(count(), map(not_, map(str.isascii, words))):
+            words[place] = words[place].translate(_SPELLINGS)
     heads, tails = starts[firsts], ends[np.append(firsts[1:], len(starts)) - 1] - 1
     base, em = baseline[heads], size[heads]
     sides = [left[heads], base - _ASCENT * em, np.maximum(right[tails], right[heads]), base + _DESCENT * em]
-    return words, np.array(sides, np.float32).T.copy()
+    return words, np.array(sides, np.float32).T.copy(), heads

@@ -286,3 +286,45 @@ def test_a_scan_is_black_on_white_however_it_is_stored(entries, inverted):
 def test_an_empty_password_opens(page_of):
     encryption = StandardEncryption("", ownerPassword="owner", canCopy=0)
     assert page_of(lambda c: c.drawString(100, 700, "open"), encrypt=encryption).words == ["open"]
+
+
+def test_pages_read_together_are_as_each_is_alone():
+    def pages(canvas):
+        for kind in ("ruled", "turned", "whited out", "banner", "clipped", "watermarked", "blank", "ruled"):
+            canvas.setFont("Helvetica", 10)
+            if kind == "turned":
+                canvas.translate(A4[0], 0)
+                canvas.rotate(90)
+            if kind == "clipped":
+                window = canvas.beginPath()
+                window.rect(90, 480, 120, 40)
+                canvas.clipPath(window, stroke=0)
+            if kind == "banner":
+                canvas.rect(90, 490, 400, 30, fill=1)
+                canvas.setFillGray(1)
+            if kind != "blank":
+                canvas.drawString(100, 500, f"This page is {kind}, and has words enough not to be a scan")
+                canvas.rect(80, 400 + len(kind), 200, 20)
+            if kind == "whited out":
+                canvas.drawString(100, 300, "1,111")
+                canvas.setFillGray(1)
+                canvas.rect(90, 290, 100, 30, stroke=0, fill=1)
+            if kind == "watermarked":
+                watermark(canvas)
+            canvas.showPage()
+
+    with open_document(drawn(pages)) as document:
+        together = document.pages(range(1, 9), lambda *_: False)
+        assert [page.number for page in together] == [1, 2, 3, 4, 5, 6, 7]
+        assert [page.words[3] for page in together[:6]] == [
+            "ruled,",
+            "turned,",
+            "whited",
+            "banner,",
+            "clipped,",
+            "watermarked,",
+        ]
+        for page in together:
+            alone = document.page(page.number)
+            assert (page.words, page.width, page.needs_ocr) == (alone.words, alone.width, alone.needs_ocr)
+            assert np.array_equal(page.boxes, alone.boxes) and np.array_equal(page.rules, alone.rules)

@@ -5,9 +5,11 @@ import re
 from dataclasses import dataclass
 from textwrap import dedent
 
+import numpy as np
+
 from formnlu_core.domain.geometry import box_array
 from formnlu_core.domain.records import Notice
-from formnlu_core.reading.documents.content import Frame
+from formnlu_core.reading.documents.content import Frame, Strokes
 from formnlu_core.reading.documents.page import Page
 from formnlu_core.reading.documents.rules import join_rules
 from formnlu_core.reading.tables.reading import read_rows
@@ -46,7 +48,8 @@ def typed_page(text, number=1, unsure=None):
             boxes.append((x(word.start()), y + 1, x(word.end()), y + 1 + HEIGHT))
         y += PITCH
     flipped = box_array((left, 842 - bottom, right, 842 - top) for left, top, right, bottom in rules)
-    page = Page(number, 700, 842, words, box_array(boxes), join_rules([flipped], Frame(0, 0, 700, 842, 0)))
+    [joined] = join_rules(Strokes(flipped.T, np.zeros(len(flipped), int)), [Frame(0, 0, 700, 842, 0)])
+    page = Page(number, 700, 842, words, box_array(boxes), joined)
     if unsure is not None:
         page.needs_ocr = True
         rivals = unsure if isinstance(unsure, dict) else {word: {word: 0.5} for word in unsure}
