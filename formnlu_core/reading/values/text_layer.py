@@ -2,15 +2,20 @@
 
 import datetime as dt
 import string
+from functools import cache
 from itertools import islice, product
 
 import numpy as np
 
 from formnlu_core.domain.forms import DATE_KEYS, FIGURE_KEYS
+from formnlu_core.domain.geometry import Pixels
+from formnlu_core.domain.stages import Stage
 from formnlu_core.normalise.checks import gives_pct, implied_growth, is_gross, rounding
 from formnlu_core.normalise.ids import is_valid
 from formnlu_core.normalise.numbers import parse_stated_total
+from formnlu_core.reading.layout.entities import Entities
 from formnlu_core.reading.pages import Pages
+from formnlu_core.reading.scheduling import enter
 from formnlu_core.reading.values.form_reading import FormReading
 from formnlu_core.reading.values.readings import Reading
 
@@ -68,17 +73,25 @@ def text_layer_lies(pages: Pages, form: FormReading) -> bool:
     digits = {piece: own for piece in sorted(pieces) if (own := list(filter(str.isdigit, entities.text(piece))))}
     if not digits:
         return False
-    from formnlu_core.reading.ocr.crops import crop, surround  # most digital files never load OpenCV
     from formnlu_core.reading.ocr.decoding import best_path
     from formnlu_core.reading.ocr.recognition import recognise
 
-    crops = []
-    for piece in digits:
-        raster = pages.raster(int(entities.origins[piece, 0]))
-        frame = np.eye(2, 3, dtype=np.float32) * raster.scale
-        crops.append(crop(raster.pixels, surround(entities.box_on_page(piece)), frame=frame))
+    crops = _crops(pages, entities, list(digits))
     for written, path in zip(digits.values(), map(best_path, recognise(crops)), strict=True):
         drawn = [(mark, p) for mark, p in zip(path.text, path.probabilities.tolist(), strict=True) if mark.isdigit()]
         if len(drawn) == len(written) and any(a != b and p > _SURE for (a, p), b in zip(drawn, written, strict=True)):
             return True
     return False
+
+
+def _crops(pages: Pages, entities: Entities, pieces: list[int]) -> list[Pixels]:
+    """Only these wait for the recogniser, and not the page's megabytes of pixels."""
+    from formnlu_core.reading.ocr.crops import crop, surround  # most digital files never load OpenCV
+
+    enter(Stage.RENDER)
+    draw, crops = cache(pages.document.raster), []
+    for piece in pieces:
+        raster = draw(int(entities.origins[piece, 0]))
+        frame = np.eye(2, 3, dtype=np.float32) * raster.scale
+        crops.append(crop(raster.pixels, surround(entities.box_on_page(piece)), frame=frame))
+    return crops
