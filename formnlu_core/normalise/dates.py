@@ -26,9 +26,9 @@ _DATE = re.compile(
 _SLASHED = re.compile(r"(\d\d?)/(\d\d?)/(\d{4}|\d\d)", re.A)
 _BOXED = re.compile(r"\|? ?\d(?:[ |]+\d){5}(?:(?:[ |]+\d){2})? ?\|?", re.A)  # one digit to a box
 _BROKEN = re.compile(r"[\d ]+/[\d ]+/[\d ]+", re.A)
-# Dotted lines, doubled slashes, footnote marks and days of the week.
+# Dotted lines, doubled slashes, footnote marks, a prompt's "Chapter 6C" and days of the week.
 _CLUTTER = re.compile(
-    r"\.{2,}|(?<=/)/|\(\d\)|\b(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\b[,.]?"
+    r"\.{2,}|(?<=/)/|\(\d\)|\b6c\b|\b(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\b[,.]?"
 )
 _DIGIT = re.compile(r"\d")
 

@@ -33,6 +33,7 @@ REMARKS = [
     "{}",
     "{}.",
     "on {}",
+    "Given to the Chapter 6C body on: {}",
     "{}*",
     "{} (2)",
     "{} 4:30pm",

@@ -129,6 +129,7 @@ def test_the_parts_of_the_name_boxes_are_kept(carrier):
         ("Peter Finch and Plover Pty Ltd (ACN 000 000 037)", "", None, None),
         ("Aldo Finch, Plover Pty Ltd", "N/A, 000 000 037", None, None),
         ("Peter Finch and Plover Pty Ltd", "000 000 037", None, "000000037"),
+        ("Plover Pty Ltd and Heron Pty Ltd (ACN", "000 000 028) 000 000 037", None, "000000028"),
         ("Plover Pty Ltd as trustee for the Finch Trust ABN 89 000 000 019", "", None, "89000000019"),
     ],
 )

@@ -207,8 +207,9 @@ def test_a_check_digit_alone_does_not_publish_an_id():
     assert reason_to_hold(rescued) == "the print is unclear"
 
 
-def test_a_corner_of_a_cell_is_not_published_as_a_class():
-    assert "stray" in reason_to_hold(Reading(CLASS, 1, [0], candidates=[Candidate("L", "L", 1, 1)], scanned=True))
+@pytest.mark.parametrize("text", ["L", "LL"])
+def test_a_corner_of_a_cell_is_not_published_as_a_class(text):
+    assert "stray" in reason_to_hold(Reading(CLASS, 1, [0], candidates=[Candidate(text, text, 1, 1)], scanned=True))
 
 
 def test_a_cell_has_its_spellings_in_order():
@@ -258,6 +259,13 @@ def test_votes_against_percentages_choose_between_readings():
         [reading(VOTES, **{"1,000,000": 1}), reading(PCT, **{"5.00": 1}), doubtful, reading(PCT, **{"6.00": 1})]
     )
     assert doubtful.value == 1_200_000
+
+
+def test_an_event_mostly_follows_the_previous_notice_soon():
+    event = reading(DATE, **{"12/06/2008": 0.6, "12/05/2008": 0.4})
+    evidence.weigh_dates(event, reading(DATE, **{"29/04/2008": 1}), reading(DATE, **{"28/04/2008": 1}))
+    assert event.value.month == 5
+    assert event.share < 0.9
 
 
 def test_evidence_does_not_rewrite_what_is_clear():

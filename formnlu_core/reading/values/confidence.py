@@ -13,6 +13,7 @@ from formnlu_core.reading.values.readings import Reading
 PUBLISH_AT = 0.9
 _LEAST_SUPPORT, _LEAST_SUPPORT_OF_WORDS = 0.05, 0.01  # by the pixels alone, which spread it thinner over many letters
 _COARSE = 7.5  # pixels to a line, below which one digit can look just like another
+_LONGEST_STRAY = 2  # characters
 CALIBRATION_FILE = "calibration.json"
 
 
@@ -79,9 +80,14 @@ def confidence(reading: Reading) -> float:
     return reading.found * probability
 
 
+def _is_stray(reading: Reading) -> bool:
+    """A speck or the corner of an empty cell is read as a letter or two."""
+    return isinstance(reading.value, str) and len(reading.value) <= _LONGEST_STRAY
+
+
 def reason_to_hold(reading: Reading) -> str | None:
-    if reading.scanned and reading.grammar.is_words and isinstance(reading.value, str) and len(reading.value) == 1:
-        return "a lone letter may be a stray mark"
+    if reading.scanned and reading.grammar.is_words and _is_stray(reading):
+        return "so few letters may be stray marks"
     if reading.doubt or confidence(reading) >= PUBLISH_AT:
         return reading.doubt
     if not reading.pieces:

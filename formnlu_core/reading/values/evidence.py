@@ -17,6 +17,10 @@ _CLEAR = 0.99  # with this support the filer clearly wrote it, odd or not
 _REPEATED_COUNT, _REPEATED_DATE, _REPEATED_WORD = 30, 8, 6  # what a reading gains by standing elsewhere too
 _MOST_EDITS = 2  # that count, since a writer's repeats are misread alike
 _WEEKEND = 0.2  # how usual a Saturday or a Sunday is, against another day
+# Days from one notice to the next one's event, and how usual each is on typed notices. Filers do mistype a year.
+_GAPS = (-60, -20, -3, 0, 5, 12, 25, 50, 100, 200, 400, 800, 1500, 3000)
+_USUAL_GAPS = (0.005, 0.02, 0.2, 1.5, 0.9, 0.6, 0.45, 0.28, 0.15, 0.09, 0.05, 0.015, 0.004, 0.002)
+_NO_GAP = 0.1  # where a date is missing
 _WORD = re.compile(r"[a-z\d]+")
 
 Grid = NDArray[np.float64]
@@ -50,7 +54,7 @@ def _weigh_together(readings: Sequence[Reading], plausibility: Callable[..., Gri
 
 def usual_dates(event: Grid, given: Grid, dated: Grid) -> Grid:
     def follows(days: Grid) -> Grid:
-        return np.nan_to_num(np.where(days < -4, 0.02, 0.01 + 1 / (1 + (days / 700) ** 2)), nan=0.3)
+        return np.where(np.isnan(days), _NO_GAP, np.interp(days, _GAPS, _USUAL_GAPS))
 
     def on_weekday(day: Grid) -> Grid:
         return np.where(np.isin(day % 7, (6, 0)), _WEEKEND, 1)

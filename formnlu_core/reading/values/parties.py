@@ -99,7 +99,8 @@ def doubt_owner(box: NameBox, id_: Reading) -> None:
         return
     text = id_.text or ""
     own, *others = _shared_ids(box, text)
-    if id_.value != own and id_.value in others:
+    runs_on = box.text.count("(") > box.text.count(")") and ")" in text.partition("(")[0]  # from the last name
+    if runs_on or (id_.value != own and id_.value in others):
         if listed_ids(text)[0] is None:  # the filer says so
             id_.candidates, id_.unexplained = [Candidate(None, text, 1, 1)], 0
         else:

@@ -65,7 +65,7 @@ _FINE_TUNING = {
     Model.CLOSE_READER: (Schedule(1_000, 7e-5, cooling=0.8), LineMix(4, 640, painted_hand=0.38, real=0.2)),
 }
 _SMALL_PRINT = (
-    Schedule(6_000, 3.5e-4, cooling=0.9),
+    Schedule(4_600, 3.5e-4, cooling=0.83),
     LineMix(4, 1024, painted_hand=0.2, real=0.14, skimmed=0.05, rendered=0.6),
 )
 _FROZEN = 2  # of the close reader's first blocks while it is fine-tuned, which saves a fifth of the time
