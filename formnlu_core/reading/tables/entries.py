@@ -1,12 +1,13 @@
 """The rows of a table that are trades, each with its count and its date."""
 
 import re
-from dataclasses import dataclass, field
-from itertools import chain, pairwise
+from itertools import pairwise
+
+from msgspec import Struct, field
 
 from formnlu_core.domain.rows import TradeKind
 from formnlu_core.reading.tables.grid.table import Table, TableRow
-from formnlu_core.reading.tables.row_kinds import Sums, is_total, whole_rows
+from formnlu_core.reading.tables.row_kinds import Sums, is_total, texts_in, whole_rows
 from formnlu_core.reading.tables.text.cells import (
     count_in_sentence,
     has_date,
@@ -26,8 +27,7 @@ from formnlu_core.reading.tables.text.totals import is_summary, labels_total
 _NET = re.compile(r"net (?:change|movement)", re.I)  # which is a trade if it has a day
 
 
-@dataclass(slots=True)
-class Entry:
+class Entry(Struct, gc=False):
     """One trade or interest. A row with both a number bought and a number sold has two."""
 
     row: TableRow
@@ -61,11 +61,7 @@ class _Entries:
 
     def read(self) -> list[Entry]:
         rows, entries = whole_rows(self._table), self._entries
-        labels = {
-            text
-            for text in set(chain.from_iterable(row.cells for row in rows))
-            if text[:1] > "9" and labels_total(text)
-        }
+        labels = {text for text in texts_in(rows) if text >= ":" and labels_total(text)}
         totals: list[Entry] = []
         day = self._date if self._date_to is None else None
         only = self._counts[0] if len(self._counts) == 1 else None
@@ -186,7 +182,7 @@ class _Entries:
     def _fill_blanks(self) -> None:
         """A name or a nature may be written only where it changes, or in a cell that runs on over the page."""
         for column in (self._table.column(Role.PERSON), self._nature):
-            blanks = sum(not entry.cells[column] for entry in self._entries) if column is not None else 0
+            blanks = [entry.cells[column] for entry in self._entries].count("") if column is not None else 0
             if column is None or not blanks:
                 continue
             usual = column != self._nature or 2 * blanks >= len(self._entries)

@@ -35,10 +35,11 @@ def read_interests(notice: Notice, tables: list[Table]) -> None:
 
 def interest_in_notes(notice: Notice, notes: list[Note]) -> list[Interest]:
     """An annexure may give the whole holding on a line of its own, which the notice's votes then bear out."""
-    for page, line, _ in notes if notice.present_votes else ():
+    for note in notes if notice.present_votes else ():
+        line = note.line
         if line.phrases == 2 and read_count(line.text.rpartition(" ")[2]) == notice.present_votes:
             box = Box(line.left, line.top, line.right, line.bottom)
-            return [Interest(page=page, box=box, holder=notice.holder_name, number=notice.present_votes)]
+            return [Interest(page=note.page, box=box, holder=notice.holder_name, number=notice.present_votes)]
     return []
 
 

@@ -10,6 +10,7 @@ from formnlu_core.normalise.checks import check_signature
 from formnlu_core.reading.documents.page import Page
 from formnlu_core.reading.tables.grid.collector import TableCollector
 from formnlu_core.reading.tables.grid.landmarks import annexures_named
+from formnlu_core.reading.tables.grid.lines import lay_out
 from formnlu_core.reading.tables.grid.table import Table
 from formnlu_core.reading.tables.interests import interest_in_notes, read_interests
 from formnlu_core.reading.tables.parties import read_addresses, read_associates
@@ -52,9 +53,10 @@ def read_rows(notice: Notice, pages: Iterable[Page]) -> None:
     """Fill in the notice's row tables and its signatory from its pages, which are each seen once and let go."""
     form = form_of(notice)
     found, speller, total_votes = TableCollector(form), Speller(), TotalVotes()
-    for page in pages:
-        total_votes.note(page, found.add(page))
-        speller.note(page)
+    for sheet in lay_out(pages):
+        found.add(sheet)
+        total_votes.note(sheet)
+        speller.note(sheet.page)
     found.finish()
     for table in found.tables:
         if table.name in _FIELDS and not table.in_agreement and table.scanned:

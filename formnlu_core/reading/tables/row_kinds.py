@@ -66,11 +66,11 @@ def whole_rows(table: Table) -> list[TableRow]:
             rows[-1].absorb(row)
         else:
             rows.append(row)
-    for column, texts in enumerate(zip(*(row.cells for row in rows), strict=True)):
-        if dittos := {text for text in set(texts) if text[:1] in "\"'`dDsSaA" and is_ditto(text)}:
-            for above, row in pairwise(rows):
+    if dittos := {text for text in texts_in(rows) if text[:1] in "\"'`dDsSaA" and is_ditto(text)}:
+        for above, row in pairwise(rows):
+            for column, text in enumerate(row.cells):
                 # Words in place of a trade's figure refer to all that is above. They do not make another trade.
-                if row.cells[column] in dittos and not (column in figures and " " in row.cells[column]):
+                if text in dittos and not (column in figures and " " in text):
                     row.take(column, [above])
                     row.stacked = True
     for column in table.columns_of(*PARTIES, Role.NATURE) if table.scanned else ():
@@ -80,6 +80,11 @@ def whole_rows(table: Table) -> list[TableRow]:
     if (date := table.column(Role.DATE)) is not None:
         _share_ranges(rows, date)
     return rows
+
+
+def texts_in(rows: list[TableRow]) -> set[str]:
+    """A long table has few, so a question is quicker asked of these than of each cell."""
+    return set().union(*[row.cells for row in rows])
 
 
 def _is_dirt(row: TableRow) -> bool:

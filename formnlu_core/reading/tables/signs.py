@@ -2,9 +2,10 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass
 from itertools import product
 from operator import mul
+
+from msgspec import Struct
 
 from formnlu_core.domain.rows import TradeKind, Transaction
 from formnlu_core.reading.tables.entries import Entry
@@ -24,8 +25,7 @@ DEALS = {TradeKind.BUY: 1, TradeKind.SELL: -1}
 _LOANS = {(TradeKind.BORROW, -1): TradeKind.RETURN}
 
 
-@dataclass(slots=True)
-class Trade:
+class Trade(Struct, gc=False):
     """A transaction, with the evidence on it."""
 
     row: Transaction  # its counts are unsigned until `turn` is called
@@ -64,10 +64,13 @@ class Trade:
         self.doubts += tuple((one, reason) for one in names.get(name, (name,)) if one not in dict(self.doubts))
 
 
-def written_odds(count: float | None, text: str) -> float:
+def written_odds(count: float | None, text: str, votes: float | None, votes_text: str) -> float:
+    """A minus may stand in the count's cell or in the votes'."""
     if count and count < 0:
-        return -_ASIDE if _AS_ASIDE.match(text) else -_WRITTEN
-    return _WRITTEN if text[:1] == "+" else 0.0
+        odds = -_ASIDE if text[:1] > "9" and _AS_ASIDE.match(text) else -_WRITTEN
+    else:
+        odds = _WRITTEN if text[:1] == "+" else 0.0
+    return min(odds, written_odds(votes, votes_text, None, "")) if votes and votes < 0 and votes != count else odds
 
 
 def column_odds(sign: int) -> float:

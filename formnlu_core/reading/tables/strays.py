@@ -23,7 +23,7 @@ def _trades(notice: Notice, found: TableCollector, pointed: bool) -> list[int]:
     if notice.trades_reconcile:
         return []
     notes = chain(found.section_notes.get("transactions", ()), *(found.annexure_notes.values() if pointed else ()))
-    pages = Counter(page for page, line, _ in notes if line.is_data and line.phrases > 2)
+    pages = Counter(note.page for note in notes if note.line.is_data and note.line.phrases > 2)
     for table in found.tables if pointed and not notice.transactions else ():
         if table.name == "transactions" and table.annexure is not None and not table.in_agreement:
             pages.update(row.page for row in table.rows if row.anchored)
@@ -35,4 +35,4 @@ def _interests(notice: Notice, found: TableCollector) -> list[int]:
     if not notice.interests or sum(one.votes or one.number or 0 for one in notice.interests) == notice.present_votes:
         return []
     notes = found.section_notes.get("interests", ())
-    return [page for page, line, _ in notes if line.phrases > 2 and _COUNT.search(line.text)]
+    return [note.page for note in notes if note.line.phrases > 2 and _COUNT.search(note.line.text)]

@@ -3,7 +3,8 @@
 import re
 
 from formnlu_core.domain.records import Notice
-from formnlu_core.reading.documents.page import Ink, Page
+from formnlu_core.reading.documents.page import Inks
+from formnlu_core.reading.tables.grid.lines import PageLines
 from formnlu_core.reading.tables.text.cells import read_count
 from formnlu_core.reading.tables.text.readings import SURE, read_again, readings_of
 
@@ -16,19 +17,17 @@ _MOST = 200
 
 class TotalVotes:
     def __init__(self) -> None:
-        self._stated: dict[
-            str, tuple[bool, tuple[Ink, ...]]
-        ] = {}  # each figure: whether plainly called so, and its ink
+        self._stated: dict[str, tuple[bool, Inks]] = {}  # each figure: whether plainly called so, and its ink
 
-    def note(self, page: Page, text: str) -> None:
-        """`text` is the page's, in reading order."""
+    def note(self, sheet: PageLines) -> None:
+        text = " ".join([line.text for line in sheet.lines if not (line.dates and line.phrases > 3)])
         lower = text.lower()
         for cue in _CUES:
             place = lower.find(cue)
             while place >= 0 and len(self._stated) < _MOST:
                 for found in _FIGURE.finditer(text, max(place - _REACH, 0), place + _REACH):
                     plain = _PLAIN_CUE.search(text, max(found.start() - _CLOSE, 0), found.end() + _CLOSE)
-                    inks = tuple(ink for ink in (page.inks or {}).values() if found[0] in ink.text)
+                    inks = tuple(ink for ink in (sheet.page.inks or {}).values() if found[0] in ink.text)
                     self._stated[found[0]] = bool(plain), inks[:1]
                 place = lower.find(cue, place + _REACH // 2)
 

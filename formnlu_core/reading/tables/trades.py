@@ -1,8 +1,9 @@
 """A table's entries as transactions."""
 
 import re
+from collections.abc import Sequence
 from functools import cache, lru_cache
-from operator import itemgetter
+from operator import attrgetter
 
 from formnlu_core.domain.forms import form_of
 from formnlu_core.domain.records import Notice
@@ -27,6 +28,7 @@ _FIGURES = "0123456789,.$()- "
 _ACQUIRED = re.compile(r"acqui|purchas|bought|\bbuy", re.I)
 _DISPOSED = re.compile(r"dispos|\b(?:sale|sold|sell)", re.I)
 _DIGITS = re.compile(r"\d+")
+_OF_ENTRY = [attrgetter(name) for name in ("row", "cells", "column", "count", "date", "caption")]
 
 
 class TradeReader:
@@ -45,16 +47,58 @@ class TradeReader:
             for column in table.columns_of(role)
         ]
         self._paid = [(role, read_currency(label), in_cents(label)) for _, role, label in paid]
-        self._paid_in = itemgetter(*(column for column, _, _ in paid), self._currency or 0)
+        self._paid_in = [column for column, _, _ in paid]
         self._headed_class = table.headed_class()
-        self._wording, self._payment = cache(self._read_wording), cache(self._read_payment)
-        # The person's cell comes twice, so that this gives a tuple even where there is no nature.
-        person = self._date or 0 if self._person is None else self._person
-        self._words_in = itemgetter(person, person, *self._natures)
 
     def read(self, entries: list[Entry]) -> list[Trade]:
-        readings = read_dates(list(dict.fromkeys(entry.date for entry in entries)), self._notice, self._month_first)
-        trades = [trade for entry in entries if (trade := self._trade(entry, readings[entry.date]))]
+        """A long table says the same in row after row, so it is read by column, and each distinct text once."""
+        if not entries:
+            return []
+        rows, cells, places, counts, dates, captions = (list(map(field, entries)) for field in _OF_ENTRY)
+        columns: dict[int | None, Sequence[str]] = {
+            None: [""] * len(cells),
+            **dict(enumerate(zip(*cells, strict=True))),
+        }
+        counted = ["" if place is None else own[place] for own, place in zip(cells, places, strict=True)]
+        classes = map(cache(read_class), counted if self._class is None else columns[self._class])
+        natures = map(columns.__getitem__, self._natures)
+        wordings = map(cache(self._wording), columns[self._person], classes, captions, *natures)
+        person, nature, security_class, kind, said = zip(*wordings, strict=True)
+        payments = list(map(cache(self._payment), *(columns[column] for column in (self._currency, *self._paid_in))))
+        votes = _votes_beside(columns[self._votes], counted, counts) if self._votes is not None else [None] * len(cells)
+        readings = read_dates(list(dict.fromkeys(dates)), self._notice, self._month_first)
+        days = {text: reading.day for text, reading in readings.items()}
+        transactions = Transaction.from_columns(
+            page=[row.page for row in rows],
+            box=[row.box for row in rows],
+            date=map(days.__getitem__, dates),
+            person=person,
+            nature=nature,
+            kind=kind,
+            security_class=security_class,
+            quantity=[count and abs(count) for count in counts],
+            votes_affected=[own and abs(own) for own in votes],
+            consideration=[consideration for consideration, _ in payments],
+        )
+        written = map(written_odds, counts, counted, votes, columns[self._votes])
+        trades = []
+        for trade, text, (_, sums) in zip(
+            map(Trade, transactions, entries, said, written), counted, payments, strict=True
+        ):
+            row, entry = trade.row, trade.entry
+            if sums:
+                pay(row, sums)
+            trade.refers_on = self._table.annexure is None and any(map(points_elsewhere, entry.cells))
+            if not (row.date or self._read_period(entry.date, readings[entry.date], trade)):
+                continue
+            if entry.count is None and not self._stands_without_count(trade, text):
+                continue
+            if not row.nature and (told := _said_elsewhere(row.consideration, text.strip(_FIGURES), entry.caption)):
+                row.kind, trade.said = read_nature(told)
+            if entry.column in self._sides:
+                trade.written = column_odds(side := self._sides[entry.column])
+                row.kind = row.kind or (TradeKind.BUY if side > 0 else TradeKind.SELL)
+            trades.append(trade)
         read_signs(trades, self._way())
         settle_bases([trade.row for trade in trades])
         return trades
@@ -66,79 +110,37 @@ class TradeReader:
         way = bool(_ACQUIRED.search(labels) or (initial and table.annexure is None)) - bool(_DISPOSED.search(labels))
         return way if not self._natures or (initial and way > 0) else 0
 
-    def _trade(self, entry: Entry, reading: DateReading) -> Trade | None:
-        cells, count = entry.cells, entry.count
-        counted = "" if entry.column is None else cells[entry.column]
-        # A long table says the same words in row after row.
-        named = counted if self._class is None else cells[self._class]
-        person, nature, security_class, kind, said = self._wording(
-            self._words_in(cells), read_class(named), entry.caption
-        )
-        row = Transaction(
-            page=entry.row.page,
-            box=entry.row.box,
-            person=person,
-            nature=nature,
-            kind=kind,
-            security_class=security_class,
-            quantity=count and abs(count),
-        )
-        trade = Trade(row, entry, said, written_odds(count, counted))
-        if self._votes is not None:
-            votes = count if cells[self._votes] == counted else read_votes(cells[self._votes], count)
-            row.votes_affected = votes and abs(votes)
-            if votes and votes != count and votes < 0:
-                trade.written = min(trade.written, written_odds(votes, cells[self._votes]))
-        if self._paid:
-            row.consideration, sums = self._payment(self._paid_in(cells))
-            if sums:
-                pay(row, sums)
-        trade.refers_on = self._table.annexure is None and any(map(points_elsewhere, cells))
-
-        if reading.span and reading.span[0] == reading.span[1] and not reading.doubt:
-            row.date = reading.span[0]
-        elif not self._read_period(entry.date, reading, trade):
-            return None
-        if count is None and not self._stands_without_count(trade, counted):
-            return None
-        if not nature and (told := _said_elsewhere(row.consideration, counted.strip(_FIGURES), entry.caption)):
-            row.kind, trade.said = read_nature(told)
-        if entry.column in self._sides:
-            trade.written = column_odds(side := self._sides[entry.column])
-            row.kind = row.kind or (TradeKind.BUY if side > 0 else TradeKind.SELL)
-        return trade
-
-    def _read_wording(
-        self, words: tuple[str, ...], security_class: str | None, caption: str
+    def _wording(
+        self, party: str, security_class: str | None, caption: str, *natures: str
     ) -> tuple[str | None, str | None, str | None, TradeKind | None, float]:
         """The person, the nature, the class, the kind, and the log odds of an increase."""
-        person = read_text(words[0]) if self._person is not None else None
+        person = read_text(party)
         if self._person is None and caption.count(" ") < 12 and ends_entity(caption):
             person = caption
-        parts = list(filter(None, map(read_text, words[2:])))
+        parts = list(filter(None, map(read_text, natures)))
         nature, told = ": ".join(parts) or None, [read_nature(part) for part in parts if not points_elsewhere(part)]
         kind, said = max(told, key=lambda one: abs(one.lean), default=(None, 0.0))
         return person, nature, security_class or self._headed_class or _class_in_caption(caption), kind, said
 
-    def _read_payment(self, cells: tuple[str, ...]) -> tuple[str | None, list[Money]]:
-        """The consideration and its sums. The last of the cells is the currency's."""
-        consideration, sums = None, []
-        named = None if self._currency is None else read_currency(cells[-1])
-        for cell, (role, headed, cents) in zip(cells, self._paid, strict=False):
+    def _payment(self, currency_cell: str, *cells: str) -> tuple[str | None, list[Money]]:
+        """The consideration and its sums."""
+        consideration, sums, named = None, [], read_currency(currency_cell)
+        for cell, (role, headed, cents) in zip(cells, self._paid, strict=True):
             if not (text := read_text(cell)):
                 continue
             if consideration is None:
                 consideration = text
             elif role is Role.NON_CASH:
                 consideration += f" {text}"
-            for amount, currency, basis in read_sums(cell):
+            for money in read_sums(cell):
+                amount, currency = money.amount, money.currency
                 if role is Role.NON_CASH and not currency:
                     continue
                 if cents and not currency:
                     amount, currency = round(amount / 100, 8), "$"
                 if currency in (None, "$"):
                     currency = named or headed or currency
-                sums.append(Money(amount, currency, AmountBasis.PRICE if role is Role.PRICE else basis))
+                sums.append(Money(amount, currency, AmountBasis.PRICE if role is Role.PRICE else money.basis))
         return consideration, sums
 
     def _read_period(self, text: str, reading: DateReading, trade: Trade) -> bool:
@@ -171,6 +173,14 @@ class TradeReader:
         return bool(trade.doubts and trade.doubts[-1][0] == "quantity") or bool(
             trade.row.nature and not trade.refers_on
         )
+
+
+def _votes_beside(texts: Sequence[str], counted: list[str], counts: list[float | None]) -> list[float | None]:
+    """Mostly they are the count over again, less its class."""
+    return [
+        count if text == own or (text == own.partition(" O")[0] and text[-1:].isdigit()) else read_votes(text, count)
+        for text, own, count in zip(texts, counted, counts, strict=True)
+    ]
 
 
 @lru_cache(maxsize=1_000)

@@ -1,4 +1,5 @@
 import pytest
+from msgspec.structs import astuple
 
 from formnlu_core.reading.tables.text.money import read_sums
 from formnlu_core.reading.tables.text.natures import read_interest_kind, read_nature
@@ -88,4 +89,4 @@ def test_kinds_of_interest(nature, kind):
     ],
 )
 def test_sums(text, sums):
-    assert list(read_sums(text)) == sums
+    assert list(tuple(map(astuple, read_sums(text)))) == sums

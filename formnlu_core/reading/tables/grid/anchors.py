@@ -1,13 +1,14 @@
 """Which lines of a table each stand for a row."""
 
 import re
+from functools import partial
 from itertools import pairwise, product
 from operator import attrgetter, or_
 
 from formnlu_core.reading.tables.grid.banding import Anchor, Banding
 from formnlu_core.reading.tables.grid.columns import Cut
 from formnlu_core.reading.tables.grid.lines import Line, PageLines
-from formnlu_core.reading.tables.grid.table import Roles, TableRow
+from formnlu_core.reading.tables.grid.table import Roles, TableRow, columns_in
 from formnlu_core.reading.tables.text.cells import (
     breaks_off,
     closes_range,
@@ -29,9 +30,7 @@ _YEAR_OR_DAY = re.compile(r"(?:(?:19|20)?\d\d|\d)(?![\d,]|\.\d)")
 
 
 def gather_rows(sheet: PageLines, lines: list[Line], cut: Cut, roles: Roles) -> list[TableRow]:
-    def columns(*wanted: Role) -> list[int]:
-        return [column for role in wanted for column in roles.get(role, [])]
-
+    columns = partial(columns_in, roles)
     if cut.inks:
         for mend, own in ((mend_count, COUNTS), (mend_date, DATES), (mend_money, (Role.CONSIDERATION, Role.PRICE))):
             for texts, column in product(cut.texts, columns(*own)):
@@ -42,14 +41,13 @@ def gather_rows(sheet: PageLines, lines: list[Line], cut: Cut, roles: Roles) -> 
         counts = columns(Role.VOTES)[:1] or counts
     if not counts:
         name = (columns(*PARTIES) or dates or [0])[0]
-        anchors = _NameAnchors(lines, cut, name)
-        return banding.rows(anchors.among, name, columns(Role.ADDRESS, Role.ASSOCIATION))
+        return banding.rows(_NameAnchors(lines, cut, name), name, columns(Role.ADDRESS, Role.ASSOCIATION))
     shared = columns(*PARTIES, Role.NATURE, Role.DATE, Role.CLASS, Role.ASSOCIATION, Role.ADDRESS)
     figures, paid = columns(*COUNTS), columns(Role.CONSIDERATION, Role.PRICE)
     counted = _CountAnchors(lines, cut, counts, dates, figures + paid, paid)
-    if all(counted.counted) and _are_whole(lines, cut, shared):
+    if all(counted.plain) and _are_whole(lines, cut, shared):
         return banding.line_rows()
-    return banding.rows(counted.among, counts[0], shared)
+    return banding.rows(counted, counts[0], shared)
 
 
 def _are_whole(lines: list[Line], cut: Cut, worded: list[int]) -> bool:
@@ -68,22 +66,19 @@ class _CountAnchors:
     ) -> None:
         self._lines, self._cut, self._texts, self._counts, self._figures = lines, cut, cut.texts, counts, figures
         self._date, self._paid = dates[0] if dates else None, paid
-        self.counted = [False] * len(lines)  # whether each line opens with a count
+        self.plain = [False] * len(lines)  # whether each line opens with a count
         for column in counts:
             own = [bool(text and (usual_count(text) or opens_with_count(text))) for text in cut.column(column)]
-            self.counted = list(map(or_, self.counted, own))
-        self._has_figures = [
-            own or bool(line.dates or line.numbers or cut.inks) for own, line in zip(self.counted, lines, strict=True)
-        ]
+            self.plain = list(map(or_, self.plain, own))
 
     def among(self, band: range) -> list[Anchor]:
         if len(band) == 1:
-            return [(band.start, band.start)] if self.counted[band.start] or self._stands_alone(band.start) else []
-        found = [index for index in band if self._has_figures[index]]
-        if found and all(self.counted[index] and self._lines[index].dates for index in found):
+            return [(band.start, band.start)] if self._stands_alone(band.start) else []
+        found = [index for index in band if self.plain[index] or self._has_figures(index)]
+        if found and all(self.plain[index] and self._lines[index].dates for index in found):
             return [(index, index) for index in found]
         self._mend_broken_figures(band)
-        found = [index for index in band if self.counted[index]]
+        found = [index for index in band if self.plain[index]]
         found = [index for index in found if index == found[0] or self._is_another(index)]
         dated, gridded = [index for index in band if self._dated(index)], self._lines[band[0]].gridded
         if len(dated) == len(found):
@@ -93,7 +88,7 @@ class _CountAnchors:
             if gridded:
                 self._restack(dated, found)
                 return [(index, index) for index in found]
-        spare = [index for index in dated if not self.counted[index] and self._stands_alone(index)]
+        spare = [index for index in dated if not self.plain[index] and self._stands_alone(index)]
         if not found:
             found = spare or (dated[:1] if gridded else [])
         elif 2 * len(set(dated) & set(found)) >= len(found):  # a row's date and its count share a line
@@ -104,6 +99,11 @@ class _CountAnchors:
                 spare = [index for index in spare if index in whole and {index - 1, index + 1} <= beside]
             found = sorted(found + [index for index in spare if not self._opens_range(index)])
         return [(index, index) for index in found]
+
+    def _has_figures(self, index: int) -> bool:
+        """Other than those in a name, such as its ACN."""
+        line, texts = self._lines[index], self._texts[index]
+        return bool(line.dates or self._cut.inks or (line.numbers and any(map(texts.__getitem__, self._figures))))
 
     def _opens_range(self, index: int) -> bool:
         return self._date is not None and opens_range(self._texts[index][self._date])
@@ -149,7 +149,7 @@ class _CountAnchors:
                     if near and not (self._dated(lower) and any(map(self._dated, range(upper, lower)))):
                         self._cut.move(column, lower, upper)
                         if column in self._counts:
-                            self.counted[upper], self.counted[lower] = opens_with_count(start + rest), False
+                            self.plain[upper], self.plain[lower] = opens_with_count(start + rest), False
 
     def _restack(self, dated: list[int], found: list[int]) -> None:
         """Dates and counts stacked in one ruled row belong together in order, however their lines fall."""
@@ -165,10 +165,11 @@ class _NameAnchors:
 
     def __init__(self, lines: list[Line], cut: Cut, column: int) -> None:
         self._lines, self._texts, self._column = lines, cut.texts, column
+        self.plain = list(map(bool, cut.column(column)))
         self._width = cut.columns[column].right - cut.columns[column].left
 
     def among(self, band: range) -> list[Anchor]:
-        named = [index for index in band if self._texts[index][self._column]]
+        named = [index for index in band if self.plain[index]]
         # One ruled cell holds several names only if each of them plainly ends.
         strict = self._lines[band[0]].gridded and (len(band) < len(self._lines) or len(band) <= 6)
         starts = named[:1] + [lower for upper, lower in pairwise(named) if self._parts(upper, lower, strict)]

@@ -5,11 +5,10 @@ other lines are wrapped cells that join the anchor above them, below them or bet
 """
 
 import re
-from bisect import bisect_left
-from collections.abc import Callable
-from functools import cached_property
-from itertools import groupby, pairwise, repeat
-from operator import attrgetter
+from bisect import bisect_left, bisect_right
+from itertools import compress, groupby, pairwise, repeat
+from operator import attrgetter, ne
+from typing import Protocol
 
 from formnlu_core.domain.geometry import Box
 from formnlu_core.reading.tables.grid.columns import Cut
@@ -28,16 +27,18 @@ _RANGE = re.compile(r"(?:(?<![a-z])to|-)\n|\nto\b")
 
 # The first and last of the lines that are surely one row's, such as its date's and its count's.
 Anchor = tuple[int, int]
-Anchors = Callable[[range], list[Anchor]]  # those among the lines of a band
+
+
+class Anchors(Protocol):
+    plain: list[bool]  # whether each line is one, if it has a band to itself
+
+    def among(self, band: range) -> list[Anchor]: ...
 
 
 class Banding:
     def __init__(self, sheet: PageLines, lines: list[Line], cut: Cut) -> None:
         self._sheet, self._lines, self._cut = sheet, lines, cut
-
-    @cached_property
-    def _middles(self) -> list[float]:
-        return [(line.top + line.bottom) / 2 for line in self._lines]
+        self._middles = [line.middle for line in lines]
 
     def line_rows(self) -> list[TableRow]:
         """A row to each line."""
@@ -45,50 +46,50 @@ class Banding:
         boxes = map(tuple.__new__, repeat(Box), map(_SIDES, self._lines))  # thrice as quick as calling `Box`
         return list(map(TableRow, self._cut.texts, repeat(page), boxes, repeat(True), inks))
 
-    def rows(self, anchors_of: Anchors, key: int, shared: list[int]) -> list[TableRow]:
+    def rows(self, anchors: Anchors, key: int, shared: list[int]) -> list[TableRow]:
         """`key` is the anchors' column. A ruled cell in a `shared` column may speak for several rows."""
-        bands, singles = self._bands(key), self.line_rows()
-        groups: list[range] = []
+        floors = self._floors(key)
+        edges, singles, plain = self._edges(floors), self.line_rows(), anchors.plain
         rows: list[TableRow] = []
-        tops = []  # the first row of each band
-        for band in bands:
-            anchors = anchors_of(band)
-            tops.append(len(rows))
-            if len(anchors) == len(band):  # as in most annexures: a row to a line
-                rows += singles[band.start : band.stop]
-                groups += [band] if len(band) == 1 else [range(index, index + 1) for index in band]
+        firsts: list[int] = []  # the line on which each starts
+        for start, stop in pairwise(edges):
+            if stop - start == 1 and plain[start]:  # as in most annexures
+                rows.append(singles[start])
+                firsts.append(start)
                 continue
+            own = anchors.among(band := range(start, stop))
+            if len(own) == len(band):
+                rows += singles[start:stop]
+                firsts += band
             # Between two rules all belongs together. With none near, a note or a title may lie in the band too.
-            if (boxed := self._lines[band[0]].gridded or len(bands) > 3) and len(anchors) < 2:
-                rows.append(self._row(band, bool(anchors)))
-                groups.append(band)
-                continue
-            own, firsts = self._split(band, anchors, boxed), {first for first, _ in anchors}
-            rows += [self._row(group, not firsts.isdisjoint(group)) for group in own]
-            groups += own
+            elif (boxed := self._lines[start].gridded or len(edges) > 4) and len(own) < 2:
+                rows.append(self._row(band, bool(own)))
+                firsts.append(start)
+            else:
+                groups, anchored = self._split(band, own, boxed), {first for first, _ in own}
+                rows += [self._row(group, not anchored.isdisjoint(group)) for group in groups]
+                firsts += [group.start for group in groups]
         if len(rows) > 1 and self._lines[0].gridded:
-            for top in tops:
-                rows[top].ruled_off = True
+            ruled = set(edges)
+            for row, first in zip(rows, firsts, strict=True):
+                row.ruled_off = first in ruled
             for column in shared:
-                if self._may_span(column, rows):
-                    self._share(column, key, set(bands), groups, rows)
+                texts = [row.cells[column] for row in rows]
+                if all(texts) and 2 * len(set(texts)) < len(texts):
+                    continue  # every row repeats one of a few texts
+                cells = edges if (own_floors := self._floors(column)) == floors else self._edges(own_floors)
+                if len(cells) <= len(rows):
+                    self._share(column, key, cells, firsts, rows)
         return rows
 
-    def _floors(self, column: int) -> list[int]:
-        """For each line, how many rules cross the column above it."""
+    def _floors(self, column: int) -> list[float]:
         span = self._cut.columns[column]
-        return list(map(bisect_left, repeat(self._sheet.floors((span.left + span.right) / 2)), self._middles))
+        return self._sheet.floors((span.left + span.right) / 2)
 
-    def _may_span(self, column: int, rows: list[TableRow]) -> bool:
-        """Whether a cell of the column may span rows. None does where every row repeats one of a few texts."""
-        texts = [row.cells[column] for row in rows]
-        repeats = all(texts) and 2 * len(set(texts)) < len(texts)
-        return not repeats and len(set(self._floors(column))) < len(rows)
-
-    def _bands(self, column: int) -> list[range]:
-        floors = self._floors(column)
-        starts = [index for index in range(len(floors)) if not index or floors[index] != floors[index - 1]]
-        return list(map(range, starts, [*starts[1:], len(floors)]))
+    def _edges(self, floors: list[float]) -> list[int]:
+        """The first line of each band between these rules, and the end of the last."""
+        above = list(map(bisect_left, repeat(floors), self._middles))
+        return [0, *compress(range(1, len(above)), map(ne, above, above[1:])), len(above)]
 
     def _row(self, group: range, anchored: bool) -> TableRow:
         lines, own, read = self._lines[group.start : group.stop], slice(group.start, group.stop), self._cut.inks
@@ -98,17 +99,16 @@ class Banding:
         inks = [sum(column, ()) for column in zip(*read[own], strict=True)] if read else None
         return TableRow(cells, self._sheet.number, box, anchored, inks)
 
-    def _share(self, column: int, key: int, bands: set[range], groups: list[range], rows: list[TableRow]) -> None:
-        """Give one text, in a cell that spans several rows, to each of them."""
-        cells = self._bands(column)
+    def _share(self, column: int, key: int, cells: list[int], firsts: list[int], rows: list[TableRow]) -> None:
+        """Give one text, in a cell that spans several rows, to each of them. `cells` are the edges of the column's."""
         role = self._cut.columns[column].role
-        cell_of = {index: number for number, band in enumerate(cells) for index in band}
-        for _, members in groupby(range(len(rows)), key=lambda row: cell_of[groups[row][0]]):
+        ruled = [*(row.ruled_off for row in rows), True]
+        for _, members in groupby(range(len(rows)), key=lambda row: bisect_right(cells, firsts[row])):
             spanned = list(members)
             texts = [rows[row].cells[column] for row in spanned]
             filled = [text for text in texts if text]
             # Where the anchors' column has rules that this one lacks, the cells were merged.
-            merged = len(cells) > 1 and all(groups[row] in bands for row in spanned)
+            merged = len(cells) > 2 and all(ruled[spanned[0] : spanned[-1] + 2])
             wrapped = len(spanned) <= _MOST_STACKED and all(texts[: len(filled)]) and len(filled) < len(texts)
             if role in PARTIES and not any(map(ends_entity, filled[:-1])):
                 wrapped = wrapped or self._are_one_party([rows[row] for row in spanned], key)

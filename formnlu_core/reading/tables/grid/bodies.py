@@ -4,6 +4,8 @@ import re
 from itertools import compress, takewhile
 from operator import attrgetter, not_
 
+from msgspec.structs import replace
+
 from formnlu_core.domain.vocabulary import MONTH
 from formnlu_core.domain.wording import squash
 from formnlu_core.reading.tables.grid.headers import columns_of
@@ -57,11 +59,12 @@ def body_lines(
 
 def side_by_side(columns: list[TableColumn]) -> list[list[TableColumn]]:
     """The header's repeats, where a narrow table is printed two or three abreast."""
-    labels = [squash(column.label) for column in columns]
     for count in (3, 2):
         width = len(columns) // count
-        if width > 1 and labels[0] and labels == labels[:width] * count:
-            return [columns[start : start + width] for start in range(0, len(columns), width)]
+        if width > 1 and columns[0].role is columns[width].role:
+            labels = [squash(column.label) for column in columns]
+            if labels[0] and labels == labels[:width] * count:
+                return [columns[start : start + width] for start in range(0, len(columns), width)]
     return [columns]
 
 
@@ -72,7 +75,7 @@ def label_columns(sheet: PageLines, above: list[Line], columns: list[TableColumn
 
     def labelled(column: TableColumn) -> TableColumn:
         over = [label for label in labels if label.left < column.right and label.right > column.left]
-        return column._replace(label=over[0].label, role=over[0].role) if len(over) == 1 else column
+        return replace(column, label=over[0].label, role=over[0].role) if len(over) == 1 else column
 
     return list(map(labelled, columns))
 

@@ -1,16 +1,15 @@
 """Walks a notice's pages once, and collects its tables as rows of text."""
 
 from collections import defaultdict, deque
-from dataclasses import replace
 from itertools import islice, pairwise
 
 from formnlu_core.domain.forms import Form, Section
-from formnlu_core.reading.documents.page import Ink, Page
+from formnlu_core.reading.documents.page import Ink
 from formnlu_core.reading.tables.grid.anchors import gather_rows
 from formnlu_core.reading.tables.grid.bodies import body_lines, label_columns, side_by_side
 from formnlu_core.reading.tables.grid.columns import Cut, cut_lines, cut_within, plain_columns
 from formnlu_core.reading.tables.grid.headers import Header, form_header, header_at
-from formnlu_core.reading.tables.grid.landmarks import Landmark, Mark, is_furniture, landmark_of
+from formnlu_core.reading.tables.grid.landmarks import Landmark, Mark, landmark_of, without_furniture
 from formnlu_core.reading.tables.grid.lines import Line, PageLines
 from formnlu_core.reading.tables.grid.roles import settle_roles
 from formnlu_core.reading.tables.grid.signature import Signature, read_signature
@@ -41,12 +40,10 @@ class TableCollector:
         self._trades: Table | None = None  # the last, which may resume after a running title
         self._inks: deque[tuple[Ink, bool]] = deque()  # of the tables' cells, and whether each is a figure's
 
-    def add(self, page: Page) -> str:
-        """Returns the page's text, but for its dated rows."""
-        if page.needs_ocr and page.inks is None:
-            self.unseen_pages.append(page.number)
-        sheet = PageLines(page)
-        lines = [line for line in sheet.lines if line.gridded or not is_furniture(sheet, line)]
+    def add(self, sheet: PageLines) -> None:
+        if sheet.page.needs_ocr and sheet.inks is None:
+            self.unseen_pages.append(sheet.number)
+        lines = without_furniture(sheet)
         margin = min((line.left for line in lines), default=0)
         start, heads, scanned = 0, False, sheet.inks is not None
         for index in [index for index, line in enumerate(lines) if not line.is_data or line.text[:4] == "sign"]:
@@ -58,7 +55,6 @@ class TableCollector:
         self._read_stretch(sheet, lines, start, len(lines), heads)
         if len(self._inks) > _MOST_INKS:
             self._spare_memory()
-        return " ".join([line.text for line in lines if not (line.dates and line.phrases > 3)])
 
     def finish(self) -> None:
         """Settles the roles of the tables that ran over several pages, from rows of all of them."""
@@ -187,13 +183,17 @@ class TableCollector:
                 texts = [row.cells for row in table.rows] + parts[0].texts
                 roles = settle_roles(table.name, parts[0].columns, texts, table.expected)
             rows = [
-                row for part in parts for row in gather_rows(sheet, body, part, roles) if not is_unfilled(row.cells)
+                row
+                for part in parts
+                for row in gather_rows(sheet, body, part, roles)
+                if row.cells[-1][:1].isdigit() or not is_unfilled(row.cells)
             ]
             if continued and trades and not _are_trades(rows, roles, bool(table.rows) and self._open is table):
                 return lines
             table.columns, table.roles, table.gridded = cut.columns, roles, body[0].gridded
             table.lines += len(body)
             table.rows += rows
+            table.scanned |= bool(rows) and sheet.inks is not None
             table.layouts.append((sheet.number, body[0].top, cut.columns))
             if sheet.inks:
                 figures = table.columns_of(Role.DATE, Role.CONSIDERATION, Role.PRICE, *COUNTS)
@@ -235,11 +235,10 @@ def _blocks(cut: Cut, count: int) -> list[Cut]:
         return [cut]
     width = len(cut.columns) // count
     return [
-        replace(
-            cut,
-            columns=cut.columns[start : start + width],
-            texts=[texts[start : start + width] for texts in cut.texts],
-            inks=cut.inks and [own[start : start + width] for own in cut.inks],
+        Cut(
+            cut.columns[start : start + width],
+            [texts[start : start + width] for texts in cut.texts],
+            cut.inks and [own[start : start + width] for own in cut.inks],
         )
         for start in range(0, width * count, width)
     ]

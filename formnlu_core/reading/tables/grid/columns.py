@@ -5,17 +5,18 @@ shared out, in order, by where they lie and by what they hold: headers and cells
 """
 
 from bisect import bisect, bisect_left
-from dataclasses import dataclass
-from functools import cache
 from itertools import pairwise
 from operator import attrgetter, eq
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from formnlu_core.reading.documents.content import Indices, changes
 from formnlu_core.reading.documents.page import Ink, Inks
-from formnlu_core.reading.tables.grid.lines import CURRENCY, DATE, MARK, NUMBER, PHRASE_GAP, TEXT, Line, PageLines
+from formnlu_core.reading.tables.grid.lines import PHRASE_GAP, Line, PageLines
+from formnlu_core.reading.tables.grid.shapes import CURRENCY, DATE, MARK, NUMBER, TEXT
 from formnlu_core.reading.tables.grid.table import TableColumn
 from formnlu_core.reading.tables.text.labels import COUNTS, DATES, Role
 
@@ -35,8 +36,7 @@ _SUITS = {
 }
 
 
-@dataclass(slots=True)
-class _Strip:
+class _Strip(Struct):
     left: float
     right: float
     shares: list[float]  # of its words, by shape
@@ -47,8 +47,7 @@ class _Strip:
         return self.shares[shape] > 0.5
 
 
-@dataclass(frozen=True, slots=True)
-class Cut:
+class Cut(Struct, frozen=True):
     """Lines cut into columns."""
 
     columns: list[TableColumn]  # as wide as they proved to be, to guide the next page
@@ -92,16 +91,16 @@ def cut_lines(sheet: PageLines, lines: list[Line], columns: list[TableColumn], *
 def cut_within(sheet: PageLines, lines: list[Line], columns: list[TableColumn]) -> Cut | None:
     """The quick way, where every phrase lies within these columns, which rules or earlier pages have proved."""
     words, slack = _words_of(lines), 2 * lines[0].height
-    left, _, right, _ = sheet.boxes.take(words, 0).T
+    left, right = sheet.words.left[words], sheet.words.right[words]
     bounds = [(before.right + after.left) / 2 for before, after in pairwise(columns)]
     lefts = [max(bound - 1, own.left - slack) for bound, own in zip([-np.inf, *bounds], columns, strict=True)]
     rights = [min(bound + 1, own.right + slack) for bound, own in zip([*bounds, np.inf], columns, strict=True)]
     column_of = np.array(bounds).searchsorted(left + 1)
     astray = (left < np.array(lefts)[column_of]) | (right > np.array(rights)[column_of])
-    if np.count_nonzero(astray | (changes(column_of) > sheet.parted[words])):
+    if np.count_nonzero(astray | (changes(column_of) > sheet.words.parted[words])):
         return None
     if dated := [index for index, column in enumerate(columns) if column.role in DATES]:
-        dates = column_of[sheet.shapes[words] == DATE].tolist()
+        dates = column_of[sheet.words.shapes[words] == DATE].tolist()
         if 2 * dates.count(dated[0]) * len(dated) < len(dates):
             return None
     return _cut(sheet, lines, words, column_of, columns)
@@ -112,15 +111,14 @@ def _openers(sheet: PageLines, lines: list[Line], words: Indices, columns: list[
     openers = np.arange(len(words))
     if lines[0].gridded or len(lines) < 4:
         return openers
-    starts = np.flatnonzero(sheet.parted[words])
+    starts = np.flatnonzero(sheet.words.parted[words])
     ends = np.append(starts[1:], len(words))
     middles = np.sort([(column.left + column.right) / 2 for column in columns])
-    crossed = middles.searchsorted(sheet.boxes[words[ends - 1], 2]) - middles.searchsorted(
-        sheet.boxes[words[starts], 0]
-    )
+    left, right = sheet.words.left[words[starts]], sheet.words.right[words[ends - 1]]
+    crossed = middles.searchsorted(right) - middles.searchsorted(left)
     across = np.flatnonzero((crossed > 2) & (ends - starts > 6))
     for phrase in across.tolist() if 5 * len(across) <= len(lines) else ():
-        if np.mean(sheet.shapes[words[starts[phrase] : ends[phrase]]] == TEXT) > 0.6:
+        if np.mean(sheet.words.shapes[words[starts[phrase] : ends[phrase]]] == TEXT) > 0.6:
             openers[starts[phrase] : ends[phrase]] = starts[phrase]
     return openers
 
@@ -134,7 +132,7 @@ def plain_columns(sheet: PageLines, lines: list[Line]) -> list[TableColumn]:
         if part >= keep:
             columns.append(TableColumn(strip.left, strip.right, "", Role.UNKNOWN))
         else:
-            columns[-1] = columns[-1]._replace(right=strip.right)
+            columns[-1] = replace(columns[-1], right=strip.right)
     return columns
 
 
@@ -145,7 +143,7 @@ def _words_of(lines: list[Line]) -> Indices:
 
 
 def _strips(sheet: PageLines, lines: list[Line], words: Indices) -> tuple[list[_Strip], Indices]:
-    left, _, right, _ = sheet.boxes[words].T
+    left, right = sheet.words.left[words], sheet.words.right[words]
     middles = [line.middle for line in lines]
     walls = np.array([x for x, top, bottom in sheet.uprights if bisect(middles, top) < bisect_left(middles, bottom)])
     cuts = np.sort(np.concatenate((_gutters(left, right, len(lines)), walls)))
@@ -156,7 +154,7 @@ def _strips(sheet: PageLines, lines: list[Line], words: Indices) -> tuple[list[_
     # A cell that overflows its column must not widen it.
     bounds = np.concatenate(([-np.inf], cuts, [np.inf]))
     lefts, rights = np.maximum(lefts, bounds[used]), np.minimum(rights, bounds[used + 1])
-    tally = np.bincount(strip_of * _SHAPE_COUNT + sheet.shapes[words], minlength=len(used) * _SHAPE_COUNT)
+    tally = np.bincount(strip_of * _SHAPE_COUNT + sheet.words.shapes[words], minlength=len(used) * _SHAPE_COUNT)
     shares = tally.reshape(-1, _SHAPE_COUNT) / np.bincount(strip_of)[:, None]
     walled = changes(walls.searchsorted((lefts + rights) / 2))
     gaps = _gaps(sheet, words, strip_of, np.concatenate(([0], lefts[1:] - rights[:-1])) / lines[0].height)
@@ -168,10 +166,10 @@ def _strips(sheet: PageLines, lines: list[Line], words: Indices) -> tuple[list[_
 
 def _gaps(sheet: PageLines, words: Indices, strip_of: Indices, gutters: NDArray[np.float64]) -> NDArray[np.float64]:
     """A ragged column leaves a narrow gutter, but wide gaps in most lines. The gutter tells only if they share none."""
-    left, top, right, bottom = sheet.boxes[words].T
+    left, top, right, bottom = sheet.words.sides[:, words]
     gaps = (left[1:] - right[:-1]) / (bottom - top)[1:].clip(min=1)
-    beside = sheet.line_of[words[1:]] == sheet.line_of[words[:-1]]
-    within = gaps[beside & (gaps < PHRASE_GAP) & (sheet.shapes[words[1:]] == TEXT)]
+    beside = sheet.words.line_of[words[1:]] == sheet.words.line_of[words[:-1]]
+    within = gaps[beside & (gaps < PHRASE_GAP) & (sheet.words.shapes[words[1:]] == TEXT)]
     space = max(float(np.sort(within)[len(within) // 3]), _SPACE) if len(within) else _SPACE
     across = beside & (strip_of[1:] == strip_of[:-1] + 1)
     strips = strip_of[1:][across]
@@ -261,7 +259,7 @@ def _moved(columns: list[TableColumn], left: float, right: float) -> list[list[T
     """The columns shifted, and stretched, to where the text now is."""
     start = columns[0].left
     return [
-        [c._replace(left=left + (c.left - start) * scale, right=left + (c.right - start) * scale) for c in columns]
+        [replace(c, left=left + (c.left - start) * scale, right=left + (c.right - start) * scale) for c in columns]
         for scale in (1.0, (right - left) / max(columns[-1].right - start, 1))
     ]
 
@@ -279,26 +277,21 @@ def _widened(columns: list[TableColumn], strips: list[_Strip], chosen: list[int]
     return widened
 
 
-@cache
-def _joints(width: int) -> NDArray[np.object_]:
-    return np.array([" ", *("\n" * step for step in range(1, 2 * width))], object)
-
-
 def _cut(sheet: PageLines, lines: list[Line], words: Indices, column_of: Indices, columns: list[TableColumn]) -> Cut:
-    width, lengths = len(columns), [line.end - line.start for line in lines]
-    cell_of = np.maximum.accumulate(np.arange(0, len(lines) * width, width).repeat(lengths) + column_of)
-    # The words are joined with a newline for each cell that is passed, so that one split gives all the cells.
-    steps = cell_of.copy()
-    steps[1:] -= cell_of[:-1]
-    pieces = [""] * (2 * len(words))
-    pieces[::2] = _joints(width)[steps].tolist()
-    run = sheet.words[lines[0].start : lines[-1].end]
-    pieces[1::2] = run if len(run) == len(words) else [sheet.words[word] for word in words.tolist()]
-    texts = ("".join(pieces).removeprefix(" ") + "\n" * width).split("\n")
+    width, start = len(columns), lines[0].start
+    cell_of = np.maximum.accumulate((sheet.words.first[words].cumsum() - 1) * width + column_of)
+    opens = changes(cell_of)
+    openers = words[opens] - start
+    breaks = sheet.words.first[start : lines[-1].end + 1].copy()  # lines that are no part of the table may lie between
+    breaks[openers] = True
+    edges = breaks.nonzero()[0]
+    pieces = np.fromiter([*sheet.words.joined(edges + start), ""], object, len(edges))
+    piece_in = np.full(len(lines) * width, -1)
+    piece_in[cell_of[opens]] = edges.searchsorted(openers)
     inks = None
     if sheet.inks is not None:
         inks = [[tuple[Ink, ...]()] * width for _ in lines]
         for word, cell in zip(words.tolist(), cell_of.tolist(), strict=True):
             if word in sheet.inks:
                 inks[cell // width][cell % width] += (sheet.inks[word],)
-    return Cut(columns, [texts[start : start + width] for start in range(0, len(lines) * width, width)], inks)
+    return Cut(columns, pieces[piece_in].reshape(-1, width).tolist(), inks)

@@ -3,11 +3,12 @@
 import math
 import re
 from bisect import bisect
-from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import pairwise
 from operator import itemgetter
 
+from msgspec import Struct
+from msgspec.structs import replace
 from rapidfuzz import fuzz
 
 from formnlu_core.domain.forms import Section
@@ -32,8 +33,7 @@ _FIGURE = re.compile(r"\d[,./\d]\d\d")
 _APART = 2.5  # line heights: phrases this far apart within one ruled cell head different columns
 
 
-@dataclass(frozen=True, slots=True)
-class Header:
+class Header(Struct, frozen=True):
     start: int  # of its lines
     end: int
     columns: list[TableColumn]
@@ -42,13 +42,12 @@ class Header:
     expected: tuple[Role, ...] = ()  # the roles of its columns, where it is the form's own table
 
 
-@dataclass(slots=True)
-class _Stack:
+class _Stack(Struct):
     """Phrases that stand above one another."""
 
     left: float
     right: float
-    parts: list[tuple[int, float, str]] = field(default_factory=list)  # line, left, text
+    parts: list[tuple[int, float, str]]  # line, left, text
 
 
 def _title(lines: list[Line], start: int, first: int) -> Line | None:
@@ -120,7 +119,7 @@ def form_header(sheet: PageLines, lines: list[Line], first: int, last: int, sect
     ):
         return None
     placed = [
-        own._replace(role=role) if own.role is Role.UNKNOWN else own for own, role in zip(columns, roles, strict=True)
+        replace(own, role=role) if own.role is Role.UNKNOWN else own for own, role in zip(columns, roles, strict=True)
     ]
     return Header(start, end, placed, section.table, None, tuple(roles))
 
@@ -280,7 +279,7 @@ def _are_several(phrases: list[Phrase], height: float) -> bool:
 
 def _unjoined(sheet: PageLines, line: Line, phrase: Phrase) -> list[Phrase]:
     """Headers may stand only a space apart. A capital that starts a label of another kind then parts them."""
-    lefts = sheet.boxes[line.start : line.end, 0].tolist()
+    lefts = sheet.words.left[line.start : line.end].tolist()
     start = line.start + lefts.index(phrase.left)
     words = phrase.text.split(" ")
     if start + len(words) > line.end:
@@ -290,8 +289,8 @@ def _unjoined(sheet: PageLines, line: Line, phrase: Phrase) -> list[Phrase]:
             before, after = " ".join(words[:split]), " ".join(words[split:])
             opens = squash(words[split]) in _OPENERS and squash(after) not in _ENDINGS
             if opens and role_of(before) not in (role_of(after), Role.UNKNOWN):
-                rest = Phrase(after, float(sheet.boxes[start + split, 0]), phrase.right)
-                first = Phrase(before, phrase.left, float(sheet.boxes[start + split - 1, 2]))
+                rest = Phrase(after, sheet.words.left.item(start + split), phrase.right)
+                first = Phrase(before, phrase.left, sheet.words.right.item(start + split - 1))
                 return [first, *_unjoined(sheet, line, rest)]
     return [phrase]
 

@@ -1,10 +1,10 @@
 """The lines that tell where in a notice we are: section headings, annexure titles and the like."""
 
 import re
-from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cache, lru_cache
 
+from msgspec import Struct
 from rapidfuzz import fuzz, process
 
 from formnlu_core.domain.forms import ALL_FORMS, FORMS, HOLDER_HEADINGS, Form, Section
@@ -23,8 +23,7 @@ class Mark(Enum):
     DIRECTIONS = auto()
 
 
-@dataclass(frozen=True, slots=True)
-class Landmark:
+class Landmark(Struct, frozen=True):
     mark: Mark
     label: str = ""  # of an annexure
     section: Section | None = None  # None for one that has no rows
@@ -44,10 +43,14 @@ _OPENING = 45  # letters
 _MARGIN = 0.1  # of the page's height
 
 
-def is_furniture(sheet: PageLines, line: Line) -> bool:
-    """A page number, or a running head that has one."""
-    in_margin = not _MARGIN < (line.top + line.bottom) / 2 / sheet.height < 1 - _MARGIN
-    return in_margin and line.phrases <= 4 and _FURNITURE.search(line.text) is not None
+def without_furniture(sheet: PageLines) -> list[Line]:
+    """The page's lines, less page numbers and running heads that have one."""
+    top, bottom = _MARGIN * sheet.page.height, (1 - _MARGIN) * sheet.page.height
+    return [
+        line
+        for line in sheet.lines
+        if top < line.middle < bottom or line.gridded or line.phrases > 4 or not _FURNITURE.search(line.text)
+    ]
 
 
 def annexures_named(text: str) -> set[str]:

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+
+from msgspec import Struct, field
 
 from formnlu_core.domain.forms import Section
 from formnlu_core.domain.geometry import Box
@@ -16,14 +16,18 @@ Roles = dict[Role, list[int]]  # the columns that play each part, the likeliest 
 _CLASS_IN_LABEL = re.compile(r"\b(?:fully paid )?ord(?:inary)?\b(?: shares)?|\bstapled securities", re.I)
 
 
-class TableColumn(NamedTuple):
+def columns_in(roles: Roles, *wanted: Role) -> list[int]:
+    return [column for role in wanted if role in roles for column in roles[role]]
+
+
+class TableColumn(Struct, frozen=True, gc=False):
     left: float
     right: float
     label: str
     role: Role  # by its header alone
 
 
-class Note(NamedTuple):
+class Note(Struct, gc=False):
     """A line outside any table."""
 
     page: int
@@ -31,8 +35,7 @@ class Note(NamedTuple):
     inks: Inks = ()
 
 
-@dataclass(slots=True)
-class TableRow:
+class TableRow(Struct, gc=False):
     cells: list[str]  # with "\n" between their lines
     page: int
     box: Box
@@ -62,8 +65,7 @@ class TableRow:
             self.inks[column] = tuple(ink for row in rows for ink in row.inks_of(column))
 
 
-@dataclass(slots=True)
-class Table:
+class Table(Struct):
     name: str  # the notice's list that its rows join
     columns: list[TableColumn]
     section: Section | None  # that it stands in
@@ -72,6 +74,7 @@ class Table:
     headed: bool = True
     expected: tuple[Role, ...] = ()  # the roles of the columns, where it is the form's own table
     gridded: bool = False
+    scanned: bool = False  # OCR read some of its rows
     last_page: int = 0
     lines: int = 0
     roles: Roles = field(default_factory=dict)
@@ -80,15 +83,14 @@ class Table:
     captions: list[Note] = field(default_factory=list)  # lines among its rows that are no part of them
     layouts: list[tuple[int, float, list[TableColumn]]] = field(default_factory=list)  # each page, its top, its columns
 
-    @property
-    def scanned(self) -> bool:
-        return any(row.inks is not None for row in self.rows)
-
     def columns_of(self, *roles: Role) -> list[int]:
-        return [column for role in roles for column in self.roles.get(role, ())]
+        return columns_in(self.roles, *roles)
 
     def column(self, *roles: Role) -> int | None:
-        return next((self.roles[role][0] for role in roles if role in self.roles), None)
+        for role in roles:
+            if role in self.roles:
+                return self.roles[role][0]
+        return None
 
     def headed_class(self) -> str | None:
         """As in "Number of securities (Ordinary shares)"."""

@@ -16,7 +16,10 @@ DATE = re.compile(
     rf"|{MONTH}\W{{0,2}}\d\d?\w{{0,2}}\W{{1,2}}\d{{2,4}}",
     re.I,
 )
-_PLAIN_DAY = re.compile(r"\d\d?(?:([-/.])\d\d?\1|([-/. ])(?P<month>[A-Za-z]{3,9})\2)(?:\d\d){1,2}")
+_PLAIN_DAY = re.compile(
+    r"(?:(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day,\s)?"
+    r"(?P<day>\d\d?(?:([-/.])\d\d?\2|([-/.\s])(?P<month>[A-Za-z]{3,9})(?:\3|\n))(?:\d\d){1,2})"
+)
 _DIGIT = re.compile(r"\d")
 _LISTED_DAY = re.compile(rf"(\d\d?)(?:(?:[a-z]{{2}})?(?:\W|and)+\d\d?)+\w{{0,2}}\s{MONTH}", re.I)  # "9/10 April"
 _WHOLE_MONTH = re.compile(rf"(?<![\w/-]){MONTH}\W{{1,2}}(?:\d{{4}}|\d\d)\b", re.I)
@@ -70,7 +73,7 @@ Span = tuple[dt.date, dt.date]
 def read_span(text: str, month_first: bool = False) -> Span | None:
     """The first and last days that a cell names, which are the same for one day."""
     if plain := _PLAIN_DAY.fullmatch(text):
-        if (date := parse_date(text, month_first=month_first and not plain["month"])) or not plain["month"]:
+        if (date := parse_date(plain["day"], month_first=month_first and not plain["month"])) or not plain["month"]:
             return (date, date) if date else None
     elif not _DIGIT.search(text):
         return None

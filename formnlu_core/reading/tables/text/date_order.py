@@ -4,7 +4,8 @@ import datetime as dt
 import re
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from formnlu_core.domain.records import Notice
 from formnlu_core.reading.tables.text.cells import Span, has_date_left_over, lacks_year, read_span
@@ -16,9 +17,14 @@ _SLACK = dt.timedelta(days=7)
 _FOUR_MONTHS = dt.timedelta(days=122)  # how far back a Form 603 looks
 
 
-class DateReading(NamedTuple):
+class DateReading(Struct, frozen=True):
     span: Span | None
     doubt: str | None = None
+
+    @property
+    def day(self) -> dt.date | None:
+        """If it is one day, and sure."""
+        return self.span[0] if self.span and self.span[0] == self.span[1] and not self.doubt else None
 
 
 def period_of(notice: Notice) -> tuple[dt.date | None, dt.date | None]:

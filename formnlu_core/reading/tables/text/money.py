@@ -5,7 +5,8 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 from statistics import median
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from formnlu_core.domain.rows import AmountBasis, Transaction
 from formnlu_core.normalise.text import POINTER
@@ -40,7 +41,7 @@ _IN_CENTS = re.compile(r"\b(?:cents|cps)\b|\(c\)|¢", re.I)
 _SCALES = {"c": 0.01, "¢": 0.01, "m": 1e6}
 
 
-class Money(NamedTuple):
+class Money(Struct, frozen=True, gc=False):
     amount: float
     currency: str | None = None  # "$" for dollars of no stated kind
     basis: AmountBasis | None = None  # where the words tell
@@ -133,7 +134,7 @@ def pay(trade: Transaction, sums: Sequence[Money]) -> None:
             price = smallest
         main = next((one for one in sums if one is not price and one.basis is not AmountBasis.PRICE), main)
         if price and main is not price:
-            trade.price, main = price.amount, main._replace(basis=AmountBasis.TOTAL)
+            trade.price, main = price.amount, Money(main.amount, main.currency, AmountBasis.TOTAL)
     trade.amount, trade.amount_basis = main.amount, main.basis
     trade.currency = "AUD" if main.currency == "$" else main.currency
 
