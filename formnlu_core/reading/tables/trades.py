@@ -60,7 +60,7 @@ class TradeReader:
             **dict(enumerate(zip(*cells, strict=True))),
         }
         counted = ["" if place is None else own[place] for own, place in zip(cells, places, strict=True)]
-        classes = map(cache(read_class), counted if self._class is None else columns[self._class])
+        classes = map(read_class, counted if self._class is None else columns[self._class])
         natures = map(columns.__getitem__, self._natures)
         wordings = map(cache(self._wording), columns[self._person], classes, captions, *natures)
         person, nature, security_class, kind, said = zip(*wordings, strict=True)

@@ -1,7 +1,7 @@
 """Walks a notice's pages once, and collects its tables as rows of text."""
 
 from collections import defaultdict, deque
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise, repeat
 
 from formnlu_core.domain.forms import Form, Section
 from formnlu_core.reading.documents.page import Ink
@@ -9,7 +9,7 @@ from formnlu_core.reading.tables.grid.anchors import gather_rows
 from formnlu_core.reading.tables.grid.bodies import body_lines, label_columns, side_by_side
 from formnlu_core.reading.tables.grid.columns import Cut, cut_lines, cut_within, plain_columns
 from formnlu_core.reading.tables.grid.headers import Header, form_header, header_at
-from formnlu_core.reading.tables.grid.landmarks import Landmark, Mark, landmark_of, without_furniture
+from formnlu_core.reading.tables.grid.landmarks import Landmark, Mark, landmarks_in, without_furniture
 from formnlu_core.reading.tables.grid.lines import Line, PageLines
 from formnlu_core.reading.tables.grid.roles import settle_roles
 from formnlu_core.reading.tables.grid.signature import Signature, read_signature
@@ -44,14 +44,11 @@ class TableCollector:
         if sheet.page.needs_ocr and sheet.inks is None:
             self.unseen_pages.append(sheet.number)
         lines = without_furniture(sheet)
-        margin = min((line.left for line in lines), default=0)
-        start, heads, scanned = 0, False, sheet.inks is not None
-        for index in [index for index, line in enumerate(lines) if not line.is_data or line.text[:4] == "sign"]:
-            misread = scanned and self._annexure is None
-            if mark := landmark_of(lines[index], lines[index - 1] if index else None, margin, self._form, misread):
-                self._read_stretch(sheet, lines, start, index, heads)
-                self._pass(mark, sheet, lines, index)
-                start, heads = index + 1, mark.mark is Mark.SECTION
+        start, heads = 0, False
+        for index, landmark in landmarks_in(lines, self._form, sheet.inks is not None and self._annexure is None):
+            self._read_stretch(sheet, lines, start, index, heads)
+            self._pass(landmark, sheet, lines, index)
+            start, heads = index + 1, landmark.mark is Mark.SECTION
         self._read_stretch(sheet, lines, start, len(lines), heads)
         if len(self._inks) > _MOST_INKS:
             self._spare_memory()
@@ -182,12 +179,9 @@ class TableCollector:
             if table.lines < _SETTLED:
                 texts = [row.cells for row in table.rows] + parts[0].texts
                 roles = settle_roles(table.name, parts[0].columns, texts, table.expected)
-            rows = [
-                row
-                for part in parts
-                for row in gather_rows(sheet, body, part, roles)
-                if row.cells[-1][:1].isdigit() or not is_unfilled(row.cells)
-            ]
+            rows = list(chain.from_iterable(gather_rows(sheet, body, part, roles) for part in parts))
+            if table.lines < _SETTLED:
+                rows = [row for row in rows if not is_unfilled(row.cells)]
             if continued and trades and not _are_trades(rows, roles, bool(table.rows) and self._open is table):
                 return lines
             table.columns, table.roles, table.gridded = cut.columns, roles, body[0].gridded
@@ -216,10 +210,10 @@ class TableCollector:
         if self._annexure is not None and not self._in_agreement:
             lists.append(self.annexure_notes[self._annexure])
         for notes in lists:
-            for line in lines[: _MOST_NOTES - len(notes)]:
-                notes.append(Note(sheet.number, line, inks := sheet.inks_in(line.start, line.end)))
-                if inks:
-                    self._inks.extend((ink, False) for ink in inks)
+            kept = lines[: _MOST_NOTES - len(notes)]
+            inks = [sheet.inks_in(line.start, line.end) for line in kept] if sheet.inks else [()] * len(kept)
+            notes += map(Note, repeat(sheet.number), kept, inks)
+            self._inks.extend(zip(chain.from_iterable(inks), repeat(False)))
 
 
 def _hides_trades(header: Header, lines: list[Line]) -> bool:

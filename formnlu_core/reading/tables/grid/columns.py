@@ -5,24 +5,24 @@ shared out, in order, by where they lie and by what they hold: headers and cells
 """
 
 from bisect import bisect, bisect_left
+from functools import lru_cache
 from itertools import pairwise
-from operator import attrgetter, eq
 
 import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from formnlu_core.reading.documents.content import Indices, changes
+from formnlu_core.reading.documents.content import Flags, Indices, changes
 from formnlu_core.reading.documents.page import Ink, Inks
 from formnlu_core.reading.tables.grid.lines import PHRASE_GAP, Line, PageLines
-from formnlu_core.reading.tables.grid.shapes import CURRENCY, DATE, MARK, NUMBER, TEXT
 from formnlu_core.reading.tables.grid.table import TableColumn
+from formnlu_core.reading.tables.grid.words import CURRENCY, DATE, MARK, NUMBER, TEXT
 from formnlu_core.reading.tables.text.labels import COUNTS, DATES, Role
 
-_START, _END = attrgetter("start"), attrgetter("end")
 _STEPS = 2  # of the profile, to a point
 _SHAPE_COUNT = 5
+_SPACE_BETWEEN = np.array(" ", object)
 _SPACE = 0.3  # line heights, at least
 _TIGHT, _WIDE = 1.25, 2.2  # spaces
 # How well text, a number and a date suit a column.
@@ -85,25 +85,38 @@ def cut_lines(sheet: PageLines, lines: list[Line], columns: list[TableColumn], *
             if other_score > score + 0.5:
                 score, chosen, columns = other_score, other, guide
     column_of = np.array(chosen)[strip_of][own.cumsum() - 1]
-    return _cut(sheet, lines, words, column_of, _widened(columns, strips, chosen))
+    cell_of = _cells(sheet.words.first[words], column_of, len(columns))
+    inks = None if sheet.inks is None else _inks(sheet.inks, words, cell_of, len(columns))
+    return Cut(_widened(columns, strips, chosen), _texts(sheet.words.texts[words], cell_of, len(columns)), inks)
 
 
 def cut_within(sheet: PageLines, lines: list[Line], columns: list[TableColumn]) -> Cut | None:
-    """The quick way, where every phrase lies within these columns, which rules or earlier pages have proved."""
-    words, slack = _words_of(lines), 2 * lines[0].height
-    left, right = sheet.words.left[words], sheet.words.right[words]
+    """Where every phrase lies within these columns, which rules or earlier pages have proved."""
+    phrases, own = sheet.phrases, _runs_of([line.phrase for line in lines], [line.phrases for line in lines])
+    bounds, lefts, rights = _limits(tuple(columns), round(2 * lines[0].height, 1))
+    left = phrases.left[own]
+    column_of = bounds.searchsorted(left + 1)
+    if np.count_nonzero((left < lefts[column_of]) | (phrases.right[own] > rights[column_of])):
+        return None
+    if dated := [index for index, column in enumerate(columns) if column.role in DATES]:
+        dates = np.bincount(column_of, phrases.dates[own], len(columns)).tolist()
+        if 2 * dates[dated[0]] * len(dated) < sum(dates):
+            return None
+    cell_of = _cells(phrases.first[own], column_of, len(columns))
+    inks = None
+    if sheet.inks is not None:
+        words = _words_of(lines)
+        inks = _inks(sheet.inks, words, cell_of[phrases.parted[words].cumsum() - 1], len(columns))
+    return Cut(columns, _texts(phrases.texts[own], cell_of, len(columns)), inks)
+
+
+@lru_cache(maxsize=100)
+def _limits(columns: tuple[TableColumn, ...], slack: float) -> tuple[NDArray[np.float64], ...]:
+    """Where one column gives way to the next, and how far left and right each one's text may reach."""
     bounds = [(before.right + after.left) / 2 for before, after in pairwise(columns)]
     lefts = [max(bound - 1, own.left - slack) for bound, own in zip([-np.inf, *bounds], columns, strict=True)]
     rights = [min(bound + 1, own.right + slack) for bound, own in zip([*bounds, np.inf], columns, strict=True)]
-    column_of = np.array(bounds).searchsorted(left + 1)
-    astray = (left < np.array(lefts)[column_of]) | (right > np.array(rights)[column_of])
-    if np.count_nonzero(astray | (changes(column_of) > sheet.words.parted[words])):
-        return None
-    if dated := [index for index, column in enumerate(columns) if column.role in DATES]:
-        dates = column_of[sheet.words.shapes[words] == DATE].tolist()
-        if 2 * dates.count(dated[0]) * len(dated) < len(dates):
-            return None
-    return _cut(sheet, lines, words, column_of, columns)
+    return np.array(bounds), np.array(lefts), np.array(rights)
 
 
 def _openers(sheet: PageLines, lines: list[Line], words: Indices, columns: list[TableColumn]) -> Indices:
@@ -111,7 +124,7 @@ def _openers(sheet: PageLines, lines: list[Line], words: Indices, columns: list[
     openers = np.arange(len(words))
     if lines[0].gridded or len(lines) < 4:
         return openers
-    starts = np.flatnonzero(sheet.words.parted[words])
+    starts = np.flatnonzero(sheet.phrases.parted[words])
     ends = np.append(starts[1:], len(words))
     middles = np.sort([(column.left + column.right) / 2 for column in columns])
     left, right = sheet.words.left[words[starts]], sheet.words.right[words[ends - 1]]
@@ -137,9 +150,13 @@ def plain_columns(sheet: PageLines, lines: list[Line]) -> list[TableColumn]:
 
 
 def _words_of(lines: list[Line]) -> Indices:
-    if all(map(eq, map(_END, lines), map(_START, lines[1:]))):
-        return np.arange(lines[0].start, lines[-1].end)
-    return np.concatenate([np.arange(line.start, line.end) for line in lines])
+    return _runs_of([line.start for line in lines], [line.end - line.start for line in lines])
+
+
+def _runs_of(starts: list[int], lengths: list[int]) -> Indices:
+    if sum(lengths) == starts[-1] + lengths[-1] - starts[0]:
+        return np.arange(starts[0], starts[-1] + lengths[-1])
+    return np.arange(sum(lengths)) + np.repeat(np.add(starts, lengths) - np.cumsum(lengths), lengths)
 
 
 def _strips(sheet: PageLines, lines: list[Line], words: Indices) -> tuple[list[_Strip], Indices]:
@@ -277,21 +294,24 @@ def _widened(columns: list[TableColumn], strips: list[_Strip], chosen: list[int]
     return widened
 
 
-def _cut(sheet: PageLines, lines: list[Line], words: Indices, column_of: Indices, columns: list[TableColumn]) -> Cut:
-    width, start = len(columns), lines[0].start
-    cell_of = np.maximum.accumulate((sheet.words.first[words].cumsum() - 1) * width + column_of)
-    opens = changes(cell_of)
-    openers = words[opens] - start
-    breaks = sheet.words.first[start : lines[-1].end + 1].copy()  # lines that are no part of the table may lie between
-    breaks[openers] = True
-    edges = breaks.nonzero()[0]
-    pieces = np.fromiter([*sheet.words.joined(edges + start), ""], object, len(edges))
-    piece_in = np.full(len(lines) * width, -1)
-    piece_in[cell_of[opens]] = edges.searchsorted(openers)
-    inks = None
-    if sheet.inks is not None:
-        inks = [[tuple[Ink, ...]()] * width for _ in lines]
-        for word, cell in zip(words.tolist(), cell_of.tolist(), strict=True):
-            if word in sheet.inks:
-                inks[cell // width][cell % width] += (sheet.inks[word],)
-    return Cut(columns, pieces[piece_in].reshape(-1, width).tolist(), inks)
+def _cells(first: Flags, column_of: Indices, width: int) -> Indices:
+    """The cell of each word or phrase, counted along the lines. `first` is whether it starts one."""
+    return np.maximum.accumulate((first.cumsum() - 1) * width + column_of)
+
+
+def _texts(pieces: NDArray[np.object_], cell_of: Indices, width: int) -> list[list[str]]:
+    cells, opens = np.empty((cell_of[-1] // width + 1) * width, object), changes(cell_of)
+    cells.fill("")
+    cells[cell_of[opens]] = pieces[opens]
+    if not opens.all():
+        np.add.at(cells, cell_of[~opens], np.add(_SPACE_BETWEEN, pieces[~opens]))
+    texts: list[list[str]] = cells.reshape(-1, width).tolist()
+    return texts
+
+
+def _inks(inks: dict[int, Ink], words: Indices, cell_of: Indices, width: int) -> list[list[Inks]]:
+    cells: list[list[Inks]] = [[()] * width for _ in range(cell_of[-1] // width + 1)]
+    for word, cell in zip(words.tolist(), cell_of.tolist(), strict=True):
+        if word in inks:
+            cells[cell // width][cell % width] += (inks[word],)
+    return cells

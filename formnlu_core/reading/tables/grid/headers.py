@@ -254,7 +254,7 @@ def _cells(sheet: PageLines, lines: list[Line]) -> list[tuple[int, Phrase]]:
     cells: list[tuple[int, Phrase]] = []
     ruled: dict[tuple[float, float], dict[int, list[Phrase]]] = {}  # by the cell's walls, and then by line
     for number, line in enumerate(lines):
-        phrases = sheet.phrases(line)
+        phrases = sheet.phrases_in(line)
         if not line.gridded:
             cells += [(number, piece) for phrase in phrases for piece in _unjoined(sheet, line, phrase)]
             continue

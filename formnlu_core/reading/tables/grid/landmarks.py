@@ -37,7 +37,8 @@ _SIGNATURE = r"(?:\d\. ?)?signature\b|print ?name|sign ?here|signed\b(?! by)"
 _MARKS = re.compile(
     rf"(?P<AGREEMENT>{AGREEMENT.pattern})|(?P<DIRECTIONS>(?-i:{DIRECTIONS.pattern}))|(?P<SIGNATURE>{_SIGNATURE})", re.I
 )
-_FURNITURE = re.compile(r"\bpage \d+|^\W*\d{1,4}(?: ?(?:of|/) ?\d{1,4})?\W*$|\b15 july 2001", re.I)
+_PAGE_NUMBER = re.compile(r"\W*\d{1,4}(?: ?(?:of|/) ?\d{1,4})?\W*", re.I)
+_RUNNING_HEAD = re.compile(r"[Pp1](?<!\w.)(?i:age \d|5 july 2001)")  # a search is quick from known first characters
 _PLACES = {id(form): place for place, form in enumerate(ALL_FORMS)}  # a form is slow to hash
 _OPENING = 45  # letters
 _MARGIN = 0.1  # of the page's height
@@ -49,7 +50,10 @@ def without_furniture(sheet: PageLines) -> list[Line]:
     return [
         line
         for line in sheet.lines
-        if top < line.middle < bottom or line.gridded or line.phrases > 4 or not _FURNITURE.search(line.text)
+        if top < line.middle < bottom
+        or line.gridded
+        or line.phrases > 4
+        or not (_PAGE_NUMBER.fullmatch(line.text) or _RUNNING_HEAD.search(line.text))
     ]
 
 
@@ -57,30 +61,41 @@ def annexures_named(text: str) -> set[str]:
     return {found["label"].upper() for found in _MENTION.finditer(text)}
 
 
-def landmark_of(line: Line, above: Line | None, margin: float, form: Form, misread: bool) -> Landmark | None:
-    """`margin` is where the page's text begins. `misread` is for the form's own pages, where OCR read them."""
-    text = line.text
+def landmarks_in(lines: list[Line], form: Form, misread: bool) -> list[tuple[int, Landmark]]:
+    """Each with its line's place. `misread` is for the form's own pages, where OCR read them."""
+    place, margin, found = _PLACES[id(form)], min([line.left for line in lines], default=0) + 20, []
+    for index, line in enumerate(lines):
+        if not line.is_data or line.text[:4] == "sign":
+            # Without a number or space above it, it may be a wrapped cell.
+            apart = not index or line.top - lines[index - 1].bottom > 0.45 * line.height
+            looks = line.phrases, line.gridded, line.dates, apart, line.left < margin
+            if landmark := _landmark(line.text, looks, place, misread):
+                found.append((index, landmark))
+    return found
+
+
+@lru_cache(maxsize=10_000)  # a filer's notices, and a table's pages, have most of their other lines in common
+def _landmark(text: str, looks: tuple[int, bool, int, bool, bool], place: int, misread: bool) -> Landmark | None:
+    (phrases, gridded, dates, apart, at_margin), form = looks, ALL_FORMS[place]
     if found := _MARKS.match(text):
         return Landmark(Mark[found.lastgroup or ""])
-    if misread and len(text) > _OPENING and line.phrases < 3 and (introduced := _introduced(form, text)):
+    if misread and len(text) > _OPENING and phrases < 3 and (introduced := _introduced(form, text)):
         return Landmark(Mark.SECTION, section=introduced)
-    if line.phrases > 3 or (line.gridded and text[0].isalpha() and text[:4] not in ("Item", "Sect", "Part")):
+    if phrases > 3 or (gridded and text[0].isalpha() and text[:4] not in ("Item", "Sect", "Part")):
         return None
     if not (text[0].isupper() or text[0].isdigit() or text[0] == "("):
         return None
-    # Without a number or space above it, it may be a wrapped cell.
-    apart = above is None or line.top - above.bottom > 0.45 * line.height
     numbered = _NUMBERED.match(text)
-    if line.gridded and not (numbered and line.phrases <= 2):
+    if gridded and not (numbered and phrases <= 2):
         return None
     if (title := _ANNEXURE.match(text)) and (title["statement"] or (apart and text.count(")") <= text.count("("))):
         return Landmark(Mark.ANNEXURE, (title["label"] or "").upper())
     distinct = apart or text.count(" ") > 1 or text == "Addresses"
-    if numbered or (distinct and line.phrases == 1 and len(text) < 90 and (" " in text or line.left < margin + 20)):
+    if numbered or (distinct and phrases == 1 and len(text) < 90 and (" " in text or at_margin)):
         letters = squash(text[numbered.end() :] if numbered else text)
-        likeness = 95 if not numbered else 58 if misread and apart and not line.gridded and text.count(" ") < 8 else 86
-        section = _section(_PLACES[id(form)], letters, likeness)
-        if numbered and form.regime is Regime.NEW_NOTICE and apart and len(text) < 90 and not line.dates:
+        likeness = 95 if not numbered else 58 if misread and apart and not gridded and text.count(" ") < 8 else 86
+        section = _section(place, letters, likeness)
+        if numbered and form.regime is Regime.NEW_NOTICE and apart and len(text) < 90 and not dates:
             return Landmark(Mark.SECTION, section=_item(form, int(numbered["item"])))
         return Landmark(Mark.SECTION, section=section) if section else None
     return None
@@ -108,7 +123,6 @@ def _headings(place: int) -> dict[str, Section | None]:
     return rowless | {squash(heading): section for section in sections for heading in section.headings}
 
 
-@lru_cache(maxsize=2_000)
 def _section(place: int, letters: str, likeness: int) -> Section | None:
     headings = _headings(place)
     if found := process.extractOne(letters, headings.keys(), scorer=fuzz.ratio, score_cutoff=likeness):

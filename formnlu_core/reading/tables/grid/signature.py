@@ -58,7 +58,7 @@ def read_signature(sheet: PageLines, lines: list[Line], first: int, known: Signa
         piece
         for line in lines[max(first - 2, 0) : first + 30]
         if line.top > top and line.end - line.start < 9 * line.phrases + 3  # no sentence
-        for phrase in sheet.phrases(line)
+        for phrase in sheet.phrases_in(line)
         for piece in _pieces(phrase, line, misread=sheet.inks is not None)
     ]
     labels = [piece for piece in pieces if piece.label]

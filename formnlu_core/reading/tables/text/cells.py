@@ -10,6 +10,7 @@ from formnlu_core.normalise.classes import parse_class
 from formnlu_core.normalise.dates import parse_date, parse_date_range
 from formnlu_core.normalise.numbers import parse_quantity
 from formnlu_core.normalise.text import ATTACHMENT, POINTER, is_blank, is_reference
+from formnlu_core.reading.tables.text.memo import memoised
 
 DATE = re.compile(
     rf"\d{{1,4}} ?[./-] ?(?:\d\d?|{MONTH}) ?[./-] ?\d{{1,4}}|\d\d?\w{{0,2}}\W{{0,2}}{MONTH}\W{{0,2}}\d{{2,4}}"
@@ -136,7 +137,7 @@ def breaks_off(text: str) -> bool:
     return text in ("-", "+", "(", "-$") or _BROKEN_FIGURE.search(text) is not None
 
 
-@lru_cache(maxsize=30_000)
+@memoised
 def usual_count(text: str) -> tuple[float, str | None] | None:
     """The count and the class in a cell of the commonest kind."""
     if not (usual := _USUAL_COUNT.fullmatch(text)):
