@@ -1,6 +1,7 @@
 """Reads everything in a notice that comes after its voting power."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cache, partial
 
 from formnlu_core.domain.forms import form_of
 from formnlu_core.domain.holds import hold
@@ -23,6 +24,8 @@ from formnlu_core.reading.tables.text.date_order import proven_order
 from formnlu_core.reading.tables.text.labels import Role
 from formnlu_core.reading.tables.total_votes import TotalVotes
 from formnlu_core.reading.tables.transactions import read_transactions
+
+_Pointers = Callable[[str], list[str]]  # of the section that gives a table
 
 _FIELDS: dict[str, dict[Role, list[str]]] = {
     "transactions": {
@@ -67,15 +70,15 @@ def read_rows(notice: Notice, pages: Iterable[Page]) -> None:
     if notice.regime in (Regime.ORIGINAL, Regime.TRANSITIONAL):
         follow_voting(notice, found)
     notice.total_votes = notice.total_votes or total_votes.of(notice)
-    pointers = {name: _pointers(name, found) for name in _FIELDS}
+    pointers = cache(partial(_pointers, found))
     tables = [table for table in found.tables if table.name == "transactions"]
-    annexed = read_transactions(notice, tables, bool(pointers["transactions"]), month_first)
+    annexed = read_transactions(notice, tables, bool(pointers("transactions")), month_first)
     _add_parties(notice, found, pointers, speller)
     _add_signature(notice, found, month_first, speller)
     notice.columns = [span for table in found.tables for span in _spans(table)]
     notice.unread_sections += [name for name in form.row_tables if _is_unread(name, notice, found, pointers, annexed)]
     reconcile(notice)
-    hold_strays(notice, found, bool(pointers["transactions"]))
+    hold_strays(notice, found, bool(pointers("transactions")))
     check_signature(notice)
     speller.hold_unsure(notice)
 
@@ -89,11 +92,11 @@ def _is_month_first(notice: Notice, found: TableCollector) -> bool:
     return proven_order([*texts, found.signature.date or ""]) is True
 
 
-def _add_parties(notice: Notice, found: TableCollector, pointers: dict[str, list[str]], speller: Speller) -> None:
+def _add_parties(notice: Notice, found: TableCollector, pointers: _Pointers, speller: Speller) -> None:
     tables = [table for table in found.tables if not table.in_agreement]
     if "interests" in form_of(notice).row_tables:
-        read_interests(notice, [table for table in tables if _lists_interests(table, pointers["interests"])])
-        if not notice.interests and pointers["interests"]:
+        read_interests(notice, [table for table in tables if _lists_interests(table, pointers)])
+        if not notice.interests and pointers("interests"):
             notice.interests = interest_in_notes(
                 notice, [note for own in found.annexure_notes.values() for note in own]
             )
@@ -102,18 +105,18 @@ def _add_parties(notice: Notice, found: TableCollector, pointers: dict[str, list
             notice.associates += read_associates(table)
         if Role.ADDRESS in table.roles:
             notice.addresses += read_addresses(table)
-    if not notice.associates and (labels := annexures_named(" ".join(pointers["associates"]))):
+    if not notice.associates and (labels := annexures_named(" ".join(pointers("associates")))):
         notice.associates = entities_in(found, labels, speller)
 
 
-def _lists_interests(table: Table, pointers: list[str]) -> bool:
+def _lists_interests(table: Table, pointers: _Pointers) -> bool:
     """Any table of names and numbers looks like one, so outside its section it must be asked for or say so."""
     if table.name != "interests" or len(table.columns_of(Role.POWER)) > 1:
         return False
     if (table.section and table.section.table == "interests") or {Role.REGISTERED, Role.PERSON} <= table.roles.keys():
         return True
-    labels = annexures_named(" ".join(pointers))
-    if table.annexure is None or not pointers:
+    labels = annexures_named(" ".join(pointers("interests")))
+    if table.annexure is None or not pointers("interests"):
         return Role.NATURE in table.roles and table.section is None
     return not labels or table.annexure in labels or not table.annexure
 
@@ -147,7 +150,7 @@ def _own_tables(name: str, found: TableCollector) -> list[Table]:
     return [table for table in found.tables if table.name == name and table.annexure is None]
 
 
-def _pointers(name: str, found: TableCollector) -> list[str]:
+def _pointers(found: TableCollector, name: str) -> list[str]:
     """What a section says to send the reader elsewhere. In a table that stands first or last."""
     texts = [note.line.text for note in found.section_notes.get(name, [])]
     rows = [row for table in _own_tables(name, found) for row in table.rows]
@@ -157,12 +160,12 @@ def _pointers(name: str, found: TableCollector) -> list[str]:
     return [text for text in dict.fromkeys(texts) if points_elsewhere(text) or (not has_rows and annexures_named(text))]
 
 
-def _is_unread(name: str, notice: Notice, found: TableCollector, pointers: dict[str, list[str]], annexed: bool) -> bool:
+def _is_unread(name: str, notice: Notice, found: TableCollector, pointers: _Pointers, annexed: bool) -> bool:
     """An empty table is believed only if the section was found, and is blank or says that it has nothing."""
     if getattr(notice, name):
         summed_up = not annexed and any(check.check == "period_assumed" for check in notice.checks)
-        return name == "transactions" and bool(pointers[name]) and (bool(found.unseen_pages) or summed_up)
-    if pointers[name]:
+        return name == "transactions" and bool(pointers(name)) and (bool(found.unseen_pages) or summed_up)
+    if pointers(name):
         return True
     tables = _own_tables(name, found)
     if not tables:

@@ -65,7 +65,7 @@ class TradeReader:
         wordings = map(cache(self._wording), columns[self._person], classes, captions, *natures)
         person, nature, security_class, kind, said = zip(*wordings, strict=True)
         payments = list(map(cache(self._payment), *(columns[column] for column in (self._currency, *self._paid_in))))
-        votes = _votes_beside(columns[self._votes], counted, counts) if self._votes is not None else [None] * len(cells)
+        votes = [None] * len(cells) if self._votes is None else list(map(_votes, columns[self._votes], counted, counts))
         readings = read_dates(list(dict.fromkeys(dates)), self._notice, self._month_first)
         days = {text: reading.day for text, reading in readings.items()}
         transactions = Transaction.from_columns(
@@ -175,12 +175,8 @@ class TradeReader:
         )
 
 
-def _votes_beside(texts: Sequence[str], counted: list[str], counts: list[float | None]) -> list[float | None]:
-    """Mostly they are the count over again, less its class."""
-    return [
-        count if text == own or (text == own.partition(" O")[0] and text[-1:].isdigit()) else read_votes(text, count)
-        for text, own, count in zip(texts, counted, counts, strict=True)
-    ]
+def _votes(text: str, counted: str, count: float | None) -> float | None:
+    return count if text == counted else read_votes(text, count)
 
 
 @lru_cache(maxsize=1_000)

@@ -89,4 +89,4 @@ def test_kinds_of_interest(nature, kind):
     ],
 )
 def test_sums(text, sums):
-    assert list(tuple(map(astuple, read_sums(text)))) == sums
+    assert list(map(astuple, read_sums(text))) == sums

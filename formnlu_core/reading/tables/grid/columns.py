@@ -22,7 +22,6 @@ from formnlu_core.reading.tables.text.labels import COUNTS, DATES, Role
 
 _STEPS = 2  # of the profile, to a point
 _SHAPE_COUNT = 5
-_SPACE_BETWEEN = np.array(" ", object)
 _SPACE = 0.3  # line heights, at least
 _TIGHT, _WIDE = 1.25, 2.2  # spaces
 # How well text, a number and a date suit a column.
@@ -87,7 +86,8 @@ def cut_lines(sheet: PageLines, lines: list[Line], columns: list[TableColumn], *
     column_of = np.array(chosen)[strip_of][own.cumsum() - 1]
     cell_of = _cells(sheet.words.first[words], column_of, len(columns))
     inks = None if sheet.inks is None else _inks(sheet.inks, words, cell_of, len(columns))
-    return Cut(_widened(columns, strips, chosen), _texts(sheet.words.texts[words], cell_of, len(columns)), inks)
+    texts = np.array([sheet.words[word] for word in words.tolist()], object)
+    return Cut(_widened(columns, strips, chosen), _texts(texts, cell_of, len(columns)), inks)
 
 
 def cut_within(sheet: PageLines, lines: list[Line], columns: list[TableColumn]) -> Cut | None:
@@ -156,7 +156,7 @@ def _words_of(lines: list[Line]) -> Indices:
 def _runs_of(starts: list[int], lengths: list[int]) -> Indices:
     if sum(lengths) == starts[-1] + lengths[-1] - starts[0]:
         return np.arange(starts[0], starts[-1] + lengths[-1])
-    return np.arange(sum(lengths)) + np.repeat(np.add(starts, lengths) - np.cumsum(lengths), lengths)
+    return np.concatenate([np.arange(start, start + length) for start, length in zip(starts, lengths, strict=True)])
 
 
 def _strips(sheet: PageLines, lines: list[Line], words: Indices) -> tuple[list[_Strip], Indices]:
@@ -303,8 +303,8 @@ def _texts(pieces: NDArray[np.object_], cell_of: Indices, width: int) -> list[li
     cells, opens = np.empty((cell_of[-1] // width + 1) * width, object), changes(cell_of)
     cells.fill("")
     cells[cell_of[opens]] = pieces[opens]
-    if not opens.all():
-        np.add.at(cells, cell_of[~opens], np.add(_SPACE_BETWEEN, pieces[~opens]))
+    for cell, piece in zip(cell_of[~opens].tolist(), pieces[~opens].tolist(), strict=True):
+        cells[cell] += f" {piece}"
     texts: list[list[str]] = cells.reshape(-1, width).tolist()
     return texts
 

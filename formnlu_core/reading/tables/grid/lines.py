@@ -48,13 +48,18 @@ class Phrase(Struct, frozen=True, gc=False):
 class Phrases:
     """Runs of words that no rule or wide gap parts. `parted` has a value for each word, the others for each phrase."""
 
-    def __init__(self, words: Words, parted: Flags, texts: list[str]) -> None:
+    def __init__(self, words: Words, parted: Flags) -> None:
         self.parted, starts = parted, parted.nonzero()[0]
-        self.of_word = parted.cumsum() - 1
-        self.texts: NDArray[np.object_] = np.fromiter(texts, object, len(starts))
-        self.left, self.right = words.left[starts], words.right[np.append(starts[1:], len(parted)) - 1]
+        texts = words.joined(starts)
+        # A long table then keeps one string for each distinct text, which makes all that follows quicker.
+        self.texts: NDArray[np.object_] = np.fromiter(
+            map(dict[str, str]().setdefault, texts, texts), object, len(texts)
+        )
+        self.left, self.right = words.left[starts], words.right[np.roll(parted, -1)]
         self.first = words.first[starts]  # whether it starts a line
-        self.dates = np.bincount(self.of_word[words.shapes == DATE], minlength=len(starts))
+        self.dates = np.bincount(
+            starts.searchsorted((words.shapes == DATE).nonzero()[0], "right") - 1, minlength=len(starts)
+        )
 
 
 class PageLines:
@@ -142,7 +147,6 @@ def _lines(words: Words, uprights: NDArray[np.float64], page_of: Indices, scanne
     parted[1:] |= words.left[1:] - words.right[:-1] > PHRASE_GAP * (words.bottom - words.top)[1:]
     beyond = (words.line_of * APART + (words.left + words.right) / 2).searchsorted(line * APART + x, "right")
     parted[beyond[beyond < len(parted)]] = True
-    texts, phrase_texts = words.joined(starts, parted.nonzero()[0])
     phrases, dates, numbers = (
         np.bincount(words.line_of[flags], minlength=len(starts))
         for flags in (parted, words.shapes == DATE, words.shapes == NUMBER)
@@ -150,4 +154,4 @@ def _lines(words: Words, uprights: NDArray[np.float64], page_of: Indices, scanne
     is_data = (dates * numbers > 0) & (phrases > 1) & (counts < 9 * phrases)
     places = starts, starts + counts, phrases.cumsum() - phrases, phrases, tops, bottoms, lefts, rights, middles
     fields = (values.tolist() for values in (*places, bottoms - tops, dates, numbers, gridded, is_data))
-    return list(map(Line, *fields, texts)), Phrases(words, parted, phrase_texts)
+    return list(map(Line, *fields, words.joined(starts))), Phrases(words, parted)

@@ -2,12 +2,13 @@
 
 import datetime as dt
 import re
-from dataclasses import dataclass
 from functools import partial
+
+from msgspec import Struct
 
 from formnlu_core.reading.documents.page import Inks
 from formnlu_core.reading.tables.grid.lines import Line, PageLines, Phrase
-from formnlu_core.reading.tables.text.cells import read_span, read_text
+from formnlu_core.reading.tables.text.cells import has_date_left_over, read_span, read_text
 from formnlu_core.reading.tables.text.misreadings import mend_signature_labels
 from formnlu_core.reading.tables.text.readings import parse_date, read_again, readings_of
 
@@ -23,8 +24,7 @@ _OFFICE = re.compile(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Signature:
+class Signature(Struct, frozen=True):
     name: str | None = None
     capacity: str | None = None
     date: str | None = None  # as written, since the order of day and month is settled later
@@ -33,6 +33,11 @@ class Signature:
 
     def days(self, month_first: bool) -> list[dt.date]:
         """What its date may be, the likeliest first."""
+        if not self.scanned:
+            written = (read_span(self.date or "", order) for order in (month_first, not month_first))
+            return (
+                [] if has_date_left_over(self.date or "") else [one[0] for one in written if one and one[0] == one[1]]
+            )
         inks = tuple(ink for ink in self.inks if ink.text in (self.date or "").split())
         read_again(inks)
         days: list[dt.date] = []
@@ -43,8 +48,7 @@ class Signature:
         return list(dict.fromkeys(days))
 
 
-@dataclass(slots=True)
-class _Piece:
+class _Piece(Struct):
     label: str | None
     text: str
     left: float

@@ -2,7 +2,7 @@
 
 import re
 import string
-from itertools import chain
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,49 +39,71 @@ _DAYS = frozenset(f"{day:0{width}}" for day in range(1, 32) for width in (1, 2))
 
 
 class Words:
-    """Each array has a value for each word."""
+    """Each array has a value for each word. Their text is one buffer, since a string for each would cost the most."""
 
     def __init__(self, pages: list[Page]) -> None:
-        texts = list(chain.from_iterable(page.words for page in pages))
-        texts, sides, shapes, sources = _tidied(texts, np.concatenate([page.boxes for page in pages]).T)
         counts = np.array([len(page.words) for page in pages])
+        text = "".join(["\n".join([*page.words, ""]) for page in pages]).encode(errors="replace")
+        sides = np.concatenate([page.boxes for page in pages]).T
+        shapes, starts, sources = _shapes(text, _shape_if_tidy), _starts(text), np.arange(counts.sum())
+        # The tidied words are added at the end, and the untidy ones then left out of the order.
+        if pieces := [
+            (index, *piece)
+            for index in (shapes == _UNTIDY).nonzero()[0].tolist()
+            for piece in _tidied(text[starts[index] : starts[index + 1] - 1].decode(), *sides[:, index].tolist())
+        ]:
+            places, texts, boxes = zip(*pieces, strict=True)
+            added = "\n".join([*texts, ""]).encode()
+            shapes, starts = (
+                np.append(shapes, _shapes(added, _shape)),
+                np.append(starts, _starts(added)[1:] + len(text)),
+            )
+            text, sources, sides = (
+                text + added,
+                np.append(sources, places),
+                np.hstack((sides, np.array(boxes, np.float32).T)),
+            )
         page_of = np.arange(len(pages)).repeat(counts)[sources]
-        order, self.line_of = _reading_order(sides, page_of)
-        self.page_of = page_of[order]
+        order, self.line_of = _reading_order(sides, page_of, (shapes != _UNTIDY).nonzero()[0])
+        self.page_of, self.shapes, self.first = page_of[order], shapes[order], changes(self.line_of)  # of a line
         self.places = sources[order] - (counts.cumsum() - counts)[self.page_of]  # among its page's own words
         self.left, self.top, self.right, self.bottom = self.sides = sides.take(order, 1)
-        self.texts: NDArray[np.object_] = np.fromiter(texts, object, len(texts))[order]
-        self.first = changes(self.line_of)  # whether it starts a line
-        self.shapes = shapes[order]
+        runs = changes(order - np.arange(len(order)))  # of words that were in order already, as most are
+        spans = map(slice, starts[order[runs]].tolist(), starts[order[np.roll(runs, -1)] + 1].tolist())
+        self._text = b"".join(map(text.__getitem__, spans))
+        self._starts = _starts(self._text)
         self._find_dates()
 
-    def joined(self, *runs: Indices) -> list[list[str]]:
-        """For each of these ways to part the words, given by the first of each run, the runs' texts."""
-        codes = np.frombuffer(bytearray("\n".join(self.texts.tolist()), errors="replace", encoding="utf-8"), np.uint8)
-        spaces, texts = (codes == ord("\n")).nonzero()[0], []
-        for starts in runs:
-            codes[spaces] = ord(" ")
-            codes[spaces[starts[1:] - 1]] = ord("\n")
-            texts.append(codes.tobytes().decode().split("\n"))
-        return texts
+    def __getitem__(self, index: int) -> str:
+        return self._text[self._starts.item(index) : self._starts.item(index + 1) - 1].decode()
+
+    def joined(self, starts: Indices) -> list[str]:
+        """The text from each of these words up to the next of them. They begin with the first."""
+        text = bytearray(self._text.replace(b"\n", b" "))
+        np.frombuffer(text, np.uint8)[self._starts[starts] - 1] = ord("\n")
+        return text.decode().split("\n")[:-1]
 
     def _find_dates(self) -> None:
         """Those that the words beside them make: "3 May 2008", "May 3, 2008" or "3 / 5 / 08". And "20080503"."""
-        words, shapes, first = self.texts, self.shapes, self.first.tobytes() + b"\1"
-        for index in (shapes >= _DATE_PART).nonzero()[0].tolist():
-            if words[index].isdigit():
-                shapes[index] = DATE if shapes[index] == DATE or _UNSEPARATED_DATE.fullmatch(words[index]) else NUMBER
-                continue
-            before = not first[index] and words[index - 1].rstrip("stndrh") in _DAYS
-            after = not first[index + 1] and words[index + 1][0].isdigit()
+        shapes, first = self.shapes, self.first.tobytes() + b"\1"
+        for index in (shapes == _DATE_PART).nonzero()[0].tolist():
+            before = not first[index] and self[index - 1].rstrip("stndrh") in _DAYS
+            after = not first[index + 1] and self[index + 1][0].isdigit()
             start, end = index - before, index + 1 + after
-            if after and not before and words[index + 1].rstrip("stndrh,") in _DAYS:
-                end += end < len(words) and words[end].isdigit()
+            if after and not before and self[index + 1].rstrip("stndrh,") in _DAYS:
+                end += end < len(shapes) and self[end].isdigit()
             shapes[start:end] = DATE if before or after else TEXT
+        for index in (shapes == _EIGHT_DIGITS).nonzero()[0].tolist():
+            shapes[index] = DATE if _UNSEPARATED_DATE.fullmatch(self[index]) else NUMBER
 
 
-def _outline(text: str) -> bytes:
-    return text.encode(errors="replace").translate(_OUTLINE)
+def _starts(text: bytes) -> Indices:
+    """Where each word of a buffer starts, and where one more would. Each ends in a newline."""
+    return np.flatnonzero(np.frombuffer(b"\n" + text, np.uint8) == ord("\n"))
+
+
+def _shapes(text: bytes, shape: Callable[[bytes], int]) -> NDArray[np.int8]:
+    return np.frombuffer(bytearray(map(shape, text.translate(_OUTLINE).split(b"\n"))), np.int8)[:-1]
 
 
 @memoised
@@ -95,38 +117,21 @@ def _shape_if_tidy(outline: bytes) -> int:
     return _UNTIDY if _NEEDS_TIDYING.search(outline) else _shape(outline)
 
 
-def _tidied(texts: list[str], sides: Floats) -> tuple[list[str], Floats, NDArray[np.int8], Indices]:
-    """The words in plain characters, less dots and underscores to write on, with their sides, shapes and old places."""
-    shapes = bytearray(map(_shape_if_tidy, _outline("\n".join(texts)).split(b"\n") if texts else ()))
-    sources, rests, index = [], [], -1
-    while (index := shapes.find(_UNTIDY, index + 1)) >= 0:
-        word = texts[index]
-        if index < sides.shape[1] and (glued := _GLUED.search(word)):
-            # Cells that touch come as one word. Where one is a date, it shows where they part.
-            left, top, right, bottom = sides[:, index].tolist()
-            step = (right - left) / len(word)
-            sides[2, index] = end = left + glued.end() * step
-            rests.append((end + step / 2, top, right, bottom))
-            sources.append(index)
-            shapes.append(_UNTIDY)
-            texts.append(word[glued.end() :])
-            word = word[: glued.end()]
-        texts[index] = word = plain(_BLANKS.sub(" ", word)).strip()
-        shapes[index] = _shape(_outline(word)) if word else _UNTIDY
-    places = np.append(np.arange(sides.shape[1]), np.array(sources, np.intp))
-    sides = np.hstack((sides, np.array(rests, np.float32).T)) if rests else sides
-    array = np.frombuffer(shapes, np.int8)
-    if _UNTIDY not in shapes:
-        return texts, sides, array, places
-    kept = (array != _UNTIDY).nonzero()[0]
-    return list(filter(None, texts)), sides.take(kept, 1), array[kept], places[kept]
+def _tidied(word: str, left: float, top: float, right: float, bottom: float) -> Iterator[tuple[str, tuple[float, ...]]]:
+    """In plain characters, and without the dots and underscores that are there to be written on."""
+    if glued := _GLUED.search(word):  # cells that touch come as one word, and a date shows where they part
+        step = (right - left) / len(word)
+        yield from _tidied(word[: glued.end()], left, top, left + glued.end() * step, bottom)
+        word, left = word[glued.end() :], left + (glued.end() + 0.5) * step
+    if word := plain(_BLANKS.sub(" ", word)).strip():
+        yield word, (left, top, right, bottom)
 
 
-def _reading_order(sides: Floats, page_of: Indices) -> tuple[Indices, Indices]:
-    """The order of the words, and the line of each."""
+def _reading_order(sides: Floats, page_of: Indices, kept: Indices) -> tuple[Indices, Indices]:
+    """The order of the words that are kept, and the line of each."""
     left, top, _, bottom = sides
     tenths = np.rint((top + bottom) * 5) + page_of * APART  # of a point, down to each word's middle
-    downward = tenths.argsort(kind="stable")
+    downward = kept[tenths[kept].argsort(kind="stable")]
     level = changes(tenths[downward])
     examples = downward[level]
     starts, first, reach = [], -np.inf, 0.0

@@ -202,12 +202,16 @@ def _class_in(text: str) -> str | None:
     return parse_class(_REMARK.sub("", text))
 
 
-@lru_cache(maxsize=4_000)
 def read_text(text: str) -> str | None:
     """A cell's words on one line, or None if it is blank."""
     if text[-1:].isdigit():
         return text.replace("\n", " ")
-    return None if not text or is_blank(text) or _PLACEHOLDER.match(text) else " ".join(text.split())
+    return _words_in(text) if text else None
+
+
+@memoised
+def _words_in(text: str) -> str | None:
+    return None if is_blank(text) or _PLACEHOLDER.match(text) else " ".join(text.split())
 
 
 @lru_cache(maxsize=4_000)

@@ -4,7 +4,7 @@ They weigh words, pairs of words and runs of letters, so a slip of the filer's o
 """
 
 import re
-from functools import cache
+from functools import cache, cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -42,7 +42,11 @@ class Classifier:
     def __init__(self, classes: list[str], vocabulary: list[str], weights: Floats) -> None:
         self.classes, self._weights = classes, weights
         self._rows = dict(zip(vocabulary, range(len(vocabulary)), strict=True))
-        self._words = [name[1:] for name in vocabulary if name[:1] == "w" and len(name) > 5]  # the commonest first
+
+    @cached_property
+    def _words(self) -> list[str]:
+        """The long ones, the commonest first."""
+        return [name[1:] for name in self._rows if name[:1] == "w" and len(name) > 5]
 
     def probabilities(self, text: str) -> dict[str, float]:
         words = words_in(text)
