@@ -55,6 +55,7 @@ class Pages:
         self.imposition: Imposition | None = None
         self.count = self.sheets = len(self.document)
         self.trusts_text = True
+        self._is_lettered = False  # the form last begun has the percentages A to G
 
     @property
     def document(self) -> Document:
@@ -211,6 +212,7 @@ class Pages:
     def form_entities(self, number: int) -> Entities:
         """The top of the form that starts on this page, with the next page if the form runs on."""
         form = start.form if (start := self.form_start(number)) else FORM_604
+        self._is_lettered = form.regime in (Regime.NEW_NOTICE, Regime.TRANSITIONAL)
         entities = self._entities(number, form)
         if number < self.count and runs_on(entities, form):
             following = self.form_start(number + 1)
@@ -227,6 +229,10 @@ class Pages:
     def words(self, number: int) -> Page:
         if not self.is_scan(number):
             return self.layer(number)
+        from formnlu_core.reading.ocr.lone_characters import add_lone_characters
         from formnlu_core.reading.ocr.words import read_page
 
-        return read_page(self.scan(number))
+        page = read_page(self.scan(number))
+        if self._is_lettered:
+            add_lone_characters(page, self.scan(number))
+        return page

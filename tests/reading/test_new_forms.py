@@ -9,6 +9,7 @@ from benchmarks.new_forms import outcomes
 from formnlu_core.domain.forms import FIGURE_KEYS, HEADER_KEYS, Key
 from formnlu_core.domain.geometry import Box
 from formnlu_core.domain.records import Measure, MeasureKind, Regime, Status
+from formnlu_core.reading.layout.items import item_opened
 from formnlu_core.reading.values.new_forms.figure_labels import UNCLEAR, Label, Period, label_of
 from formnlu_core.reading.values.new_forms.figure_lines import Unit
 from formnlu_core.samples.compose import compose_form
@@ -93,6 +94,39 @@ def test_a_scan_is_read(regime):
     [found] = read(sample.data).notices
     assert not faults(sample.notice, found, "wrong", "held_wrong")
     assert (found.form, found.present_pct) == ("604", sample.notice.present_pct)
+
+
+@pytest.mark.parametrize(
+    "seed",
+    [31012, 31019, 31082, 31133, 31160, 31192],
+    ids=["lone zero", "comma for a stop", "shaded header", "unknown column", "overshooting tick", "7 read as T"],
+)
+def test_a_scans_form_and_figures_are_published(seed):
+    sample = make_sample(seed, regime=Regime.NEW_NOTICE, medium=Medium.SCAN)
+    [found] = read(sample.data).notices
+    faulty = faults(sample.notice, found, "wrong", "held_wrong", "held_right")
+    assert not [fault for fault in faulty if fault[1] == "form" or fault[1].endswith(("_votes", "_pct"))]
+
+
+def test_a_class_that_a_scan_parts_is_not_published_in_part():
+    sample = make_sample(31086, regime=Regime.NEW_NOTICE, medium=Medium.SCAN)
+    [found] = read(sample.data, summary_only=True).notices
+    assert found.holdings[0].security_class in (None, "Voting shares")
+
+
+@pytest.mark.parametrize(
+    ("line", "current", "item"),
+    [
+        ("Iitem 5. Details of relevant interests", 4, 5),
+        ("T. Deemed economic interests", 6, 7),
+        ("Item L. To", 0, 1),
+        ("Holder of interest Registered holder Person entitled", 4, 5),
+        ("Deemed economic interests (physical)", 6, None),
+        ("Holder Statutory basis Agreements", 7, None),
+    ],
+)
+def test_which_item_a_line_opens(line, current, item):
+    assert item_opened(line, current) == item
 
 
 def ticked(manner, ticks, notice):
@@ -229,6 +263,7 @@ def test_a_letter_about_the_new_notice_is_none():
         ("C = D + E + F", Label("C")),
         ("Deemed non-physically settleable derivative-based holding percentage", Label("F")),
         ("(E) Cash-settled derivatives", Label(UNCLEAR)),
+        ("(F) Physically settleable derivatives", Label("E")),
         ("Physical and cash-settled derivatives", Label(UNCLEAR)),
         ("See Annexure A", Label()),
         ("Votes before the change", Label(None, Period.PREVIOUS, Unit.VOTES)),

@@ -78,6 +78,7 @@ def notice(figures=across, holder=HOLDER, dates=([EVENT, *PREVIOUS],), later=(),
     return found
 
 
+SWAPPED = {"E": "F", "F": "E"}
 READ = {
     "a movement in words": lambda letters: [
         [[*row, "No change" if place else "Movement"] for place, row in enumerate(across(letters)[0])]
@@ -97,6 +98,7 @@ READ = {
 HELD = {
     "captions below": lambda ls: [of_period(ls, 0), "Table: previous", of_period(ls, 1), "Table: present"],
     "names below": lambda ls: [part for x in ls for part in ([row[1:] for row in across(x)[0]], label(x))],
+    "E and F the other way about": lambda ls: across(ls, name=lambda x: label(x)[:-3] + f"({SWAPPED.get(x, x)})"),
     "one period unknown": lambda ls: across(ls, ("Then", "Present")),
     "arrows": lambda ls: [f"{label(x)}: {both(x, 0)} => {both(x, 1)}" for x in ls],
     "thousands": lambda ls: ["Votes are in thousands", *across(ls)],

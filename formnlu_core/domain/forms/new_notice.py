@@ -125,7 +125,7 @@ REASON_HEADING = "Reason for notice"
 # For each event, a pattern that its tick box's label matches, and such labels.
 REASONS: dict[str, tuple[str, Wordings]] = {
     "603": (
-        r"initial|bec[oa]m|beg[aiu]n|commenc|start",
+        r"initi?al|bec[oa]m|beg[aiu]n|commenc|start",
         (
             "Initial",
             "Initial substantial holding",

@@ -14,7 +14,7 @@ from rapidfuzz import fuzz
 from formnlu_core.domain.forms import DATE_KEYS, KEYS, Form, Key
 from formnlu_core.domain.forms.new_notice import COMPANY_ITEM, HOLDER_ITEM
 from formnlu_core.domain.geometry import Floats
-from formnlu_core.domain.vocabulary import LEGAL_FORMS
+from formnlu_core.domain.vocabulary import LEGAL_FORMS, MONTH
 from formnlu_core.normalise.dates import parse_date
 from formnlu_core.reading.kie.date_prompts import OtherDate, date_asked
 from formnlu_core.reading.kie.topics import Topic, names_class, respelt, topics_of
@@ -26,13 +26,14 @@ _LEAST = 0.15  # the probability from which an entity starts that the words mark
 _SAME_CLASS = 94  # per cent of two texts' letters
 _WORDS = re.compile(r"[A-Za-z]{2}")
 _FROM_DIGIT = re.compile(r"\d(?!\)|C\b).*")
-_SEVERAL_DATES = re.compile(r"(?:(?:19|20)\d\d|\d[/.-]\w+[/.-]\d\d)\b.*(?:date|notice|disclosure|:)", re.I)
+_AFTER_PROMPT = re.compile(rf":\W*(?:\w|[a-z]+day|{MONTH})\W*$", re.I)  # a date's start, or a character read twice
+_SEVERAL_DATES = re.compile(r"(?:(?:19|20)\d\d|\d[/.-]\w+[/.-]\d\d)\b.*(?:date|notice|disclosure|:).*\d\d", re.I)
 _ID = re.compile(r"\d{3} ?\d{3} ?\d{3}")
 OTHER_PARTY = re.compile(
     r"contact|member|behalf|address|associate|agent|summary for|group\W*$|parent|lodge|former|responsible|attention",
     re.I,
 )
-_GROUP = re.compile(r"(?!.*\b(?:limited|ltd|pty|annexure)\b).*(?:\bgroup|\bmember|behalf|\bassociate)", re.I)
+GROUP = re.compile(r"(?![^:]*\b(?:limited|ltd|pty|annexure)\b)[^:]*(?:\bgroup|\bmember|behalf|\bassociate)", re.I)
 _LEGAL_FORM = re.compile(rf"\b(?:{'|'.join(LEGAL_FORMS)})\W*(?:A[A-Z]{{2,3}}\W*)?$", re.I)
 _PROMPT_WORDS = re.compile(r"\b(?:name|acn|abn|arsn|discloser|entity|identifier)\b|:$", re.I)
 _CLASS = re.compile(r"(?:security )?class(?: of [a-z ]+)?:?$", re.I)
@@ -59,7 +60,7 @@ class Surroundings:
             worded & (shared > 0.15 * height) & (right < left[:, None] + 2), left[:, None] - right, np.inf
         )
         self._above = np.where(
-            worded & (gaps > -0.3 * height) & (gaps < 2.5 * height), gaps + aside.clip(min=0) / 20, np.inf
+            worded & (gaps > -0.3 * height) & (gaps < 3 * height), gaps + aside.clip(min=0) / 4, np.inf
         )
         self._stacked = in_line & (gaps > -0.3 * height) & (gaps < 0.6 * height)
 
@@ -112,7 +113,8 @@ class Surroundings:
         """On a scan, a date and its prompt can be one entity."""
         own = _FROM_DIGIT.sub("", self.entities.text(place))
         prompt = (own if topics_of(own) else self.prompt(place)).strip(" :")
-        prompt = prompt.rpartition(":")[2]  # an earlier prompt on its line may have been left blank
+        # An earlier prompt on its line may have been left blank.
+        prompt = _AFTER_PROMPT.sub("", prompt).rpartition(":")[2]
         return respelt(prompt) if self.entities.scanned else prompt
 
 
@@ -165,6 +167,7 @@ def _weigh_dates(picks: Floats, roles: Floats, around: Surroundings, form: Form)
         if expected:  # OCR makes digits of a tick box, which are no rival to a whole date
             picks[KEYS.index(key), 1 + np.setdiff1d(np.arange(len(around.entities)), dates)] /= _BORNE_OUT
             roles[np.setdiff1d(dates, expected), 1 + KEYS.index(key)] = 0
+            roles[: min(around.level_with(expected[0])), 1 + KEYS.index(key)] = 0
         _weigh(picks[KEYS.index(key)], fits, expected)
         if not expected and any(Topic.PREVIOUS in topics_of(around.entities.text(place)) for place in crowded):
             picks[KEYS.index(key), 0] *= _DOUBTED
@@ -190,9 +193,8 @@ def _weigh_party(picks: Floats, around: Surroundings, name_key: Key, id_key: Key
     _weigh(picks[KEYS.index(name_key)], names, [])
     name = int(picks[KEYS.index(name_key), 1:].argmax())
     later = range(name + 1, len(around.items))
-    group = next(
-        (place for place in later if _GROUP.match(text(place))), len(around.items)
-    )  # whose members have IDs too
+    # The group's members have IDs too.
+    group = next((place for place in later if GROUP.match(text(place))), len(around.items))
 
     def is_prompted(place: int) -> bool:
         prompt = around.prompt(place)

@@ -66,8 +66,10 @@ _KEY_WORDS = (
     *("previous", "previously", "present", "current", "notice", "before", "after", "last", "from", "movement"),
     *("physical", "physically", "settleable", "settlement", "derivative", "derivatives", "offsetting", "relatable"),
     *("holding", "percentage", "voting", "votes", "deemed", "relevant", "lodged", "given"),
+    *("effective", "settled", "trigger"),
 )
 _OTHER_WORDS = frozenset({"list", "least", "lost", "past", "east", "notes", "give", "holdings", "percentages"})
+_NON = re.compile(r"\b([Nn]o)m\b")
 
 
 def respelt(text: str) -> str:
@@ -80,7 +82,7 @@ def respelt(text: str) -> str:
             return found[0]
         return match[0].capitalize() if found[0][0].isupper() else match[0]
 
-    return _WORD.sub(nearest, text)
+    return _WORD.sub(nearest, _NON.sub(r"\1n", text))
 
 
 def names_class(text: str) -> bool:

@@ -6,14 +6,18 @@ import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz import fuzz
 
-from formnlu_core.domain.forms.new_notice import ITEM_CUES, KNOWN_HEADINGS
+from formnlu_core.domain.forms.new_notice import DERIVATIVES, HOLDING_ITEM, ITEM_CUES, KNOWN_HEADINGS
 from formnlu_core.domain.vocabulary import MONTH
 from formnlu_core.domain.wording import squash
 from formnlu_core.reading.layout.entities import Entities
 
+ITEM_WORD = r"[il1]{0,2}te(?:m|rn?)"  # as OCR spells it
 _NUMBER = re.compile(
-    r"\W{0,2}(?:(?:[il1]?te(?:m|rn?)|part|section|q(?:uestion)?) ?)?(\d\d?)(?:\.0)?(?![\d,/%]|[.:-]\d)[\W_]*", re.I
+    rf"\W{{0,2}}(?:(?:{ITEM_WORD}|part|section|q(?:uestion)?) ?)?(\d\d?)(?:\.0)?(?![\d,/%]|[.:-]\d)[\W_]*", re.I
 )
+_MISREAD_NUMBER = re.compile(rf"^(?:(?i:{ITEM_WORD}) ?([IlLST])\b|([ST])(?=[.)]? ))")
+_LOOKALIKES = {"I": "1", "l": "1", "L": "1", "S": "5", "T": "7"}
+_LIST_HEADER = re.compile(r"^(?:holder|person)[a-z]*(?:registered|basis|statutory)")
 _HEADING_START = re.compile(rf"(?!{MONTH}\b)[a-z]{{2}}", re.I)
 _CUES = {item: re.compile(cue) for item, cue in ITEM_CUES.items()}
 _KNOWN = {item: squash(heading)[:32] for item, heading in KNOWN_HEADINGS.items()}
@@ -29,12 +33,15 @@ def _starts_like(squashed: str, heading: str) -> bool:
 
 def item_opened(line: str, current: int) -> int | None:
     """The item whose heading this line is. Items may be deleted, but they are never out of order."""
+    line = _MISREAD_NUMBER.sub(lambda found: _LOOKALIKES[found[1] or found[2]], line)
     number = _NUMBER.match(line)
     words = line[number.end() :] if number else line
     squashed = squash(words)
     for item, heading in _KNOWN.items():
         if item > current and _starts_like(squashed, heading):
             return item
+    if current in (HOLDING_ITEM, DERIVATIVES.item) and _LIST_HEADER.match(squashed):
+        return current + 1  # the columns of the list that follows, whose heading was not read
     if not number or len(line) > _LONGEST or not _HEADING_START.match(words):
         return None
     item = int(number[1])

@@ -9,6 +9,7 @@ from formnlu_core.domain.forms import DISCLOSURES, NEW_NOTICE, Form, Key
 from formnlu_core.domain.forms.new_notice import KNOWN_HEADINGS, REASON_ITEM
 from formnlu_core.domain.forms.new_zealand import GIVER_HEADINGS, IN_CLASS, MADE_ON, SECTIONS_CITED
 from formnlu_core.domain.wording import squash, squash_all
+from formnlu_core.reading.layout.items import ITEM_WORD
 
 NEW_NOTICE_CUES = ("holdingnotice", "reasonfornotice", "671bb")
 NEW_ZEALAND_CUES = (
@@ -19,9 +20,12 @@ _LIKENESS = 86  # out of 100
 _TITLE_WITHIN = 600  # letters
 _TITLE = squash(NEW_NOTICE.titles[0])
 _HEADINGS = {item: squash(heading)[:36] for item, heading in KNOWN_HEADINGS.items()}
-_ITEM = r"(?<![\w.,/(])(?:[il]tem ?|q)?{}(?:\.0)?\b[^\w,/%]{{1,4}}(?:{})"
-_FIRST_ITEM = re.compile(_ITEM.format(1, r"to\b|(?:[a-z]+ ){0,6}(?:6c|body|entity|company|issuer|listed|scheme)"), re.I)
-_SECOND_ITEM = re.compile(_ITEM.format(2, r"(?:[a-z]+ ){0,4}(?:disclos|\w*holder|person)"), re.I)
+_ITEM = r"(?<![\w.,/(])(?:{})(?:\.0)?\b[^\w,/%]{{1,4}}(?:{})"
+_FIRST_ITEM = re.compile(
+    _ITEM.format(f"q?1|{ITEM_WORD} ?[1il]", r"to\b|(?:[a-z]+ ){0,6}(?:6c|body|entity|company|issuer|listed|scheme)"),
+    re.I,
+)
+_SECOND_ITEM = re.compile(_ITEM.format(f"q?2|{ITEM_WORD} ?2", r"(?:[a-z]+ ){0,4}(?:disclos|\w*holder|person)"), re.I)
 _DISCLOSURE_MARKS = (
     squash_all(MADE_ON),
     squash_all(GIVER_HEADINGS),

@@ -40,10 +40,8 @@ class Verdicts:
 
 def _totals(votes: Stated, pct: Stated, slack: float) -> tuple[float, float]:
     """The least and the most votes that the company can have."""
-    error = slack * pct.precision
-    return 100 * votes.value / (pct.value + error), 100 * votes.value / (
-        pct.value - error
-    ) if pct.value > error else inf
+    lowest, highest = pct.value - slack * pct.precision, pct.value + slack * pct.precision
+    return 100 * votes.value / highest, 100 * votes.value / lowest if lowest > 0 else inf
 
 
 def _check_total(stated: Mapping[Slot, Stated], period: Period, verdicts: Verdicts) -> None:

@@ -15,7 +15,12 @@ from formnlu_core.reading.kie.date_prompts import OtherDate, date_asked
 from formnlu_core.reading.values.new_forms.doubts import doubt, value_or_guess
 from formnlu_core.reading.values.readings import Reading
 
-_DATE = rf"(?:\d+(?:st|nd|rd|th)? ?[ ./-] ?(?:\d\d?|{MONTH}) ?[ ,./-] ?|{MONTH} \d\d?(?:st|nd|rd|th)?,? )\d{{2,4}}\b"
+_DAY = r"\d+(?:st|nd|rd|th)?"
+# Figures side by side, such as "9.02 70,400", are no date.
+_DATE = (
+    rf"(?:\d+ ?[./-] ?\d\d? ?[./-] ?|\d+ \d\d? (?=20)|{_DAY} ?[ ./-] ?{MONTH} ?[ ,./-] ?|{MONTH} {_DAY},? )"
+    r"\d{2,4}\b(?![,.]\d|%)"
+)
 _DATES = re.compile(_DATE, re.I)
 _OF_PREVIOUS = re.compile(rf"(?<!since the )\b(?:previous|last|prior|earlier|most recent) \D{{0,55}}?({_DATE})", re.I)
 _EARLIER = frozenset({"previous", "last", "prior", "earlier", "recent"})

@@ -3,7 +3,7 @@
 from formnlu_core.domain.holds import hold
 from formnlu_core.domain.records import Notice, Plain, Value
 
-_HELD_CONFIDENCE = 0.5
+HELD_CONFIDENCE = 0.5
 
 
 def value_or_guess(notice: Notice, key: str) -> Value | Plain:
@@ -24,4 +24,4 @@ def doubt(notice: Notice, path: str, reason: str, rival: Value | None = None) ->
         setattr(owner, name.replace("_id", "_acn"), None)
     for evidence in notice.fields:
         if evidence.field == path:
-            evidence.confidence = min(evidence.confidence, _HELD_CONFIDENCE)
+            evidence.confidence = min(evidence.confidence, HELD_CONFIDENCE)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import pairwise
+from math import dist
 from operator import or_
 
 from formnlu_core.reading.values.new_forms.figure_labels import Label, Period, label_of
@@ -23,24 +24,37 @@ class Column:
     label: Label
     top: float = 0.0
 
+    def take(self, figure: Piece) -> Label:
+        """Widens it to the figure, since the rest of its figures will be aligned with that and not with its header."""
+        self.left, self.right = min(self.left, figure.box.left), max(self.right, figure.box.right)
+        return self.label
+
     def distance(self, left: float, right: float) -> float:
         """Between the nearer edges. It is negative where they overlap."""
         return max(left, self.left) - min(right, self.right)
+
+
+def _unknown_periods(headers: Sequence[Piece]) -> list[Piece]:
+    """What follows the two periods' headers on their line has a column too, as a word for the movement would."""
+    periods = [header for header in headers if label_of(header.text).period]
+    return [
+        header
+        for header in headers
+        if not label_of(header.text) and header.text[0].isupper()
+        if sum(one.box.top < header.box.middle < one.box.bottom and one.centre < header.centre for one in periods) > 1
+    ]
 
 
 def _tier(headers: Sequence[Piece], facet: str) -> list[Column]:
     """The headers that give one facet, from the left. Those that stand one above another are one."""
     tier: list[Column] = []
     for header in sorted(headers, key=lambda header: header.span):
-        if value := getattr(label_of(header.text), facet):
+        own = label_of(header.text)
+        if (value := getattr(own, facet)) or (facet == "period" and not own):
             if tier and header.span[0] < tier[-1].right - _TOUCHING and getattr(tier[-1].label, facet) == value:
                 tier[-1].right = max(tier[-1].right, header.span[1])
             else:
-                tier.append(
-                    Column(
-                        *header.span, Label(**{facet: value}, is_tagged=label_of(header.text).is_tagged), header.box.top
-                    )
-                )
+                tier.append(Column(*header.span, Label(**{facet: value}, is_tagged=own.is_tagged), header.box.top))
     return tier
 
 
@@ -76,9 +90,12 @@ def _parted(header: Piece) -> Iterator[Piece]:
 
 def columns_of(headers: Sequence[Piece]) -> list[Column]:
     """Without rules, the tier with most headers gives the columns, and each other tier is spread over them."""
-    headers = [part for header in headers for part in _parted(header) if label_of(part.text)]
+    unknown = _unknown_periods(headers)
+    headers = [part for header in headers for part in _parted(header) if label_of(part.text) or part in unknown]
     if len(ruled := [header for header in headers if header.is_ruled]) > len(headers) / 2:
-        return _ruled_columns([one for one in headers if one.box.bottom > ruled[0].box.top])
+        above = [one for one in headers if one.box.bottom <= ruled[0].box.top]
+        if sum(bool(label_of(one.text).period) for one in above) < 2:  # else the upper tier's rules were not found
+            return _ruled_columns([one for one in headers if one not in above])
     columns, *tiers = sorted((_tier(headers, facet) for facet in ("unit", "period", "letter")), key=len, reverse=True)
     for tier in filter(None, tiers):
         spans = _spans(columns)
@@ -102,7 +119,10 @@ def _alike(one: Piece, other: Piece) -> bool:
 
 
 def columns_for(figures: Sequence[Piece], columns: Sequence[Column]) -> list[Label]:
-    """A full row fills the columns in order, however it is aligned. Else each figure takes the nearest that fits."""
+    """A ruled cell is in its column, and a full row fills the columns in order, however it is aligned.
+
+    Else each figure takes the nearest that fits.
+    """
     both = len({column.label.unit for column in columns} - {None}) < 2  # as under "Votes (%)", or under no unit
 
     def fits(figure: Piece, column: Column) -> bool:
@@ -112,12 +132,18 @@ def columns_for(figures: Sequence[Piece], columns: Sequence[Column]) -> list[Lab
             or (figure.unit is Unit.PCT) == (column.label.unit is Unit.PCT)
         )
 
+    walled = [[one for one in columns if dist((one.left, one.right), figure.span) < _NARROWEST] for figure in figures]
+    if all(
+        figure.is_ruled and len(own) == 1 and fits(figure, own[0]) for figure, own in zip(figures, walled, strict=True)
+    ):
+        return [own.label for [own] in walled]
     cells = list(dict.fromkeys(figure.span for figure in figures))
     # Figures in tight columns can look like one cell, unless it holds votes and their percentage.
     are_apart = not both or len({figure.unit for figure in figures}) < 2 < len(figures)
     for places in ([cells.index(figure.span) for figure in figures], list(range(len(figures))) * are_apart):
-        if places and places[-1] + 1 == len(columns) and all(map(fits, figures, (columns[n] for n in places))):
-            return [columns[place].label for place in places]
+        for filled in (columns, [column for column in columns if column.label]):
+            if places and places[-1] + 1 == len(filled) and all(map(fits, figures, (filled[n] for n in places))):
+                return [filled[place].take(figure) for place, figure in zip(places, figures, strict=True)]
     votes = [column.label for column in columns if column.label.unit is Unit.VOTES]
     extra = len(figures) - 2 * len(votes)  # a movement that is only a percentage
     if len(votes) > 1 and len(figures) > len(columns) and extra in (0, 1):  # a scan can lose a header that is only "%"
@@ -141,7 +167,11 @@ def columns_for(figures: Sequence[Piece], columns: Sequence[Column]) -> list[Lab
             home.distance(*other.span) < apart for other in rivals if _alike(figure, other)
         )
 
-    return [
+    labels = [
         Label() if not home else Label(unit=home.label.unit) if is_outside(figure, home) else home.label
         for figure, home in zip(figures, homes, strict=True)
     ]
+    for figure, home in zip(figures, homes, strict=True):
+        if home and home.distance(figure.box.left, figure.box.right) < 0:
+            home.take(figure)
+    return labels

@@ -6,12 +6,11 @@ from itertools import product
 from formnlu_core.domain.forms.new_notice import VOTING_POWER
 from formnlu_core.domain.records import Notice, Regime
 from formnlu_core.reading.values.new_forms.arithmetic import PERIODS, UNITS, Slot, Stated, judge
-from formnlu_core.reading.values.new_forms.figure_labels import UNCLEAR, Period
+from formnlu_core.reading.values.new_forms.figure_labels import LETTERS, UNCLEAR, Period
 from formnlu_core.reading.values.new_forms.figure_lines import SURE, Unit, precision_of
 from formnlu_core.reading.values.new_forms.figure_search import Search
 from formnlu_core.reading.values.new_forms.labelled_figures import LABELS_FOLLOW, Figure
 
-LETTERS = frozenset("ABCDEFG")
 UNCLEAR_PRINT = "the print is unclear"
 _REQUIRED = frozenset("ABC")  # of a new notice
 _NOT_FOUND = "no labelled value was found"

@@ -12,14 +12,15 @@ from formnlu_core.reading.kie.topics import Topic, last_topic, topics_of
 from formnlu_core.reading.values.new_forms.figure_lines import Unit
 
 UNCLEAR = "?"  # in place of a letter, where a label names two percentages
+LETTERS = frozenset(one.letter for one in PERCENTAGES)
+PARTS = frozenset("DEFG")  # of item 6, whose names are particular enough to contradict a letter
+LISTED = re.compile(r"^\(?[a-g][).] ")
 _CUES = {one.letter: re.compile(one.cue) for one in PERCENTAGES}
-_PARTS = "DEFG"  # whose names are particular enough to contradict a letter
 _FORMULA = re.compile(
     r"=(?! ?[A-G]$)[^)]*|\((?:[^()]*\+|[^()]*\b(?:includ|exclud|sum of|part of))[^()]*\)?|\b[A-G](?: ?\+ ?[A-G])+\b"
 )
 _OTHER_LETTER = re.compile(rf"(?i:{ATTACHMENT}|class|part|table|series|note|in|of|and) [\"'(]?[A-G]\b")
 _PREDICATE = re.compile(r" (?:is|are|was|were|has \w+|rose|fell|moved|stands)(?: now| from| at| to| by)*$")
-_LISTED = re.compile(r"^\(?[a-g][).] ")
 _TAG = re.compile(r"[(\[]([A-G])[)\]]|^\W*(?:Row |Item |Line )?([A-G])(?![a-z/])\b|(?<![A-Za-z/])([A-G])[\W\d]*$")
 # What a name says that the figure leaves out, and the name of a figure that has G taken off.
 _QUALIFIER = re.compile(r"\b(?:before|excluding|ignoring|gross of|not including) (?:any )?(?:offsetting|short)[a-z ]*")
@@ -68,13 +69,15 @@ def _tags(text: str) -> set[str]:
 
 def _letter(text: str, tags: set[str]) -> str | None:
     """Its own letter if it has one and its name does not gainsay it, and else the letter of its name."""
-    letters, named = squash(_LISTED.sub("", text)), []
+    letters, named = squash(LISTED.sub("", text)), []
     for letter in CUE_ORDER:
         letters, count = _CUES[letter].subn("|", letters)
         named += [letter] * bool(count)
-    parts = {letter for letter in named if letter in _PARTS}
+    parts = {letter for letter in named if letter in PARTS}
     if len(tags) == 1:
         [tag] = tags
+        if (tag, parts) == ("F", {"E"}):  # OCR loses an E's foot. Were it the filer's F, their E would be unclear
+            return "E"
         return tag if tag in named or not (parts or (named and tag in "ABG")) else UNCLEAR
     if not tags and _NET.search(text):
         return None
@@ -105,4 +108,4 @@ def label_of(text: str) -> Label:
         unit = _UNITS.get(last_topic(text, (Topic.VOTES, Topic.PERCENTAGE)))
     # A percentage's name says "percentage" even where it stands over votes.
     is_name = letter and not period and "%" not in text and unit is Unit.PCT
-    return Label(letter, period, None if is_name else unit, bool(tags))
+    return Label(letter, period, None if is_name else unit, bool(tags) and letter in (*tags, UNCLEAR))

@@ -21,7 +21,9 @@ _FIGURE = re.compile(r"[(\[/]?(?P<sign>[-+]?)(?P<digits>\d(?:[\d,. ]*\d)?) ?(?P<
 _SURELY_FIGURE = re.compile(r"\d[,.]\d|%|\d{5}|^\W*0\W*$")
 _SPACED = re.compile(r"[-+(]?\d{1,3}(?: \d{3})+\)?")
 _COUNT, _PCT = r"([-+]?\d{1,3}(?:,\d{3})+|0(?=[/(]))", r"([-+(]?\d\d?\.\d+%\)?)"
-_RUN_TOGETHER = re.compile(f"{_COUNT}/?{_PCT}|{_PCT}/?{_COUNT}|([A-Za-z%]*:|[a-z]{{2,4}})(?:{_COUNT}|{_PCT})")
+_RUN_TOGETHER = re.compile(f"{_COUNT}/?{_PCT}|{_PCT}/?{_COUNT}|([A-Za-z%]*:|[a-z]{{2,4}}|\\S*\\)is)(?:{_COUNT}|{_PCT})")
+# On a scan, a letter's bracket and the "is" after it come out as one word, with strokes and digits for them.
+_LETTER_IS = re.compile(r"([(\[][A-G]|F)(?:[)\]]+|[l1IJ](?=is))(?:[i1l][s5]|5$)")
 _NIL = re.compile(r"\(?(?:nil|zero|none)[).,;]*", re.I)
 _BLANK = re.compile(r"-+|n/?a|not applicable|unknown", re.I)
 _GARBLED = re.compile(r"(?=(?:\D{0,2}\d){3})(?=.*[,.%]).{4,16}|\(?[Oo]|[Oo0][.,][Oo0]+%?")
@@ -131,10 +133,14 @@ def _pieces(phrases: list[list[Piece]], spans: list[tuple[float, float]], scanne
     return pieces[is_bullet:]
 
 
+def _without_slips(text: str) -> str:
+    return "is" if text in ("i5", "1s") else _LETTER_IS.sub(r"\1) is", respelt(text))
+
+
 def _word(text: str, box: Box, ink: Ink | None, scanned: bool) -> Piece:
     """A figure that OCR is unsure of is read again, closely."""
     if not ink or not (_SURELY_FIGURE.search(text) or _GARBLED.fullmatch(text)):
-        return Piece(respelt(plain(text)) if scanned else plain(text), box)
+        return Piece(_without_slips(plain(text)) if scanned else plain(text), box)
     if not ink.spellings() or ink.spellings()[0][1] < SURE:
         ink.read_again()
     spelling, probability = next(iter(ink.spellings()), (text, 0.0))
@@ -153,8 +159,7 @@ def _parted(word: Piece) -> Iterator[Piece]:
         yield Piece(word.text[start:end], box, word.confidence)
 
 
-def figure_lines(page: Page) -> list[Line]:
-    """From the top down, and each from the left."""
+def _words_in_lines(page: Page) -> list[Line]:
     inks = page.inks or {}
     words = [
         _word(text, Box(*box), inks.get(n), page.needs_ocr)
@@ -168,10 +173,19 @@ def figure_lines(page: Page) -> list[Line]:
             lines[-1].append(word)
         else:
             lines.append([word])
-    upright = page.rules[page.rules[:, 3] - page.rules[:, 1] > 4 + page.rules[:, 2] - page.rules[:, 0]]
-    cut = []
     for line in lines:
         line.sort(key=lambda word: word.box.left)
+    for line, below in pairwise(lines if page.needs_ocr else ()):  # OCR hardly tells a full stop from a comma
+        if line[-1].text.endswith(",") and below[0].text[0].isupper():
+            line[-1].text = line[-1].text[:-1] + "."
+    return lines
+
+
+def figure_lines(page: Page) -> list[Line]:
+    """From the top down, and each from the left."""
+    upright = page.rules[page.rules[:, 3] - page.rules[:, 1] > 4 + page.rules[:, 2] - page.rules[:, 0]]
+    cut = []
+    for line in _words_in_lines(page):
         middle = line[0].box.middle
         walls = np.sort(upright[(upright[:, 1] < middle) & (upright[:, 3] > middle), ::2].mean(axis=1))
         cells = np.searchsorted(walls, [word.centre for word in line]).tolist()

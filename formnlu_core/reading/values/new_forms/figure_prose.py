@@ -5,12 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby, pairwise
 
-from formnlu_core.reading.values.new_forms.figure_labels import UNCLEAR, Label, Period, label_of
+from formnlu_core.reading.values.new_forms.figure_labels import LISTED, UNCLEAR, Label, Period, label_of
 from formnlu_core.reading.values.new_forms.figure_lines import Line, Piece, Unit
 
 _VERB = re.compile(r"\b(?:is|are|was|were|has|have|had|holds?|rose|fell|moved|stands|stood|(?:in|de)creased|now|for)\b")
 _FULL_STOP = re.compile(r"(?<=[a-z)%][a-z)%]\.) (?=[A-Z(])")
-_LISTED = re.compile(r"\(?[a-g][).] ")
 _FULL_LINE = 0.85  # of the page's longest line, beyond which the next word may not have fitted
 # What ends the words that belong to the figure before them, the surest first.
 _CLAUSE_ENDS = tuple(
@@ -48,8 +47,10 @@ def _is_phrase(line: Line) -> bool:
 def _goes_on(above: Line, line: Line, margin: float) -> bool:
     first, last = line[0], above[-1]
     is_near = first.box.top - above[0].box.bottom < 0.7 * first.box.height
-    if not (is_near and _is_phrase(above) and _is_phrase(line)) or _LISTED.match(first.text):
+    if not (is_near and _is_phrase(above) and _is_phrase(line)) or LISTED.match(first.text):
         return False
+    if first.text[0].isupper() and label_of(first.text).is_tagged and _VERB.search(first.text):
+        return False  # the next letter's sentence, after a full stop that is missing
     is_open = not last.is_figure and last.text[-1] not in ".:)-"
     is_full = last.box.right > _FULL_LINE * margin
     return first.text[0].islower() or (is_full and (is_open or first.is_figure or first.text.startswith("(")))

@@ -13,7 +13,7 @@ from formnlu_core.reading.values.new_forms.figure_labels import label_of
 from formnlu_core.reading.values.new_forms.figure_lines import Line, Piece
 
 _GOES_ON = re.compile(r"[a-z(\[+%]|[\W\d]*[A-G]?[\W\d]*$|6C")
-_STARTS_ROW = re.compile(r"\(?[a-gA-G][).] +\w")
+_STARTS_ROW = re.compile(r"\(?[a-gA-G8][).] +\w")  # OCR can read B as 8
 _TALLEST_CELL = 110  # points, beyond the height of its text
 _SLACK = 2  # points
 
@@ -76,6 +76,8 @@ def _unwrap(lines: Sequence[Line], rules: _Rules) -> list[Line]:
         labels = [entry for entry in labels if line[0].box.top - entry[0].box.bottom < 2 * line[0].box.height]
         for piece in leading:
             entry = next((entry for entry in reversed(labels) if _wraps(entry[0], piece, rules)), None)
+            if entry and not is_row and sum(_overlap(entry[0], other) for other in leading) > 1:
+                entry = None  # it is a header over several others
             if entry and is_row:  # a caption stays apart from the row below it, and so does another row's label
                 is_caption = label_of(entry[0].text).period and not label_of(entry[0].text).letter
                 own = label_of(piece.text)
@@ -103,8 +105,9 @@ def _reach(text: Piece, line: Line, texts: Sequence[Piece], firsts: Sequence[Box
     # A band that holds column headers, or the labels of several rows, is more than one row.
     if inside and any(not one.is_figure and one.box.left > inside[0].left and label_of(one.text) for one in line):
         return own
-    rivals = (one for one in texts if one is not text and band[0] < one.box.middle < band[1] and _overlap(one, text))
-    return own if len(inside) > 1 and any(rivals) else band
+    others = [one for one in texts if one is not text and band[0] < one.box.middle < band[1]]
+    letters = {label_of(one.text).letter for one in (text, *others)} - {None}
+    return own if len(inside) > 1 and (len(letters) > 1 or any(_overlap(one, text) for one in others)) else band
 
 
 def _is_caption(line: Line, below: Line) -> bool:
@@ -133,7 +136,8 @@ def _labels(lines: Sequence[Line], firsts: Sequence[Box], rules: _Rules) -> list
             continue
         near = [text for text in texts if not own and text.box.right < first.left and label_of(text.text).letter]
         gaps = [max(text.box.top - first.bottom, first.top - text.box.bottom) for text in near]
-        own += [text for text, gap in zip(near, gaps, strict=True) if gap < min(min(gaps) + 1, first.height)]
+        near = [text for text, gap in zip(near, gaps, strict=True) if gap < min(min(gaps) + 1, first.height)]
+        own += [text for text in near if text.box.middle < first.middle] or near  # midway, it is the upper one's
     return labels
 
 

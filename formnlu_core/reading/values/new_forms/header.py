@@ -17,8 +17,19 @@ _CLASS = re.compile(r"\b(?:ordinary|ords?|stapled|units|cdis?|fpo|common|prefere
 _CLASS_NAME = re.compile(
     r"(?:fully paid )?(?:(?:ordinary|preference|stapled) (?:fully paid )?(?:shares|units|securities)|cdis)", re.I
 )
+_CLASS_WORD = re.compile(rf"(?:{_CLASS.pattern}|voting|paid|shares)$", re.I)
 _GOES_ON = re.compile(r"\([A-Z][a-z]")
 _NO_CLASS = re.compile(r"\d,\d|%|\b(?:is|are|was|previous|present|relate|includes?)\b|\b(\w{4,})\b[^(]*\b\1\b", re.I)
+
+
+def _is_parted(place: int, around: Surroundings) -> bool:
+    """A scan's line can be found in pieces that part in the middle of the class."""
+    entities, box = around.entities, around.entities.box_on_page(place)
+    return any(
+        _CLASS_WORD.search(entities.text(other)) and max(near.left - box.right, box.left - near.right) < box.height
+        for other in around.level_with(place)
+        if other != place and (near := entities.box_on_page(other))
+    )
 
 
 def _check_class(notice: Notice, around: Surroundings) -> None:
@@ -29,6 +40,8 @@ def _check_class(notice: Notice, around: Surroundings) -> None:
         is_prompted = any("class" in around.prompt(n).lower() for n in places)
         if any(_GOES_ON.match(entities.text(n + 1)) for n in places[:1] if n + 1 < len(entities)):
             doubt(notice, path, "it may go on in brackets")
+        if entities.scanned and any(_is_parted(n, around) for n in places if entities.text(n).endswith(published)):
+            doubt(notice, path, "it may go on in the words beside it")
         if _NO_CLASS.search(published) or not (_CLASS.search(published) or is_prompted):
             doubt(notice, path, "it may be no class")
         return

@@ -22,7 +22,9 @@ from formnlu_core.reading.values.new_forms.figure_rows import rows_of
 LABELS_FOLLOW = "the labels may follow their figures"
 _PROSE = {".": 6, ":": 14}  # the words that make a line with this ending a sentence, and no label
 _INDENT = 15  # points, within which a text starts where the row's label does
-_AT_DATE = re.compile(r"\b(?:at|on) (?:the )?date\b", re.I)  # "Position at the date of this notice" is no date's prompt
+_AT_DATE = re.compile(
+    r"\b(?:at|on) ?(?:the ?)?date\b", re.I
+)  # "Position at the date of this notice" is no date's prompt
 _SCALED = re.compile(r"'000|\(000|thousands|millions", re.I)
 _NUMBERLIKE = re.compile(r"(?<![\d./$])\d+\.\d+ ?(?:%|per ?cent|m\b)|\d,\d{3},\d|\d{3} (?:votes|shares)")
 _LONE_LETTER = re.compile(r"\W*([A-G])\W*")

@@ -16,15 +16,14 @@ from formnlu_core.reading.documents.page import Page
 from formnlu_core.reading.values.new_forms import doubts
 from formnlu_core.reading.values.new_forms.arithmetic import PERIODS, UNITS, UNTESTED, Slot, Stated, implies_zero
 from formnlu_core.reading.values.new_forms.dates import check_page_for_dates
-from formnlu_core.reading.values.new_forms.figure_doubts import LETTERS, UNCLEAR_PRINT, Findings
-from formnlu_core.reading.values.new_forms.figure_labels import UNCLEAR, Period
+from formnlu_core.reading.values.new_forms.figure_doubts import UNCLEAR_PRINT, Findings
+from formnlu_core.reading.values.new_forms.figure_labels import LETTERS, PARTS, UNCLEAR, Period
 from formnlu_core.reading.values.new_forms.figure_lines import SURE, Unit
 from formnlu_core.reading.values.new_forms.figure_search import Search
 from formnlu_core.reading.values.new_forms.labelled_figures import Figure
 from formnlu_core.reading.values.new_forms.ticks import is_ticked_alone
 from formnlu_core.reading.values.new_forms.witnesses import check_event
 
-_PARTS = frozenset("DEFG")
 _TIMELY = dt.timedelta(14)
 
 
@@ -53,10 +52,15 @@ class _Publisher:
                 hold(self.notice, target, prefix + name, doubt, values[1:])
 
     def _is_elsewhere(self, value: float, slot: Slot) -> bool:
-        """Whether the pointer has taken another letter's figure for this one, which the labels can tell better."""
-        return slot in self.findings.stated and any(
-            other[0] != slot[0] and (other[1] is slot[1] or not other[0]) and stated.value == value
-            for other, stated in self.findings.stated.items()
+        """Whether the pointer has taken another letter's figure for this one, which the labels can tell better, or
+        another period's, where a signed movement shows which is which."""
+        stated, (letter, period, _) = self.findings.stated, slot
+        is_ordered = any(
+            one.sign and one.value for other, one in stated.items() if other[:2] == (letter, Period.MOVEMENT)
+        )
+        return slot in stated and any(
+            one.value == value and (is_ordered or not other[0] or (other[0] != letter and other[1] is period))
+            for other, one in stated.items()
         )
 
     def _add_evidence(self, path: str, figures: list[Figure], doubt: str | None) -> None:
@@ -64,9 +68,8 @@ class _Publisher:
         for figure in figures:
             evidence.text, evidence.page = figure.piece.text, figure.page
             evidence.box = Box(*(round(side, 1) for side in figure.piece.box))
-            evidence.confidence = round(
-                min(figure.piece.confidence, 0.5) if doubt else max(figure.piece.confidence, SURE), 4
-            )
+            own = figure.piece.confidence
+            evidence.confidence = round(min(own, doubts.HELD_CONFIDENCE) if doubt else max(own, SURE), 4)
         evidence.scanned = self.search.scanned
         self.notice.fields.append(evidence)
 
@@ -109,10 +112,9 @@ class _Publisher:
                 doubts.doubt(notice, path, reason)
 
     def total_votes(self) -> None:
+        """A doubtful one is left out and not held, since a filer need not give it."""
         slot = (None, Period.PRESENT, Unit.TOTAL)
-        if slot in self.findings.stated and not self.findings.doubt(
-            slot
-        ):  # else it is left out, since a filer need not give it
+        if slot in self.findings.stated and not self.findings.doubt(slot):
             self.notice.total_votes = round(self.findings.stated[slot].value)
 
     def measures(self) -> None:
@@ -135,10 +137,10 @@ class _Publisher:
         accounted = finder.letters_seen if no_derivatives and not self.search.scanned else marked
         passed_over = (finder.letters_mentioned | finder.letters_seen) - given - marked
         dashed = {letter for letter, period, _ in self.findings.dashes if period is Period.PRESENT} - given
-        unsure = dashed | passed_over - (_PARTS if accounted >= _PARTS else set())
-        has_parts = accounted >= _PARTS or (no_derivatives and not given & (_PARTS - {"G"}))
+        unsure = dashed | passed_over - (PARTS if accounted >= PARTS else set())
+        has_parts = accounted >= PARTS or (no_derivatives and not given & (PARTS - {"G"}))
         is_whole = given >= wanted and has_parts and not unsure - {VOTING_POWER, UNCLEAR, None}
-        has_repeats = any(len(figures) > 1 for slot, figures in self.findings.found.items() if slot[0] in _PARTS)
+        has_repeats = any(len(figures) > 1 for slot, figures in self.findings.found.items() if slot[0] in PARTS)
         is_muddled = (
             self.findings.is_muddled or has_repeats or any(slot[0] == "C" for slot in self.findings.verdicts.doubts)
         )

@@ -13,7 +13,7 @@ from formnlu_core.domain.records import Notice, Regime
 from formnlu_core.domain.vocabulary import LEGAL_FORMS
 from formnlu_core.domain.wording import squash
 from formnlu_core.normalise.ids import is_valid
-from formnlu_core.reading.kie.anchors import OTHER_PARTY, Surroundings
+from formnlu_core.reading.kie.anchors import GROUP, OTHER_PARTY, Surroundings
 from formnlu_core.reading.kie.topics import Topic, topics_of
 from formnlu_core.reading.values.confidence import PUBLISH_AT
 from formnlu_core.reading.values.new_forms.doubts import doubt
@@ -137,7 +137,13 @@ class _Party:
                 return False
             if other in self.own or own in squash(self.text(other)):
                 break
+            if GROUP.match(self.text(other)) and not (self.around.is_led(place) and Topic.ID in topics_of(prompt)):
+                return False
         return True
+
+    def lists(self, place: int) -> bool:
+        """Whether it is in the name's box, among other holders with numbers of their own."""
+        return place in self.name.pieces and len(box_of(self.name).parties) > 1
 
 
 def _ids_in(places: list[int], around: Surroundings) -> Iterator[tuple[str, int]]:
@@ -156,15 +162,15 @@ def _check_id(notice: Notice, key: Key, party: _Party) -> None:
         places = [place for digits, place in ids if digits == own]
         if places and not any(map(party.owns, places)):
             doubt(notice, key, "the number may be another body's")
-        if places and next((digits for digits, place in ids if party.owns(place)), own)[-9:] != own[-9:]:
+        unlisted = (digits for digits, place in ids if party.owns(place) and (digits == own or not party.lists(place)))
+        if places and next(unlisted, own)[-9:] != own[-9:]:
             doubt(notice, key, "another number stands before it")
         words = " ".join(f"{party.around.prompt(place)} {party.text(place)}" for place in places)
         if not (is_valid(own) or _AUSTRALIAN.search(words)):
             doubt(notice, key, "it may be a number of another kind")
         return
     for digits, place in ids:
-        is_listed = place in party.name.pieces and len(box_of(party.name).parties) > 1
-        if not is_listed and party.owns(place):
+        if not party.lists(place) and party.owns(place):
             doubt(notice, key, "a number in its item is not accounted for", digits)
 
 
@@ -176,9 +182,8 @@ def check_parties(notice: Notice, header: Mapping[Key, Reading], around: Surroun
         name = header[name_key]
         if name.pieces and name.value and name.found >= PUBLISH_AT:
             party = _Party(name, around, item if is_numbered else None, topic)
-            if not (
-                reason := "the holder is named before the company" if is_swapped else party.name_doubt() or name.doubt
-            ):
+            reason = "the holder is named before the company" if is_swapped else party.name_doubt() or name.doubt
+            if not reason:
                 _check_id(notice, id_key, party)
                 continue
             doubt(notice, name_key, reason)

@@ -20,7 +20,9 @@ from formnlu_core.reading.pages import Pages
 _ON = "\u2612\u2611\u22a0\u2327\u2713\u2714\u2717\u2718\u2715\u2716\u221a\u25a0\u25a3\u25cf\u25c9\u2705"
 _ON += "\uf0fe\uf0fd\uf0fc\uf0fb"
 _OFF = "\u2610\u25a1\u25a2\u25fb\u274f\u2750\u2751\u2752\u274d\u25cb\u25ef\uf0a8\uf0a3"
-_SYMBOL = re.compile(rf"(?P<on>[\[(] ?[xX{_ON}] ?[\])J1]|[{_ON}]|^(?:[xX]|Yes)$)|[\[(][ _]*[\])]|[{_OFF}]|^No$")
+_SYMBOL = re.compile(
+    rf"(?P<on>[\[(] ?[xX{_ON}] ?[\])J1]|\bI?X[\])J]|[{_ON}]|^(?:[xX]|Yes)$)|[\[(][ _]*[\])]|[{_OFF}]|^No$"
+)
 _CUES = {number: re.compile(cue) for number, (cue, _) in REASONS.items()}
 _NOT_LETTERS = re.compile(r"[^a-z]")
 _AMONG_THREE, _ALONE = 0.99, 0.9  # the confidence in a tick beside two empty boxes, and in a reason with none
@@ -96,10 +98,15 @@ def _ticked(marks: Sequence[Mark], words: Sequence[_Text]) -> list[tuple[str, Ma
     return None
 
 
-def _alone(marks: Sequence[Mark], words: Sequence[_Text], lines: Sequence[_Text]) -> list[tuple[str, Mark]]:
-    """A single tick whose line names one event or, where the other reasons are deleted, the one that is left."""
-    if len(ticks := [mark for mark in marks if mark.is_on]) == 1:
-        events = _events_in([*_beside(ticks[0], [], words, -1), *_beside(ticks[0], [], words, 1)])
+def _nearest_reason(tick: Box, lines: Sequence[_Text]) -> list[_Text]:
+    level = [line for line in lines if line.box.top < tick.middle < line.box.bottom and _events_in([line])]
+    return sorted(level, key=lambda line: max(line.box.left - tick.right, tick.left - line.box.right))[:1]
+
+
+def _alone(marks: Sequence[Mark], lines: Sequence[_Text]) -> list[tuple[str, Mark]]:
+    """A single tick and the reason nearest to it or, where the other reasons are deleted, the one that is left."""
+    if ticks := [mark for mark in marks if mark.is_on]:  # OCR can read one twice
+        events = _events_in([line for tick in ticks for line in _nearest_reason(tick.box, lines)])
         return [(events[0], ticks[0])] if len(events) == 1 else []
     dates = [line.box for line in lines if parse_date(line.text)]
     reasons = [line for line in lines if _events_in([line]) and not any(_is_level(line.box, date) for date in dates)]
@@ -119,9 +126,7 @@ def _find(lines: Sequence[_Text], page: int, pages: Pages) -> list[tuple[str, Ma
     drawn = [Mark(*box) for box in drawn_boxes(pages.upright(page), enclosing(line.box for line in lines))]
     # The boxes are of one size, and a capital that looks square is smaller.
     alike = ([one for one in drawn if 0.8 < one.box.height / mark.box.height < 1.25] for mark in drawn)
-    return next(filter(None, (_ticked(marks, words) for marks in alike)), typed) or _alone(
-        symbols or drawn, words, lines
-    )
+    return next(filter(None, (_ticked(marks, words) for marks in alike)), typed) or _alone(symbols or drawn, lines)
 
 
 def read_reason(notice: Notice, entities: Entities, pages: Pages) -> None:

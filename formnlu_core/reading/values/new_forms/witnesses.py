@@ -14,7 +14,7 @@ from formnlu_core.reading.values.new_forms.doubts import doubt
 _SUBSTANTIAL = 5  # per cent
 _LETTERS = {one.measure: one.letter for one in PERCENTAGES}
 _ITEMS = {5: VOTING_POWER, 8: "G"}
-_DEEMED_ITEM = 7
+_DERIVATIVE_ITEMS = (7, 8)
 _BASES = {"E": re.compile(r"671A[A-D]"), "F": re.compile(r"671A[F-I]")}
 
 
@@ -64,16 +64,17 @@ def check_interests(notice: Notice) -> None:
     sums: Counter[str] = Counter()
     for row in notice.interests:
         bases = [letter for letter, basis in _BASES.items() if basis.search(row.nature or "")]
-        letter = bases[0] if row.section == _DEEMED_ITEM and len(bases) == 1 else _ITEMS.get(row.section or 0)
+        letter = bases[0] if row.section in _DERIVATIVE_ITEMS and len(bases) == 1 else _ITEMS.get(row.section or 0)
         sums[letter or ""] += round(row.number or 0)
-    positions = {letter: position for letter, (position, _) in _positions(notice).items()}
+    places = _positions(notice)
+    positions = {letter: position for letter, (position, _) in places.items()}
     reason = "the list of interests adds up to another figure"
     for letter, total in sums.items():
         if total and letter in positions and (own := positions[letter]).present_votes not in (None, total):
             if own.previous_votes == total and letter == VOTING_POWER:
                 _doubt_figures(notice, positions, reason)
             if letter == "G" and _may_be_misread(notice, own.present_votes or 0, total):  # no sum has G in it
-                doubt(notice, f"{_positions(notice)[letter][1][0]}present_votes", reason, total)
+                doubt(notice, f"{places[letter][1][0]}present_votes", reason, total)
             rivals = [other for other in "DEFG" if other in positions and positions[other].present_votes == total]
             if own.previous_votes == total or (rivals and letter != VOTING_POWER):
                 _doubt_figures(notice, [letter, *rivals], reason)
