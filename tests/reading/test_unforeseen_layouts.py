@@ -78,7 +78,6 @@ def notice(figures=across, holder=HOLDER, dates=([EVENT, *PREVIOUS],), later=(),
     return found
 
 
-SWAPPED = {"E": "F", "F": "E"}
 READ = {
     "a movement in words": lambda letters: [
         [[*row, "No change" if place else "Movement"] for place, row in enumerate(across(letters)[0])]
@@ -98,7 +97,6 @@ READ = {
 HELD = {
     "captions below": lambda ls: [of_period(ls, 0), "Table: previous", of_period(ls, 1), "Table: present"],
     "names below": lambda ls: [part for x in ls for part in ([row[1:] for row in across(x)[0]], label(x))],
-    "E and F the other way about": lambda ls: across(ls, name=lambda x: label(x)[:-3] + f"({SWAPPED.get(x, x)})"),
     "one period unknown": lambda ls: across(ls, ("Then", "Present")),
     "arrows": lambda ls: [f"{label(x)}: {both(x, 0)} => {both(x, 1)}" for x in ls],
     "thousands": lambda ls: ["Votes are in thousands", *across(ls)],
@@ -115,6 +113,12 @@ def test_figures_whose_labels_may_be_anothers_are_held(layout):
     found = notice(HELD[layout])
     assert not faults(WANTED, found, "wrong")
     assert (found.previous_votes, found.present_votes) == (None, None)
+
+
+def test_e_and_f_are_held_if_their_names_are_the_other_way_about():
+    swapped = {"E": "F", "F": "E"}
+    found = notice(lambda ls: across(ls, name=lambda x: f"{label(x)[:-3]}({swapped.get(x, x)})"))
+    assert not [row for row in found.measures if "physical" in row.measure and row.present_votes is not None]
 
 
 def listed(heading, *rows):

@@ -119,7 +119,9 @@ def _pieces(phrases: list[list[Piece]], spans: list[tuple[float, float]], scanne
             follows = bool(pieces) and pieces[-1].is_figure
             word.is_blank = bool(_BLANK.fullmatch(text)) and (alone or text.strip("-") != "")
             if _FIGURE.fullmatch(text) and not _NO_FIGURE.search(text):
-                word.is_figure = bool(_SURELY_FIGURE.search(text)) or (alone and (follows or len(word.digits) > 2))
+                is_counted = text[0] == "(" and any(after.text.startswith("votes)") for after in words[place + 1 :][:1])
+                is_cell = alone and (follows or len(word.digits) > 2)
+                word.is_figure = bool(_SURELY_FIGURE.search(text)) or is_counted or is_cell
             elif scanned and _GARBLED.fullmatch(text) and not _NO_FIGURE.search(text) and (alone or len(text) > 1):
                 word.is_figure, word.confidence = True, 0.0
             if text[:2] in ("1%", "5%") and _THRESHOLD.search(_joined(words[max(place - 1, 0) : place + 2]).text + " "):

@@ -56,6 +56,10 @@ def _is_transaction(line: Line) -> bool:
     return any("$" in piece.text or (len(piece.text) < 20 and parse_date(piece.text)) for piece in line)
 
 
+def _names_total(line: Line) -> bool:
+    return len(line) == 1 and label_of(line[0].text).unit is Unit.TOTAL
+
+
 def _label_of_row(labels: Line) -> Label:
     """A letter in a cell of its own need not stand first or last among the row's words."""
     texts = [label.text for label in sorted(labels, key=lambda label: (label.span[0] // _INDENT, label.box.top))]
@@ -110,12 +114,16 @@ class FigureFinder:
                 self._doubt = "it may be in thousands or millions"
 
     def _add_table(self, lines: Sequence[Line], page: Page) -> None:
-        for line, labels in rows_of(lines, page):
+        rows = rows_of(lines, page)
+        for place, (line, labels) in enumerate(rows):
             if not (figures := [piece for piece in line if piece.is_figure]):
                 self._add_text(line)
                 continue
-            if len(line) == 1 and not labels and self._headers and label_of(self._headers[-1].text).unit is Unit.TOTAL:
-                labels = [self._headers.pop()]  # its label stands above it
+            if len(line) == 1 and not labels:  # a total's label can stand above it, or below
+                if _names_total(self._headers[-1:]):
+                    labels = [self._headers.pop()]
+                elif _names_total(below := [piece for row in rows[place + 1 : place + 2] for piece in row.line]):
+                    labels = below if line[0].unit is Unit.VOTES else []
             self._take_headers(figures, labels)
             if _is_transaction(line):
                 self.strays += [piece for piece in figures if "%" in piece.text]

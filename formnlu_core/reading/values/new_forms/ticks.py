@@ -105,6 +105,7 @@ def _nearest_reason(tick: Box, lines: Sequence[_Text]) -> list[_Text]:
 
 def _alone(marks: Sequence[Mark], lines: Sequence[_Text]) -> list[tuple[str, Mark]]:
     """A single tick and the reason nearest to it or, where the other reasons are deleted, the one that is left."""
+    marks = [mark for mark in marks if _nearest_reason(mark.box, lines)]  # a heading's letter can look square
     if ticks := [mark for mark in marks if mark.is_on]:  # OCR can read one twice
         events = _events_in([line for tick in ticks for line in _nearest_reason(tick.box, lines)])
         return [(events[0], ticks[0])] if len(events) == 1 else []
