@@ -40,7 +40,8 @@ def pages_to_search(pages: Pages, first: int, everywhere: bool) -> Iterator[Sequ
         yield from windows(first + 1, pages.count)
         return
     text, number = pages.text(first), first + 1
-    number += "sign" not in text[-1500:].lower()  # a form that is not yet signed runs on to the next page
+    # A form that is not yet signed runs on. Its next page matters only if it may spare the search an annexure's.
+    number += pages.count <= first + 2 and "sign" not in text[-1500:].lower()
     while number <= min(first + _FORM_PAGES, pages.count) and not _ANNEXED.search(text):
         yield [number]
         text, number = pages.bare_text(number), number + 1
