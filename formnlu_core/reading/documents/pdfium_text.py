@@ -26,14 +26,18 @@ from formnlu_core.reading.documents.pdfium_objects import Objects
 from formnlu_core.reading.documents.words import is_space
 
 _LINE_END_HYPHENS = (0x2, 0xFFFE)  # PDFium's marks for a hyphen that it takes to break a word
-_USUAL_WIDTHS = {  # in ems
-    0.25: "ijlft.,:;/'!I|",
-    0.33: "r()[]-*",
-    0.69: "wABCDEGHKNOPQRSUVXY&",
+_USUAL_WIDTHS = {  # in ems, midway among Arial, Calibri and Times
+    0.25: "ijl.,:;'!I|",
+    0.32: "ftr/()[]-",
+    0.43: "sczJ*",
+    0.49: "aekvxy",
+    0.57: "EFLPSTYZ",
+    0.63: "ABCKRVX",
+    0.70: "wDGHNOQU&",
     0.86: "mMW%@",
 }
 _WIDTHS = np.array(
-    [next((em for em, some in _USUAL_WIDTHS.items() if chr(code) in some), 0.55) for code in range(128)], np.float32
+    [next((em for em, some in _USUAL_WIDTHS.items() if chr(code) in some), 0.53) for code in range(128)], np.float32
 )
 _WIDTHS[:32] = 1000  # so that a control character is always taken by itself
 _GAP, _SLACK, _SQUEEZED = 0.2, 1.08, 0.65  # in ems, and two shares of a word's expected length
