@@ -212,7 +212,7 @@ class Pages:
     def form_entities(self, number: int) -> Entities:
         """The top of the form that starts on this page, with the next page if the form runs on."""
         form = start.form if (start := self.form_start(number)) else FORM_604
-        self._is_lettered = form.regime in (Regime.NEW_NOTICE, Regime.TRANSITIONAL)
+        self._is_lettered = start is not None and start.regime in (Regime.NEW_NOTICE, Regime.TRANSITIONAL)
         entities = self._entities(number, form)
         if number < self.count and runs_on(entities, form):
             following = self.form_start(number + 1)

@@ -15,6 +15,7 @@ _NARROWEST = 10  # points. Less is the skew between two tiers' rules
 _TOUCHING = 2  # points by which neighbouring cells may seem to overlap
 _UNIT = r"(?:(?:no\. of |number of )?votes|number|per ?cent(?:age)?(?: \(%\))?|%)(?= |$)"
 _UNITS = re.compile(rf"{_UNIT}(?: {_UNIT})+", re.I)
+_CAPITALISED = re.compile(r"[A-Z][^A-Z]*(?<! )(?= [A-Z]|$)")
 
 
 @dataclass(slots=True)
@@ -79,12 +80,17 @@ def _ruled_columns(headers: Sequence[Piece]) -> list[Column]:
 
 
 def _parted(header: Piece) -> Iterator[Piece]:
-    """The units of tight columns run together."""
-    if header.is_ruled or not _UNITS.fullmatch(header.text):
+    """The headers of tight columns run together: units, or periods that each start with a capital."""
+    if _UNITS.fullmatch(header.text):
+        parts = list(re.finditer(_UNIT, header.text, re.I))
+    else:
+        parts = list(_CAPITALISED.finditer(header.text))
+        parts *= all(label_of(found[0]).period for found in parts) and not label_of(header.text).letter
+    if header.is_ruled or len(parts) < 2:
         yield header
         return
     left, step = header.box.left, header.box.width / len(header.text)
-    for found in re.finditer(_UNIT, header.text, re.I):
+    for found in parts:
         yield replace(header, text=found[0], span=(left + found.start() * step, left + found.end() * step))
 
 

@@ -24,7 +24,8 @@ _COUNT, _PCT = r"([-+]?\d{1,3}(?:,\d{3})+|0(?=[/(]))", r"([-+(]?\d\d?\.\d+%\)?)"
 _RUN_TOGETHER = re.compile(f"{_COUNT}/?{_PCT}|{_PCT}/?{_COUNT}|([A-Za-z%]*:|[a-z]{{2,4}}|\\S*\\)is)(?:{_COUNT}|{_PCT})")
 # On a scan, a letter's bracket and the "is" after it come out as one word, with strokes and digits for them.
 _LETTER_IS = re.compile(r"([(\[][A-G]|F)(?:[)\]]+|[l1IJ](?=is))(?:[i1l][s5]|5$)")
-_NIL = re.compile(r"\(?(?:nil|zero|none)[).,;]*", re.I)
+_VOTES = re.compile(r"votes\W*")
+_NIL = re.compile(r"\(?(?:ni[il1]?l|zero|none)[).,;]*", re.I)
 _BLANK = re.compile(r"-+|n/?a|not applicable|unknown", re.I)
 _GARBLED = re.compile(r"(?=(?:\D{0,2}\d){3})(?=.*[,.%]).{4,16}|\(?[Oo]|[Oo0][.,][Oo0]+%?")
 _THRESHOLD = re.compile(r"(?:than|least|below|above|under|over) [15]%|\b[15]% (?:or |threshold)")
@@ -118,12 +119,15 @@ def _pieces(phrases: list[list[Piece]], spans: list[tuple[float, float]], scanne
             text, alone = word.text, len(words) == 1
             follows = bool(pieces) and pieces[-1].is_figure
             word.is_blank = bool(_BLANK.fullmatch(text)) and (alone or text.strip("-") != "")
+            is_counted = (text[0] == "(" or not place) and any(
+                _VOTES.fullmatch(one.text) for one in words[place + 1 :][:1]
+            )
             if _FIGURE.fullmatch(text) and not _NO_FIGURE.search(text):
-                is_counted = text[0] == "(" and any(after.text.startswith("votes)") for after in words[place + 1 :][:1])
                 is_cell = alone and (follows or len(word.digits) > 2)
                 word.is_figure = bool(_SURELY_FIGURE.search(text)) or is_counted or is_cell
-            elif scanned and _GARBLED.fullmatch(text) and not _NO_FIGURE.search(text) and (alone or len(text) > 1):
-                word.is_figure, word.confidence = True, 0.0
+            elif scanned and _GARBLED.fullmatch(text) and not _NO_FIGURE.search(text):
+                if alone or is_counted or len(text) > 1:
+                    word.is_figure, word.confidence = True, 0.0
             if text[:2] in ("1%", "5%") and _THRESHOLD.search(_joined(words[max(place - 1, 0) : place + 2]).text + " "):
                 word.is_figure = False  # the law's, in the template's guidance
             word.is_figure |= word.is_blank or bool(_NIL.fullmatch(text))

@@ -18,6 +18,7 @@ _CLASS_NAME = re.compile(
     r"(?:fully paid )?(?:(?:ordinary|preference|stapled) (?:fully paid )?(?:shares|units|securities)|cdis)", re.I
 )
 _CLASS_WORD = re.compile(rf"(?:{_CLASS.pattern}|voting|paid|shares)$", re.I)
+_UNFINISHED = re.compile(r"(?:\b(?:of|and|or|in|the|fully)|\([^)]*)$")
 _GOES_ON = re.compile(r"\([A-Z][a-z]")
 _NO_CLASS = re.compile(r"\d,\d|%|\b(?:is|are|was|previous|present|relate|includes?)\b|\b(\w{4,})\b[^(]*\b\1\b", re.I)
 
@@ -37,9 +38,11 @@ def _check_class(notice: Notice, around: Surroundings) -> None:
     path, entities = f"holdings.0.{Key.SECURITY_CLASS}", around.entities
     if published := notice.holdings[0].security_class:
         places = [n for n in range(len(entities)) if published in entities.text(n)]
-        is_prompted = any("class" in around.prompt(n).lower() for n in places)
+        is_prompted = any("class" in f"{around.prompt(n)} {entities.text(n)}".lower() for n in places)
         if any(_GOES_ON.match(entities.text(n + 1)) for n in places[:1] if n + 1 < len(entities)):
             doubt(notice, path, "it may go on in brackets")
+        if _UNFINISHED.search(published):
+            doubt(notice, path, "it may go on in the next line")
         if entities.scanned and any(_is_parted(n, around) for n in places if entities.text(n).endswith(published)):
             doubt(notice, path, "it may go on in the words beside it")
         if _NO_CLASS.search(published) or not (_CLASS.search(published) or is_prompted):
