@@ -11,27 +11,26 @@ from formnlu_core.reading.ocr.scan import Scan
 
 _SCALE = 2  # pixels to a point
 _INK = 0.65  # of the paper's brightness
+_LOWEST, _NARROWEST = 3, 1.5  # points
 _WANTED = {"O": "0", **{character: character for character in "0ABCDEFG"}}
 _SURE = 0.8
 
 
 def _unread_marks(scan: Scan) -> list[Box]:
-    """The blots of a character's size that are level with a line and clear of all, each made as high as that line."""
+    """The blots of a character's size that are level with a line and clear of all, each with a line's margins."""
     view = scan.legible.view(_SCALE)
     ink = (view < _INK * np.percentile(view[::8, ::8], 75)).view(np.uint8)
-    stats = cv2.connectedComponentsWithStats(ink)[2][1:, :4] / _SCALE
-    x, y, width, height = stats[(stats[:, 3] > 3) & (stats[:, 2] < 1.3 * stats[:, 3]) & (stats[:, 2] > 1.5)].T[
-        ..., None
-    ]
+    blots = cv2.connectedComponentsWithStats(ink)[2][1:, :4] / _SCALE
+    blots = blots[(blots[:, 3] > _LOWEST) & (blots[:, 2] > _NARROWEST) & (blots[:, 2] < 1.3 * blots[:, 3])]
+    x, y, width, height = blots.T[..., None]
     left, top, right, bottom = scan.lines.boxes.T
     level = (top < y + height / 2) & (y + height / 2 < bottom)
     fits = level & (height > 0.5 * (bottom - top)) & (height < 1.1 * (bottom - top))
     is_near = level & (left - height < x + width) & (x < right + height)
-    marks = []
-    for place in np.flatnonzero(fits.any(axis=1) & ~is_near.any(axis=1)).tolist():
-        start, upper, across, down = (float(side[place, 0]) for side in (x, y, width, height))
-        marks.append(Box(start - 0.1 * down, upper - 0.15 * down, start + across + 0.1 * down, upper + 1.25 * down))
-    return marks
+    return [
+        Box(x - 0.1 * height, y - 0.15 * height, x + width + 0.1 * height, y + 1.25 * height)
+        for x, y, width, height in blots[fits.any(axis=1) & ~is_near.any(axis=1)].tolist()
+    ]
 
 
 def add_lone_characters(page: Page, scan: Scan) -> None:

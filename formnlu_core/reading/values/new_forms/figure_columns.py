@@ -85,7 +85,8 @@ def _parted(header: Piece) -> Iterator[Piece]:
         parts = list(re.finditer(_UNIT, header.text, re.I))
     else:
         parts = list(_CAPITALISED.finditer(header.text))
-        parts *= all(label_of(found[0]).period for found in parts) and not label_of(header.text).letter
+        if label_of(header.text).letter or not all(label_of(found[0]).period for found in parts):
+            parts = []
     if header.is_ruled or len(parts) < 2:
         yield header
         return
@@ -100,7 +101,8 @@ def columns_of(headers: Sequence[Piece]) -> list[Column]:
     headers = [part for header in headers for part in _parted(header) if label_of(part.text) or part in unknown]
     if len(ruled := [header for header in headers if header.is_ruled]) > len(headers) / 2:
         above = [one for one in headers if one.box.bottom <= ruled[0].box.top]
-        if sum(bool(label_of(one.text).period) for one in above) < 2:  # else the upper tier's rules were not found
+        upper = [label_of(one.text) for one in above]
+        if sum(bool(own.period or own.letter) for own in upper) < 2:  # else the upper tier's rules were not found
             return _ruled_columns([one for one in headers if one not in above])
     columns, *tiers = sorted((_tier(headers, facet) for facet in ("unit", "period", "letter")), key=len, reverse=True)
     for tier in filter(None, tiers):

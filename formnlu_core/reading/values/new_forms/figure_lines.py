@@ -24,7 +24,6 @@ _COUNT, _PCT = r"([-+]?\d{1,3}(?:,\d{3})+|0(?=[/(]))", r"([-+(]?\d\d?\.\d+%\)?)"
 _RUN_TOGETHER = re.compile(f"{_COUNT}/?{_PCT}|{_PCT}/?{_COUNT}|([A-Za-z%]*:|[a-z]{{2,4}}|\\S*\\)is)(?:{_COUNT}|{_PCT})")
 # On a scan, a letter's bracket and the "is" after it come out as one word, with strokes and digits for them.
 _LETTER_IS = re.compile(r"([(\[][A-G]|F)(?:[)\]]+|[l1IJ](?=is))(?:[i1l][s5]|5$)")
-_VOTES = re.compile(r"votes\W*")
 _NIL = re.compile(r"\(?(?:ni[il1]?l|zero|none)[).,;]*", re.I)
 _BLANK = re.compile(r"-+|n/?a|not applicable|unknown", re.I)
 _GARBLED = re.compile(r"(?=(?:\D{0,2}\d){3})(?=.*[,.%]).{4,16}|\(?[Oo]|[Oo0][.,][Oo0]+%?")
@@ -119,9 +118,8 @@ def _pieces(phrases: list[list[Piece]], spans: list[tuple[float, float]], scanne
             text, alone = word.text, len(words) == 1
             follows = bool(pieces) and pieces[-1].is_figure
             word.is_blank = bool(_BLANK.fullmatch(text)) and (alone or text.strip("-") != "")
-            is_counted = (text[0] == "(" or not place) and any(
-                _VOTES.fullmatch(one.text) for one in words[place + 1 :][:1]
-            )
+            after = "".join(one.text for one in words[place + 1 : place + 2])
+            is_counted = (text[0] == "(" or not place) and after.rstrip(").,") == "votes"
             if _FIGURE.fullmatch(text) and not _NO_FIGURE.search(text):
                 is_cell = alone and (follows or len(word.digits) > 2)
                 word.is_figure = bool(_SURELY_FIGURE.search(text)) or is_counted or is_cell
