@@ -124,8 +124,7 @@ def _pieces(phrases: list[list[Piece]], spans: list[tuple[float, float]], scanne
                 is_cell = alone and (follows or len(word.digits) > 2)
                 word.is_figure = bool(_SURELY_FIGURE.search(text)) or is_counted or is_cell
             elif scanned and _GARBLED.fullmatch(text) and not _NO_FIGURE.search(text):
-                if alone or is_counted or len(text) > 1:
-                    word.is_figure, word.confidence = True, 0.0
+                word.is_figure, word.confidence = alone or is_counted or len(text) > 1, 0.0
             if text[:2] in ("1%", "5%") and _THRESHOLD.search(_joined(words[max(place - 1, 0) : place + 2]).text + " "):
                 word.is_figure = False  # the law's, in the template's guidance
             word.is_figure |= word.is_blank or bool(_NIL.fullmatch(text))
