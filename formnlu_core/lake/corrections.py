@@ -17,9 +17,9 @@ from collections.abc import Sequence
 
 from formnlu_core.domain.records import Notice, Record, Status
 from formnlu_core.lake.anchors import decode_anchor, find_notice, find_slot
-from formnlu_core.lake.entries import Action, Correction
+from formnlu_core.lake.entries import SETTLED, Action, Correction
 from formnlu_core.lake.row_edits import add_row, contents, delete_row, drop_doubles, new_notice, rows_read
-from formnlu_core.lake.settling import SETTLED, by_whom, settle
+from formnlu_core.lake.settling import by_whom, settle
 from formnlu_core.lake.slots import slot_at, split_path
 from formnlu_core.normalise.checks import check_header
 from formnlu_core.reading.tables.revising import reconcile

@@ -14,7 +14,7 @@ def publish_whole(store: Store, version: int, fingerprint: str, name: str, table
     """Only the years whose rows have changed are written. `version` is the journal's, from before it was computed."""
     present = files_present(store, [name])
     if not is_current(name, read_ledger(store), fingerprint, present):
-        files = {(name, year): rows for year, rows in _by_year(table).items()}
+        files = {(name, year): rows for year, rows in by_year(table).items()}
         digests = {key_of(name, name, year): _digest_of_rows(rows) for (_, year), rows in files.items()}
         replace_part(store, name, version, fingerprint, files, present, table.schema, digests)
 
@@ -34,12 +34,12 @@ def publish_in_parts(
     for part in sorted({"empty", *known, *fingerprints}):
         fingerprint = fingerprints.get(part, digest(str(schema)))
         if not is_current(prefix + part, ledger, fingerprint, present):
-            years = _by_year(build(part) if part in fingerprints else schema.empty_table())
+            years = by_year(build(part) if part in fingerprints else schema.empty_table())
             files = {(name, year): rows for year, rows in years.items() if rows or part == "empty"}
             replace_part(store, prefix + part, version, fingerprint, files, present, schema)
 
 
-def _by_year(table: pa.Table) -> dict[int, pa.Table]:
+def by_year(table: pa.Table) -> dict[int, pa.Table]:
     if "lodged_year" not in table.column_names:
         return {0: table}
     runs: dict[int, list[pa.Table]] = {0: [table.slice(0, 0)]}  # slices cost nothing, if the rows come by year

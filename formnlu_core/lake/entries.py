@@ -10,6 +10,8 @@ from formnlu_core.domain.encoding import encode_record
 from formnlu_core.domain.records import Carrier, Record, Status
 from formnlu_core.storage.base import StorageError
 
+SETTLED = "settled_in_review"  # the code in `checks` of a value that a person has confirmed or corrected
+
 
 def now() -> dt.datetime:
     return dt.datetime.now(dt.UTC)

@@ -5,12 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from operator import attrgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from formnlu_core.domain.encoding import decode_record
 from formnlu_core.domain.records import FieldEvidence, Notice, Record, Status
+from formnlu_core.lake.derived import by_year
 from formnlu_core.lake.entries import Correction, Run
 from formnlu_core.lake.headlines import CONTRADICTED, is_contradicted
 from formnlu_core.lake.journal import Journal
@@ -22,6 +24,13 @@ from formnlu_core.normalise.checks import check_lodgement
 Files = dict[tuple[str, int], pa.Table]  # by table and year
 Row = dict[str, Any]
 LARGEST_INTEGER = 2**63 - 1
+_GROUP_ROWS = 5_000
+
+
+class _Lodged(NamedTuple):
+    year: int
+    id: str
+    notice: Notice
 
 
 def notice_id(document_id: str, place: int) -> str:
@@ -56,15 +65,16 @@ def build_part(journal: Journal, snapshot: Snapshot, part: int) -> Files:
         keys_of[row["document_id"]].append(row)
         row["lodged_year"] = row["year"] or 0
 
-    notices: dict[int, dict[str, Notice]] = defaultdict(dict)
-    for document_id, record in _records(journal, snapshot, part, rows):
-        keys = keys_of[document_id]
-        make_current(record, keys, snapshot.corrections_by_document.get(document_id, []))
-        for place, notice in enumerate(record.notices, 1):
-            notices[_year(keys, [notice])][notice_id(document_id, place)] = notice
-        for key in keys:
-            key.update(status=record.status, reason=record.reason, lodged_year=_year([key], record.notices))
+    def notices() -> Iterator[_Lodged]:
+        for document_id, record in _records(journal, snapshot, part, rows):
+            keys = keys_of[document_id]
+            make_current(record, keys, snapshot.corrections_by_document.get(document_id, []))
+            for key in keys:
+                key.update(status=record.status, reason=record.reason, lodged_year=_year([key], record.notices))
+            for place, notice in enumerate(record.notices, 1):
+                yield _Lodged(_year(keys, [notice]), notice_id(document_id, place), notice)
 
+    files = _notice_files(notices())
     for row in rows:
         if row["failure"] is not None:
             row.update(status=Status.FAILED, reason=row["failure"])
@@ -73,14 +83,11 @@ def build_part(journal: Journal, snapshot: Snapshot, part: int) -> Files:
         ):
             row.update(status=Status.NEEDS_REVIEW, reason=CONTRADICTED)
 
-    files = _by_year(DOCUMENTS, rows)
-    for year, by_id in notices.items():
-        files |= {(name, year): table for name, table in _notice_tables(dict(sorted(by_id.items())), year) if table}
-    return files
+    return _files(DOCUMENTS, rows) | files
 
 
 def build_runs(runs: Iterable[Run]) -> Files:
-    return _by_year(RUNS, [asdict(run) | {"lodged_year": run.started_at.year} for run in runs])
+    return _files(RUNS, [asdict(run) | {"lodged_year": run.started_at.year} for run in runs])
 
 
 def _records(journal: Journal, snapshot: Snapshot, part: int, documents: list[Row]) -> Iterator[tuple[str, Record]]:
@@ -105,36 +112,67 @@ def _year(keys: Iterable[Row], notices: Iterable[Notice]) -> int:
     return lodged or next((notice.event_date.year for notice in notices if notice.event_date), 0)
 
 
-def _by_year(table: Table, rows: Iterable[Row]) -> Files:
-    years: dict[int, list[Row]] = defaultdict(list)
-    for row in rows:
-        years[row["lodged_year"]].append(row)
-    return {(table.name, year): pa.Table.from_pylist(found, table.schema) for year, found in years.items()}
+def _files(table: Table, rows: list[Row]) -> Files:
+    return _split(table.name, pa.Table.from_pylist(rows, table.schema).sort_by("lodged_year"))
 
 
-def _notice_tables(notices: Mapping[str, Notice], year: int) -> Iterator[tuple[str, pa.Table]]:
-    ids = list(notices)
-    added: dict[str, list[Any]] = {
+def _split(name: str, table: pa.Table) -> Files:
+    return {(name, year): rows for year, rows in by_year(table).items() if rows}
+
+
+def _notice_files(notices: Iterable[_Lodged]) -> Files:
+    """Each file's rows come in the order of their `notice_id`."""
+    pieces: dict[str, list[pa.Table]] = defaultdict(list)
+    order: list[tuple[int, str]] = []
+    for group in _in_groups(notices):
+        order += [(lodged.year, lodged.id) for lodged in group]
+        for name, table in _notice_tables(group):
+            pieces[name].append(table)
+    ids, files = pa.array([name for _, name in sorted(order)], pa.string()), Files()
+    for name, tables in pieces.items():
+        table = pa.concat_tables(tables)
+        files |= _split(name, table.take(pc.sort_indices(pc.index_in(table["notice_id"], ids))))
+    return files
+
+
+def _in_groups(notices: Iterable[_Lodged]) -> Iterator[list[_Lodged]]:
+    """Rows take five times the memory as objects that they do in Arrow, so only a few are objects at once."""
+    group, rows = [], 0
+    for lodged in notices:
+        group.append(lodged)
+        rows += len(lodged.notice.fields) + sum(len(getattr(lodged.notice, name)) for name in ROW_TABLES)
+        if rows >= _GROUP_ROWS:
+            yield group
+            group, rows = [], 0
+    if group:
+        yield group
+
+
+def _notice_tables(group: Sequence[_Lodged]) -> Iterator[tuple[str, pa.Table]]:
+    years, ids, notices = zip(*group, strict=True)
+    added: dict[str, Any] = {
         "notice_id": ids,
         "document_id": [name.rpartition("-")[0] for name in ids],
-        "held_fields": [[item.field for item in notice.review] for notice in notices.values()],
-        "checks": [[asdict(check) for check in notice.checks] for notice in notices.values()],
+        "held_fields": [[item.field for item in notice.review] for notice in notices],
+        "checks": [[asdict(check) for check in notice.checks] for notice in notices],
+        "lodged_year": years,
     }
-    yield NOTICES.name, _table(NOTICES, list(notices.values()), added, year)
+    yield NOTICES.name, _table(NOTICES, notices, added)
 
     for name in ROW_TABLES:
-        added, rows = {"notice_id": [], "row": []}, []
-        for owner, notice in notices.items():
+        added, rows = {"notice_id": [], "row": [], "lodged_year": []}, []
+        for year, owner, notice in group:
             found = getattr(notice, name)
             rows += found
             added["notice_id"] += [owner] * len(found)
             added["row"] += range(len(found))
-        yield name, _table(TABLES[name], rows, added, year)
+            added["lodged_year"] += [year] * len(found)
+        yield name, _table(TABLES[name], rows, added)
 
     evidence = [column.name for column in columns_of(FieldEvidence)]
     fields = [
         row | {"notice_id": owner, "lodged_year": year}
-        for owner, notice in notices.items()
+        for year, owner, notice in group
         for row in _field_rows(notice, evidence)
     ]
     yield FIELDS.name, pa.Table.from_pylist(fields, FIELDS.schema)
@@ -164,11 +202,10 @@ def _whereabouts(notice: Notice, path: str) -> Row:
     return {"field": path, "page": getattr(row, "page", None) or notice.page, "box": getattr(row, "box", None)}
 
 
-def _table(table: Table, rows: Sequence[object], added: Mapping[str, Sequence[Any]], year: int) -> pa.Table:
+def _table(table: Table, rows: Sequence[object], added: Mapping[str, Sequence[Any]]) -> pa.Table:
     """Each column is one of those added, or else an attribute of the rows."""
-    given = {**added, "lodged_year": [year] * len(rows)}
     arrays = [
-        _array(given[column.name] if column.name in given else list(map(attrgetter(column.name), rows)), column)
+        _array(added[column.name] if column.name in added else list(map(attrgetter(column.name), rows)), column)
         for column in table.columns
     ]
     return pa.Table.from_arrays(arrays, schema=table.schema)

@@ -5,12 +5,11 @@ from dataclasses import replace
 from formnlu_core.domain.forms import FIGURE_KEYS
 from formnlu_core.domain.holds import to_plain
 from formnlu_core.domain.records import Check, Plain
-from formnlu_core.lake.entries import Correction
+from formnlu_core.lake.entries import SETTLED, Correction
 from formnlu_core.lake.slots import Slot, slots_of
 from formnlu_core.normalise.ids import acn_of, is_valid
 from formnlu_core.reading.tables.revising import revised
 
-SETTLED = "settled_in_review"  # the code in `checks` of a value that a person has confirmed or corrected
 SIGNED = ("quantity", "votes_affected")
 
 

@@ -3,9 +3,8 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-import duckdb
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -13,6 +12,9 @@ import pyarrow.compute as pc
 from formnlu_core.domain.records import Status
 from formnlu_core.lake.entries import Correction
 from formnlu_core.lake.schemas import TIMESTAMP
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
 
 # An entry of the index says what a key held...
 KEY_COLUMNS = {
@@ -155,17 +157,20 @@ def _standing_rows(index: pa.Table) -> pa.Table:
     for numbers in (column.fill_null(0).to_numpy() for column in numbered.values()):
         is_alone &= np.bincount(numbers)[numbers] == 1
     alone = pa.array(np.flatnonzero(is_alone))
+    found = pa.table({"latest": alone, "standing": alone, "failure": pa.nulls(len(alone), alone.type)})
+    if is_alone.all():
+        return found
     contested = entries.filter(~is_alone).sort_by([("read_at", "ascending"), ("entry_id", "ascending")])
     with _database().cursor() as database:
         database.register("entries", contested.append_column("row", pa.array(np.arange(len(contested)))))
         rows = database.sql(STANDING_ROWS).to_arrow_table()
-    uncontested = alone, alone, pa.nulls(len(alone), alone.type)
-    columns = zip(uncontested, map(contested["place"].take, rows.columns), strict=True)
-    return pa.table([pa.chunked_array([first, *rest.chunks]) for first, rest in columns], rows.column_names)
+    return pa.concat_tables([found, pa.table(list(map(contested["place"].take, rows.columns)), found.schema.names)])
 
 
 @cache
-def _database() -> duckdb.DuckDBPyConnection:
+def _database() -> "DuckDBPyConnection":
+    import duckdb  # 40 MB, which a backfill of distinct files never needs
+
     return duckdb.connect(config={"threads": 1})  # the other cores are the workers'
 
 

@@ -13,8 +13,8 @@ import pyarrow.compute as pc
 
 from formnlu_core.domain.records import Carrier, MeasureKind
 from formnlu_core.domain.wording import squash
+from formnlu_core.lake.entries import SETTLED
 from formnlu_core.lake.migration import with_estimated_releases
-from formnlu_core.lake.settling import SETTLED
 from formnlu_core.register import particulars
 from formnlu_core.register.events import DATES, FIGURES, MOST_READINGS, NUMBERS, SCHEMA, Field
 from formnlu_core.register.naming import Role, is_custodian, name_key, style_of

@@ -9,8 +9,8 @@ from formnlu_core.domain.forms import FORMS
 from formnlu_core.domain.records import Notice, Plain, Record
 from formnlu_core.errors import UsageError
 from formnlu_core.lake.anchors import anchor_of
-from formnlu_core.lake.corrections import SETTLED, in_force
-from formnlu_core.lake.entries import Action, Correction
+from formnlu_core.lake.corrections import in_force
+from formnlu_core.lake.entries import SETTLED, Action, Correction
 from formnlu_core.lake.row_edits import added_rows, contents, rows_read
 from formnlu_core.lake.schemas import ROW_TABLES
 from formnlu_core.lake.slots import Slot, slot_at, slots_of

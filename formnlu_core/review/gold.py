@@ -5,7 +5,8 @@ from pathlib import PurePosixPath
 
 from formnlu_core.domain.forms import FIGURE_KEYS, HEADER_KEYS, VOTING_KEYS
 from formnlu_core.domain.records import Notice, Plain
-from formnlu_core.lake.corrections import SETTLED, correct_record
+from formnlu_core.lake.corrections import correct_record
+from formnlu_core.lake.entries import SETTLED
 from formnlu_core.lake.journal import Journal
 from formnlu_core.lake.parts import reading_of
 from formnlu_core.lake.slots import Slot

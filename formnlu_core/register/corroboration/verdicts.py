@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from formnlu_core.domain.holds import hold
 from formnlu_core.domain.records import Check, Notice, Plain
-from formnlu_core.lake.settling import SETTLED
+from formnlu_core.lake.entries import SETTLED
 from formnlu_core.lake.slots import slot_at
 from formnlu_core.normalise.ids import acn_of
 from formnlu_core.register.corroboration.findings import Outcome
