@@ -4,13 +4,13 @@ import functools
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from itertools import cycle
 from typing import Any
 
 import ray
 from prefect_ray import RayTaskRunner
 from ray.exceptions import RayError
 
+from flows.readers import Readers
 from flows.settings import Settings
 from formnlu_core.domain.options import Device
 from formnlu_core.errors import FormnluError, UsageError
@@ -73,21 +73,19 @@ def _outcome(reference: Any) -> Gpus | str:
     return outcome
 
 
-class ClusterReaders:
-    batch_size = 128
-
+class ClusterReaders(Readers):
     def __init__(self, runner: "RayTaskRunner[Batch]", settings: Settings, gpus: Gpus) -> None:
-        self.runner, self.settings, self.warning = runner, settings, gpus.warning
-        self._gpus = cycle(gpus.served)
+        super().__init__(
+            settings, gpus, lambda batch: runner.submit(read, {"batch": batch}).result(raise_on_failure=False)
+        )
         # One to spare, so that no core waits while a batch lands.
         self.lanes = settings.workers or int(ray.cluster_resources().get("CPU", 0)) + 1
 
-    def read(self, sources: Sequence[Source], on_finished: Callable[[], None]) -> Batch:
+    def _read(self, sources: Sequence[Source], on_finished: Callable[[], None]) -> Batch:
         """Ray itself repeats a task whose node has died. If it gives up, the batch starts again from its source."""
         for _ in range(TRIES):
-            batch = Batch(sources, self.settings.options, self.settings.limits, next(self._gpus, None))
             try:
-                outcome: Any = self.runner.submit(read, {"batch": batch}).result(raise_on_failure=False)
+                outcome = self._through_stages(self._new_batch(sources))
             except RayError as error:
                 outcome = error
             if isinstance(outcome, Batch):

@@ -1,41 +1,20 @@
 """Takes batches through the tasks, on this machine's workers or on a Ray cluster."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import cycle
-from typing import Protocol
 
 from flows.progress import showing_progress
+from flows.readers import Readers
 from flows.settings import Settings
 from formnlu_core.errors import UsageError
 from formnlu_core.ingestion.run import Ingestion
-from formnlu_core.ingestion.workers.batch import Batch, in_batches
-from formnlu_core.ingestion.workers.pool import Pool, usable_cores
+from formnlu_core.ingestion.workers.batch import in_batches
+from formnlu_core.ingestion.workers.pool import Pool
 from formnlu_core.lake.entries import Source
-from formnlu_core.models.serving import Gpus, serve_gpus
+from formnlu_core.models.serving import serve_gpus
 from tasks import landing, stages
 
-
-class Readers(Protocol):
-    lanes: int  # batches under way at once
-    batch_size: int
-    warning: str | None
-
-    def read(self, sources: Sequence[Source], on_finished: Callable[[], None]) -> Batch: ...
-
-
-class LocalReaders:
-    batch_size = 128
-
-    def __init__(self, settings: Settings, gpus: Gpus) -> None:
-        self.settings, self.warning = settings, gpus.warning
-        self.lanes = settings.workers or usable_cores()
-        self._gpus = cycle(gpus.served)
-
-    def read(self, sources: Sequence[Source], on_finished: Callable[[], None]) -> Batch:
-        batch = Batch(sources, self.settings.options, self.settings.limits, next(self._gpus, None))
-        batch.on_finished = on_finished
-        return stages.through_stages(batch)
+BATCH_SIZE = 128
 
 
 def read_and_land(sources: Sequence[Source], ingestion: Ingestion, settings: Settings) -> None:
@@ -47,11 +26,11 @@ def read_and_land(sources: Sequence[Source], ingestion: Ingestion, settings: Set
 
         def work(chosen: Sequence[Source]) -> None:
             batch = readers.read(chosen, on_finished)
-            run.warning = run.warning or batch.warning
+            run.warning = readers.warning
             # The lane lands its own batch while its worker waits, which is how N workers keep to N cores.
             landing.land(ingestion, batch)
 
-        for _ in pool.map(work, in_batches(sources, readers.lanes, readers.batch_size)):
+        for _ in pool.map(work, in_batches(sources, readers.lanes, BATCH_SIZE)):
             pass
 
 
@@ -59,7 +38,7 @@ def read_and_land(sources: Sequence[Source], ingestion: Ingestion, settings: Set
 def _readers(settings: Settings) -> Iterator[Readers]:
     if not settings.ray:
         with serve_gpus(settings.device) as gpus:
-            yield LocalReaders(settings, gpus)
+            yield Readers(settings, gpus, stages.through_stages)
         return
     try:
         from flows.cluster import cluster_readers

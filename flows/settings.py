@@ -33,9 +33,11 @@ class Settings:
             for name in (PAPER_LAYOUT, PAPER_POINTER):
                 paper_checkpoint(name)
         if self.device is Device.CUDA and not self.ray:
-            from formnlu_core.models.devices import torch_devices  # imports torch
+            from formnlu_core.models.devices import may_use_gpu, torch_devices
 
-            torch_devices()
+            # Importing torch is dear. Where a GPU is likely, that and the refusal are left to its server.
+            if not may_use_gpu(Device.AUTO):
+                torch_devices()
 
 
 DEFAULT_SETTINGS = Settings()

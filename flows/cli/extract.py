@@ -1,8 +1,7 @@
 """`formnlu extract`: files to the terminal, with no Prefect and no lake."""
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from itertools import cycle
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -37,10 +36,11 @@ def extract(
     memory_limit: options.MemoryLimitOption = MEMORY_LIMIT,
 ) -> None:
     """Read files or folders, and print their records."""
+    from flows.readers import Readers
     from flows.settings import Settings
     from formnlu_core.domain.encoding import decode_record
     from formnlu_core.domain.records import Status
-    from formnlu_core.ingestion.workers.batch import Batch, in_batches
+    from formnlu_core.ingestion.workers.batch import in_batches
     from formnlu_core.ingestion.workers.pool import Pool, own_worker, usable_cores
     from formnlu_core.models.serving import serve_gpus
 
@@ -55,15 +55,8 @@ def extract(
 
     lanes, failed = workers or usable_cores(), 0
     with serve_gpus(device) as gpus, Pool(lanes) as pool:
-        served, warning = cycle(gpus.served), gpus.warning
-
-        def read(chosen: "Sequence[Source]") -> Batch:
-            batch = Batch(chosen, settings.options, settings.limits, next(served, None))
-            own_worker().advance(batch)
-            return batch
-
-        for batch in pool.map(read, in_batches(sources, lanes, GPU_BATCH_SIZE if gpus.served else BATCH_SIZE)):
-            warning = warning or batch.warning
+        readers = Readers(settings, gpus, lambda batch: own_worker().advance(batch))
+        for batch in pool.map(readers.read, in_batches(sources, lanes, GPU_BATCH_SIZE if gpus.served else BATCH_SIZE)):
             for _, reading in batch.results():
                 failed += reading.status is Status.FAILED
                 if json:
@@ -71,8 +64,8 @@ def extract(
                 else:
                     _show(decode_record(reading.record))
             sys.stdout.flush()
-    if warning:
-        print(warning, file=sys.stderr)
+    if readers.warning:
+        print(readers.warning, file=sys.stderr)
     if failed:
         print(f"{failed} of {len(sources)} files failed", file=sys.stderr)
     if failed or unlisted:

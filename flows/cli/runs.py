@@ -103,12 +103,16 @@ def serve(
     """Run the nightly ingest on a schedule, and backfills that are started from Prefect's UI."""
     from flows.server import prefect_server
     from formnlu_core.lake.lake import Lake
+    from formnlu_core.models.serving import serve_gpus
     from formnlu_core.storage.opening import open_store
     from formnlu_core.storage.secrets import redact
 
     places, settings = _places(source=source, lake=lake, manifest=manifest), _settings(context)
-    settings.check_device()
-    open_store(source).check()  # now, and not in the night
+    settings.check_device()  # these now, and not in the night
+    if device is Device.CUDA and not ray:
+        with serve_gpus(device):
+            pass
+    open_store(source).check()
     Lake.create(lake)
     with prefect_server(port, full=True) as url:
         from flows.schedule import TIME_ZONE, nightly_schedule, run_schedule

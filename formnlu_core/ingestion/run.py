@@ -104,6 +104,7 @@ class Ingestion:
         if filled:
             with self._publishing, self._timed():
                 publish(self.journal, full_parts_only=True)
+                release_freed_memory()
 
     def publish(self) -> None:
         """Also where nothing was read, as that mends what a crash left."""
@@ -117,6 +118,7 @@ class Ingestion:
         publish_register(self.journal)
         self.report.run.register_seconds = time.perf_counter() - started
         self.report.remarks = published_remarks(self.journal.lake) or []
+        release_freed_memory()
 
     def complete(self) -> None:
         run = self.report.run
