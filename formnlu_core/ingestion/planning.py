@@ -1,9 +1,10 @@
 """Chooses what a run will read."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -15,7 +16,7 @@ from formnlu_core.lake.reading import read_table
 from formnlu_core.lake.snapshot import Snapshot, rows_where
 from formnlu_core.lake.years import year_in_key, year_of_source
 from formnlu_core.models.inference import weights_id
-from formnlu_core.storage.base import StorageError, Store
+from formnlu_core.storage.base import StorageError, Store, StoredObject
 
 MOST_TRIES = 3  # for an object that meets a passing fault each time
 
@@ -41,19 +42,18 @@ def plan_ingest(
     summary_only: bool = False,
 ) -> Plan:
     """All that is new, changed or owed another try. `ours`, the lake and the manifest, may lie in the source."""
-    within = tuple(f"{location}/" for location in ours)
     unlisted: list[StorageError] = []
     listing = {source.uri(found.key): found for found in source.list(on_error=unlisted.append)}
-    listing = {uri: found for uri, found in listing.items() if uri not in ours and not uri.startswith(within)}
+    for location in ours:
+        if location.startswith(source.location):
+            listing = {uri: found for uri, found in listing.items() if not f"{uri}/".startswith(f"{location}/")}
     lodgements, unmatched = match_manifest(manifest, listing) if manifest else ({}, 0)
     plan = Plan(unlisted=unlisted, listed=len(listing), unmatched_manifest_rows=unmatched)
 
     # On most nights nearly every object is settled, so the rest are picked out before anything is built for them.
-    settled = _settled_versions(snapshot.documents, summary_only)
+    unsettled = _unsettled(listing, snapshot.documents, summary_only)
     if not years:
-        listing = {
-            uri: found for uri, found in listing.items() if settled.get(uri) != found.version or uri in lodgements
-        }
+        listing = {uri: found for uri, found in listing.items() if uri in unsettled or uri in lodgements}
         plan.unchanged = plan.listed - len(listing)
     known, source_year = known_sources(snapshot, listing), year_of_source(source.location)
 
@@ -65,7 +65,7 @@ def plan_ingest(
             plan.undated.append(uri)
         elif years and lodgement.year not in years:
             continue
-        elif settled.get(uri) != found.version:
+        elif uri in unsettled:
             faults = last.faults if last.version == found.version else 0
             plan.sources.append(Source(uri, found.size, found.version, lodgement, faults, last.document_id))
         elif lodgement == last.lodgement:
@@ -136,10 +136,16 @@ def _already_read(snapshot: Snapshot, sizes: Collection[int], summary_only: bool
     return {size: frozenset(found) for size, found in by_size.items()}
 
 
-def _settled_versions(documents: pa.Table, summary_only: bool) -> dict[str, str]:
-    """By key, the version of it that needs no further reading."""
-    owed = pc.field("faults") > 0
+def _unsettled(listing: Mapping[str, StoredObject], documents: pa.Table, summary_only: bool) -> set[str]:
+    """The listed keys that are new or changed, or whose version is owed a further reading."""
+    uris = pa.array(list(listing), pa.string())
+    versions = pa.array([found.version for found in listing.values()], pa.string())
+    places = pc.index_in(documents["source_uri"], uris)
+    faults = documents["faults"].fill_null(0).to_numpy()
+    owed = faults > 0
     if not summary_only:
-        owed |= pc.field("summary_only") & pc.field("failure").is_null()
-    settled = documents.filter(~owed | (pc.field("faults") >= MOST_TRIES))
-    return dict(zip(settled["source_uri"].to_numpy(), settled["source_version"].to_numpy(), strict=True))
+        owed |= pc.and_(documents["summary_only"], documents["failure"].is_null()).fill_null(False).to_numpy()
+    same = pc.equal(versions.take(places), documents["source_version"]).fill_null(False).to_numpy()
+    is_unsettled = np.ones(len(uris), bool)
+    is_unsettled[places.filter(same & (~owed | (faults >= MOST_TRIES))).to_numpy()] = False
+    return set(uris.filter(is_unsettled).to_pylist())

@@ -19,9 +19,11 @@ class FolderStore(Store):
     def __init__(self, path: str | Path) -> None:
         self.root = Path(path).expanduser().resolve()
         self.location = str(self.root)
+        self._prefix = super().uri("")
 
     def uri(self, key: str) -> str:
-        return printable_path(super().uri(key))
+        path = self._prefix + key
+        return path if path.isascii() else printable_path(path)
 
     def url(self, key: str) -> str:
         return (self.root / key).as_uri()
