@@ -3,7 +3,7 @@
 import re
 from functools import partial
 from itertools import pairwise, product
-from operator import attrgetter, or_
+from operator import or_
 
 from formnlu_core.reading.tables.grid.banding import Anchor, Banding
 from formnlu_core.reading.tables.grid.columns import Cut
@@ -44,18 +44,7 @@ def gather_rows(sheet: PageLines, lines: list[Line], cut: Cut, roles: Roles) -> 
         return banding.rows(_NameAnchors(lines, cut, name), name, columns(Role.ADDRESS, Role.ASSOCIATION))
     shared = columns(*PARTIES, Role.NATURE, Role.DATE, Role.CLASS, Role.ASSOCIATION, Role.ADDRESS)
     figures, paid = columns(*COUNTS), columns(Role.CONSIDERATION, Role.PRICE)
-    counted = _CountAnchors(lines, cut, counts, dates, figures + paid, paid)
-    if all(counted.plain) and _are_whole(lines, cut, shared):
-        return banding.line_rows()
-    return banding.rows(counted, counts[0], shared)
-
-
-def _are_whole(lines: list[Line], cut: Cut, worded: list[int]) -> bool:
-    """Whether each line is a dated row with nothing left to share, as on most pages of a long annexure."""
-    if len(lines) < 10 or not all(map(attrgetter("dates"), lines)):
-        return False
-    columns = (set(cut.column(column)) for column in worded)
-    return all(len(own) == 1 or ("" not in own and not any(map(opens_range, own))) for own in columns)
+    return banding.rows(_CountAnchors(lines, cut, counts, dates, figures + paid, paid), counts[0], shared)
 
 
 class _CountAnchors:

@@ -40,7 +40,7 @@ class Banding:
         self._sheet, self._lines, self._cut = sheet, lines, cut
         self._middles = [line.middle for line in lines]
 
-    def line_rows(self) -> list[TableRow]:
+    def _line_rows(self) -> list[TableRow]:
         """A row to each line."""
         page, inks = self._sheet.number, self._cut.inks or repeat(None)
         boxes = map(tuple.__new__, repeat(Box), map(_SIDES, self._lines))  # thrice as quick as calling `Box`
@@ -49,7 +49,7 @@ class Banding:
     def rows(self, anchors: Anchors, key: int, shared: list[int]) -> list[TableRow]:
         """`key` is the anchors' column. A ruled cell in a `shared` column may speak for several rows."""
         floors = self._floors(key)
-        edges, singles, plain = self._edges(floors), self.line_rows(), anchors.plain
+        edges, singles, plain = self._edges(floors), self._line_rows(), anchors.plain
         rows: list[TableRow] = []
         firsts: list[int] = []  # the line on which each starts
         for start, stop in pairwise(edges):
