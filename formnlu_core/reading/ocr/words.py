@@ -32,6 +32,10 @@ _IN_COARSE_CELLS = replace(IN_COARSE_PRINT, beam=IN_CELLS.beam, unsearched=IN_CE
 _SHORT = 3  # characters
 _ILLEGIBLE = 0.8  # the mean probability of a character, below which the first pass cannot even part a line's words
 _HALF_CHARACTER = 0.25  # of a line's height
+_GUTTER, _PITCHES = (
+    1.2,
+    2.4,
+)  # line heights, and usual steps, from one character to the next: OCR may read no space there
 _WORD, _DIGIT = re.compile(r"\S+"), re.compile(r"\d")
 _MARGIN = 0.07  # of the page's width
 _SENTENCE = re.compile(r"(?:\b[a-z]+,? ){9}")
@@ -212,9 +216,12 @@ def _words_of(scan: Scan, number: int, line: _Line, path: _Path, walls: list[flo
     area, steps = surround(box), path.steps
     stride = area.width / len(line.passes[0])
     middles = [area.left + (step + 0.5) * stride for step in steps]
-    margin = median(map(sub, middles[1:], middles)) / 2 if len(steps) > 5 else 0  # wide in a typewriter's font
-    margin = min(max(margin, _HALF_CHARACTER * box.height), box.height / 2)
-    spans = _spans(path.text, [] if by_hand else [bisect(middles, wall) for wall in walls])
+    pitches = list(map(sub, middles[1:], middles))
+    pitch = median(pitches) if len(steps) > 5 else 0  # wide in a typewriter's font
+    margin = min(max(pitch / 2, _HALF_CHARACTER * box.height), box.height / 2)
+    widest = math.inf if by_hand or is_context else max(_GUTTER * box.height, _PITCHES * pitch)
+    gutters = [place for place, own in enumerate(pitches, 1) if own > widest]
+    spans = _spans(path.text, [] if by_hand else [bisect(middles, wall) for wall in walls], gutters)
     # The two passes place a character a step apart, so words are parted midway.
     partings = [0, *((steps[end - 1] + steps[start] + 1) // 2 for (_, end), (start, _) in pairwise(spans)), None]
     words: list[_Word] = []
@@ -233,17 +240,14 @@ def _words_of(scan: Scan, number: int, line: _Line, path: _Path, walls: list[flo
     return words
 
 
-def _spans(text: str, walls: list[int]) -> list[tuple[int, int]]:
-    """Of its words. Two figures that run together part at their wall, but a streak does not part one."""
+def _spans(text: str, walls: list[int], gutters: list[int]) -> list[tuple[int, int]]:
+    """Of its words. Two figures that run together part at their gutter or wall, but a streak does not part one."""
     spans: list[tuple[int, int]] = []
     for found in _WORD.finditer(text):
         start, end = found.span()
-        glued = walls and not _ONE_FIGURE.fullmatch(found[0])
-        cuts = (
-            {wall for wall in walls if start < wall < end - 1 and _ENDS_FIGURE.search(text, start, wall)}
-            if glued
-            else ()
-        )
+        cuts = {gutter for gutter in gutters if start < gutter < end - 1 and text[gutter - 1].isdigit()}
+        if walls and not _ONE_FIGURE.fullmatch(found[0]):
+            cuts.update(wall for wall in walls if start < wall < end - 1 and _ENDS_FIGURE.search(text, start, wall))
         spans += pairwise([start, *sorted(cuts), end])
     return spans
 

@@ -231,11 +231,17 @@ def _proofread_dates(table: Table, entries: list[Entry], notice: Notice) -> None
             entry.date = entry.choices["date"].text
 
 
+def _latest_day(notice: Notice) -> dt.date:
+    """Where the event's date is held or missing."""
+    guesses = (item.guess for item in notice.review if item.field == "event_date")
+    return next((dt.date.fromisoformat(guess) for guess in guesses if isinstance(guess, str)), dt.date.today())
+
+
 def _date_evidence(notice: Notice, around: list[Span], sure: Counter[Span], own: Readings[Span], span: Span) -> float:
     late, early = misfits([span], notice)
     odds = _LATE if late else _EARLY if early else 1.0
     first, last = period_of(notice)
-    if last and (span[1] > last + _YEAR or span[0] < (first or last - 3 * _YEAR) - _YEAR):
+    if span[1] > (last or _latest_day(notice)) + _YEAR or (last and span[0] < (first or last - 3 * _YEAR) - _YEAR):
         odds *= _YEARS_OUT
     if span[0] != span[1] and not DATE.search(own.texts[span]) and all(first == last for first, last in sure or [span]):
         odds *= _SLIP  # a whole month, among days, has lost its day

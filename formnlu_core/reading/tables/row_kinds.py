@@ -93,9 +93,9 @@ def _is_dirt(row: TableRow) -> bool:
 
 
 def _is_misread_ditto(row: TableRow, column: int) -> bool:
-    """OCR makes one doubtful letter or digit of a ditto mark."""
+    """OCR makes one doubtful character of a ditto mark."""
     text = row.cells[column]
-    return len(text) == 1 and text.isalnum() and bool(row.inks_of(column)) and not is_nature(text)
+    return len(text) == 1 and bool(row.inks_of(column)) and not is_nature(text)
 
 
 def _share_ranges(rows: list[TableRow], column: int) -> None:

@@ -16,6 +16,7 @@ from formnlu_core.reading.tables.text.readings import read_again, respelt
 # Lower than for a figure: a slip in one letter of a long text seldom misleads.
 _SURE, _LIKELY = 0.8, 0.5
 _KNOWN = 30.0  # how many times likelier a spelling is for having been read surely elsewhere
+_LETTERS = str.maketrans("$58", "SSB")  # in a code as short as "B" or "SL", any other slip may be another code
 _MOST_WORDS = 20_000
 _WORDED = (*PARTIES, Role.NATURE, Role.CLASS, Role.ASSOCIATION, Role.ADDRESS)
 _FIELDS = {
@@ -93,9 +94,11 @@ def _correct_natures(rows: list[TableRow], column: int) -> None:
     texts = dict.fromkeys(row.cells[column] for row in rows)
     known = [text for text in texts if read_nature(text).sign]
     mended = {}
-    for text in (text for text in texts if len(text) > 2 and not read_nature(text).sign):
+    for text in (text for text in texts if text and not read_nature(text).sign):
         near = process.extract(text, known, scorer=Levenshtein.distance, score_cutoff=1 + (len(text) > 9))
-        if len({read_nature(other).sign for other, *_ in near}) == 1:
+        if (lettered := text.translate(_LETTERS)) in known:
+            mended[text] = lettered
+        elif len(text) > 2 and len({read_nature(other).sign for other, *_ in near}) == 1:
             mended[text] = near[0][0]
     for row in rows if mended else ():
         row.cells[column] = mended.get(row.cells[column], row.cells[column])

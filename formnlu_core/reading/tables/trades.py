@@ -20,7 +20,7 @@ from formnlu_core.reading.tables.text.cells import (
     read_votes,
 )
 from formnlu_core.reading.tables.text.date_order import DateReading, period_of, read_dates
-from formnlu_core.reading.tables.text.labels import Role
+from formnlu_core.reading.tables.text.labels import Role, well_spelled
 from formnlu_core.reading.tables.text.money import Money, in_cents, pay, read_currency, read_sums, settle_bases
 from formnlu_core.reading.tables.text.natures import is_nature, read_nature
 
@@ -106,7 +106,7 @@ class TradeReader:
     def _way(self) -> int:
         """What the header calls its rows. That does not count beside a nature, except on a Form 603."""
         table, initial = self._table, self._notice.form == "603"
-        labels = " ".join(column.label for column in table.columns)
+        labels = well_spelled(" ".join(column.label for column in table.columns))
         way = bool(_ACQUIRED.search(labels) or (initial and table.annexure is None)) - bool(_DISPOSED.search(labels))
         return way if not self._natures or (initial and way > 0) else 0
 

@@ -19,6 +19,7 @@ from formnlu_core.reading.tables.witnesses import cross_examine, doubt_unsigned
 
 _DESCRIBED = (Role.NATURE, Role.CONSIDERATION, Role.PRICE, Role.BOUGHT, Role.SOLD, Role.VOTES)
 _COUNTS = ("quantity", "votes_affected")
+_MURKY_FIGURES, _MURKY_SHARE = 8, 0.2
 
 
 def read_transactions(notice: Notice, tables: list[Table], pointed: bool, month_first: bool) -> bool:
@@ -35,7 +36,7 @@ def read_transactions(notice: Notice, tables: list[Table], pointed: bool, month_
 
     by_table, trades, proven = read()
     # Only what the arithmetic leaves in doubt is worth the close reader's time.
-    weak = [choice for trade in trades for _, choice in _unproven(trade, proven, CERTAIN)] if scanned else []
+    weak = [choice for trade in trades for _, choice in _unproven(trade, proven)] if scanned else []
     if weak:
         read_again(ink for choice in weak for ink in choice.inks)
         by_table, trades, proven = read()
@@ -47,12 +48,15 @@ def read_transactions(notice: Notice, tables: list[Table], pointed: bool, month_
     notice.transactions = [trade.row for trade in trades]
     # Trades that should add up and do not have a fault in them, and it is likeliest in their weakest counts.
     faulty = proven is False and must_add_up(notice) and not any("quantity" in dict(one.doubts) for one in trades)
+    murky = {id(trade) for _, own in by_table if _is_murky(own) for trade in own} if scanned else set()
     for place, trade in enumerate(trades):
         kind = trade.row.kind
         if trade.row.sign == -1 or kind is TradeKind.SELL:
             turn(trade.row, trade.row.sign)
-        if trade.doubts or trade.period_assumed or trade.entry.choices or kind is not trade.row.kind:
-            _report(notice, f"transactions.{place}", trade, kind, proven, faulty)
+        if trade.entry.choices:
+            _doubt_readings(trade, proven, faulty, id(trade) in murky)
+        if trade.doubts or trade.period_assumed or kind is not trade.row.kind:
+            _report(notice, f"transactions.{place}", trade, kind)
     chosen = set(map(id, trades))
     return any(table.annexure is not None and own and id(own[0]) in chosen for table, own in by_table)
 
@@ -104,8 +108,8 @@ def _keys(trades: list[Trade]) -> set[tuple[dt.date | None, float | None]]:
     return {(trade.row.date, trade.row.quantity) for trade in trades}
 
 
-def _unproven(trade: Trade, proven: bool | None, enough: float) -> Iterator[tuple[str, Choice]]:
-    """Its readings that are less likely than `enough`, and that no sum bears out."""
+def _unproven(trade: Trade, proven: bool | None) -> Iterator[tuple[str, Choice]]:
+    """Its readings that are less than certain, and that no sum bears out."""
     row, counted = trade.row, proven or trade.entry.in_total
     for name, choice in trade.entry.choices.items():
         if name == "sign":
@@ -114,17 +118,55 @@ def _unproven(trade: Trade, proven: bool | None, enough: float) -> Iterator[tupl
             settled = counted and (name == "quantity" or (name in _COUNTS and row.votes_affected is not None))
         else:  # the notice may add up by either of the two, so it bears out neither
             settled = trade.entry.in_total and name == "quantity"
-        if choice.probability < enough and not settled:
+        if choice.probability < CERTAIN and not settled:
             yield name, choice
 
 
-def _report(notice: Notice, path: str, trade: Trade, kind: TradeKind | None, proven: bool | None, faulty: bool) -> None:
-    row, doubts = trade.row, {name: (reason, list[Value]()) for name, reason in trade.doubts}
-    for name, choice in _unproven(trade, proven, CERTAIN if faulty and row.sign else SURE):
-        if choice.probability < SURE or name in _COUNTS:
-            reason = UNSURE if choice.probability < SURE else "the trades do not add up, and OCR is least sure of it"
-            for field, rivals in _fields(trade, name, choice):
-                doubts.setdefault(field, (reason, rivals))
+def _is_murky(trades: list[Trade]) -> bool:
+    """Where OCR doubts many of a table's figures, it is often wrong about those that it is fairly sure of."""
+    figures = [choice for trade in trades for name, choice in trade.entry.choices.items() if name != "sign"]
+    return sum(choice.probability < SURE for choice in figures) >= max(_MURKY_FIGURES, _MURKY_SHARE * len(figures))
+
+
+def _doubt_readings(trade: Trade, proven: bool | None, faulty: bool, murky: bool) -> None:
+    for name, choice in _unproven(trade, proven):
+        if choice.probability < SURE:
+            reason = UNSURE
+        elif murky and name != "sign":
+            reason = "OCR is unsure of much of its table"
+        elif faulty and trade.row.sign and name in _COUNTS:
+            reason = "the trades do not add up, and OCR is least sure of it"
+        else:
+            continue
+        for field in _fields(trade, name, reason == UNSURE):
+            trade.doubt(field, reason)
+
+
+def _fields(trade: Trade, name: str, by_itself: bool) -> list[str]:
+    """Those that a doubt of this cell touches."""
+    row = trade.row
+    if name == "sign":
+        return [name] if row.sign else []
+    if name == "votes_affected":  # the count stands only if it is sure by itself, or is another figure
+        alone = by_itself or row.quantity != row.votes_affected
+        return [] if row.votes_affected is None else [name if alone else "count"]
+    return [{"quantity": "count", "price": "amount" if row.total is None else "price"}.get(name, name)]
+
+
+def _rivals(trade: Trade, field: str) -> list[Value]:
+    """OCR's other readings of a field."""
+    row, choices = trade.row, trade.entry.choices
+    name = "date" if field.startswith("date") else "price" if field == "amount" and field not in choices else field
+    rivals = choices[name].alternatives if name in choices else []
+    if name == "date":
+        rivals = [span[field == "date_to"] for span in rivals]
+    elif name in _COUNTS:
+        rivals = [abs(rival) * (row.sign or 1) for rival in rivals]
+    return [rival for rival in dict.fromkeys(rivals) if rival != getattr(row, field)]
+
+
+def _report(notice: Notice, path: str, trade: Trade, kind: TradeKind | None) -> None:
+    row, doubts = trade.row, {name: (reason, _rivals(trade, name)) for name, reason in trade.doubts}
     if "sign" in doubts:
         guess = row.sign
         turn(row, None)
@@ -139,22 +181,3 @@ def _report(notice: Notice, path: str, trade: Trade, kind: TradeKind | None, pro
     if trade.period_assumed:
         detail = "the row gives no dates, so its range is the period that the form asks about"
         notice.checks.append(Check(field=f"{path}.date_from", check="period_assumed", detail=detail))
-
-
-def _fields(trade: Trade, name: str, choice: Choice) -> Iterator[tuple[str, list[Value]]]:
-    """The fields that a doubtful cell fills, each with its other readings."""
-    row, rivals = trade.row, choice.alternatives
-    if name == "date":
-        ends = {"date_from": 0, "date_to": 1} if row.date_from and not trade.period_assumed else {"date": 0}
-        for field, end in ends.items():
-            yield field, list(dict.fromkeys(span[end] for span in rivals if span[end] != getattr(row, field)))
-    elif name == "sign":
-        yield from [(name, [])] if row.sign else []
-    elif name in _COUNTS:
-        sizes = dict.fromkeys(abs(rival) * (row.sign or 1) for rival in rivals)
-        if getattr(row, name) is not None or name == "quantity":
-            yield name, [size for size in sizes if size != getattr(row, name)]
-        if name == "quantity" and row.votes_affected is not None and "votes_affected" not in trade.entry.choices:
-            yield "votes_affected", []  # the one cell gave both
-    else:
-        yield "amount" if name == "amount" or row.total is None else "price", rivals

@@ -98,6 +98,8 @@ def _sums(table: Table, asked: list[Trade]) -> Doubts:
             cells = _cells_but(table, trade, Role.NATURE, Role.IGNORED, Role.POWER, Role.VOTES, Role.DATE)
             if not trade.row.consideration and any(map(_SUM.search, cells)) and not (trade.row.quantity or 0) % 1:
                 yield trade, "amount", "the row has a sum, but not in a column of sums"
+        elif table.scanned and len(trade.row.consideration or "") == 1 and trade.row.amount:
+            yield trade, "amount", "it is one digit, as OCR makes of a dollar sign or a dash"
         elif any(has_sum_left_over(trade.entry.cells[column], trade.row.quantity) for column in paid):
             yield trade, "amount", "its figure may be broken in two"
 
@@ -105,8 +107,10 @@ def _sums(table: Table, asked: list[Trade]) -> Doubts:
 def _counts(table: Table, asked: list[Trade], trades: list[Trade]) -> Doubts:
     if not asked:
         return
-    # What follows the last row that says anything of a trade may be the next table, whose header was not read.
-    tail = {id(trade) for trade in takewhile(_is_bare, reversed(trades))}
+    # What follows the last row that says anything of a trade may be the next table, whose header was not read. On a
+    # scan, so may any of a few such rows be a balance whose label was not read.
+    bare = [*filter(_is_bare, trades)] if table.scanned else []
+    strays = set(map(id, bare if 0 < 8 * len(bare) <= len(trades) else takewhile(_is_bare, reversed(trades))))
     votes = table.column(Role.VOTES)
     pairs = {
         one.row.quantity == one.row.votes_affected
@@ -118,16 +122,18 @@ def _counts(table: Table, asked: list[Trade], trades: list[Trade]) -> Doubts:
         entry, row = trade.entry, trade.row
         if not row.quantity or entry.column is None:
             continue
-        if id(trade) in tail and len(tail) < len(trades):
+        if id(trade) in strays and len(strays) < len(trades):
             yield trade, "count", "the row has no date, nature or payment of its own, so it may be no trade"
+        elif table.scanned and row.quantity % 1:
+            yield trade, "count", "it has a fraction, as a sum of money would"
         elif entry.column == votes and differ and table.scanned:
             yield trade, "count", "only its votes were found, and in the other rows they are not the count"
         elif row.quantity == row.votes_affected and votes is not None:
             continue
         elif has_count_left_over(entry.cells[entry.column]) or has_count_left_over(entry.row.cell(votes)):
             yield trade, "count", "its cell has more figures than one count"
-        elif table.scanned and twinned and not (row.amount or entry.row.cell(votes)):
-            yield trade, "quantity", "it has no votes or payment to bear it out, as the table's other rows have"
+        elif table.scanned and twinned and not row.amount and (row.votes_affected or not entry.row.cell(votes)):
+            yield trade, "count", "neither its votes nor a payment bear it out, as they do in the table's other rows"
 
 
 def _is_bare(trade: Trade) -> bool:
@@ -147,7 +153,7 @@ def _missing_sums(table: Table, trades: list[Trade]) -> Doubts:
         for trade in alike:
             row, text = trade.row, " ".join(trade.entry.cells[column] for column in paid).strip()
             if row.amount is None and row.quantity:
-                is_stub = lacks_figure(text) and (sums or row.kind in DEALS)
+                is_stub = lacks_figure(text) and (5 * sums >= len(alike) or row.kind in DEALS)
                 if is_stub or (text.lower() in ("", "cash") and 2 * sums >= len(alike)):
                     yield trade, "amount", "OCR found no sum for it"
             elif row.price and row.total is None and 3 * totals >= 2 * len(alike):

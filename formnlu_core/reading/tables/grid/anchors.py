@@ -22,6 +22,7 @@ from formnlu_core.reading.tables.text.cells import (
 )
 from formnlu_core.reading.tables.text.labels import COUNTS, DATES, PARTIES, Role
 from formnlu_core.reading.tables.text.misreadings import mend_count, mend_date, mend_money
+from formnlu_core.reading.tables.text.readings import MendedInk
 
 _RUNS_ON = re.compile(r"[a-z(&]|(?:A\.?[CB]\.?N|ARSN|ARBN|ATF|AS |AND |OF |PTY|Pty|LTD|Ltd|LIMITED|Limited|Inc|LLC)|\d")
 _OPEN_ENDING = re.compile(r"(?:\b(?:and|of|for|the|as|its|pty|atf)|[-&,(])$", re.I)
@@ -33,8 +34,10 @@ def gather_rows(sheet: PageLines, lines: list[Line], cut: Cut, roles: Roles) -> 
     columns = partial(columns_in, roles)
     if cut.inks:
         for mend, own in ((mend_count, COUNTS), (mend_date, DATES), (mend_money, (Role.CONSIDERATION, Role.PRICE))):
-            for texts, column in product(cut.texts, columns(*own)):
-                texts[column] = mend(texts[column])
+            for (texts, inks), column in product(zip(cut.texts, cut.inks, strict=True), columns(*own)):
+                read, texts[column] = texts[column], mend(texts[column])
+                if inks[column] and texts[column] != read:
+                    inks[column] = (MendedInk(texts[column], read, inks[column]),)
     banding, dates = Banding(sheet, lines, cut), columns(Role.DATE)[:1]
     counts = columns(Role.QUANTITY, Role.BOUGHT, Role.SOLD)
     if not any(read_count(texts[column]) for texts in cut.texts for column in counts):

@@ -23,6 +23,7 @@ from formnlu_core.reading.tables.text.labels import COUNTS, DATES, Role
 _STEPS = 2  # of the profile, to a point
 _SHAPE_COUNT = 5
 _SPACE = 0.3  # line heights, at least
+_SLOP = 0.15  # line heights by which the box of a word that OCR read may reach into a gutter
 _TIGHT, _WIDE = 1.25, 2.2  # spaces
 # How well text, a number and a date suit a column.
 _SUITS = {
@@ -163,7 +164,8 @@ def _strips(sheet: PageLines, lines: list[Line], words: Indices) -> tuple[list[_
     left, right = sheet.words.left[words], sheet.words.right[words]
     middles = [line.middle for line in lines]
     walls = np.array([x for x, top, bottom in sheet.uprights if bisect(middles, top) < bisect_left(middles, bottom)])
-    cuts = np.sort(np.concatenate((_gutters(left, right, len(lines)), walls)))
+    slop = 0 if sheet.inks is None else _SLOP * lines[0].height
+    cuts = np.sort(np.concatenate((_gutters(left + slop, np.maximum(right - slop, left + slop), len(lines)), walls)))
     used, strip_of = np.unique(cuts.searchsorted((left + right) / 2), return_inverse=True)
     lefts, rights = np.full(len(used), np.inf, np.float32), np.zeros(len(used), np.float32)
     np.minimum.at(lefts, strip_of, left)

@@ -91,6 +91,10 @@ def label_share(text: str) -> float:
     return sum(_spelled(word) is not None for word in words) / len(words) if words else 1.0
 
 
+def well_spelled(label: str) -> str:
+    return _LETTERS.sub(lambda word: _spelled(word[0]) or word[0], label.lower())
+
+
 def is_subheader(text: str) -> bool:
     """Whether this could be a header's lower tier, such as "Cash" and "Non-cash"."""
     letters = "".join(_LETTERS.findall(text.lower()))

@@ -13,6 +13,7 @@ _MOSTLY_DIGITS = re.compile(r"(?<![A-Za-z])[OoDlI|SB]{1,2}(?=[,./]?\d)|(?<=[\d,]
 _DAY = re.compile(rf"(?:^|(?<=day, ))[BSlI](?=[- /]?(?i:{MONTH}))")
 # A count's thousands may be parted by anything, or by nothing. In handwriting a comma can be as long as a slash.
 _THOUSANDS = re.compile(r"(?<![\w,./])[1-9]\d{0,8}(?:(?: ?[,./]{1,2} ?| )(?:\d{3}){1,2}(?!\d))+")
+_SPLIT_GROUP = re.compile(r"(?<=\d,\d) (?=\d\d(?!\d))|(?<=\d,\d\d) (?=\d(?!\d))")  # "10,0 00"
 _POINTED = re.compile(r"\d\d?[,.]\d\d?[,.]\d{2,4}")
 _SEPARATED = re.compile(r"(?<![\d,.])\d+(?:\s?[,.]{1,2}\s?\d+)+")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:_\d{3})+(?P<cents>_\d\d)?|[1-9]\d{0,2}(?:_\d{3})*_\d{3}(?P<joined>\d\d)")
@@ -51,7 +52,7 @@ def _regrouped(figure: str, whole: bool) -> str:
 
 @lru_cache(maxsize=2_000)
 def mend_count(text: str) -> str:
-    text = _in_digits(_WALL.sub(" ", text).strip())
+    text = _SPLIT_GROUP.sub("", _in_digits(_WALL.sub(" ", text).strip()))
     text = _THOUSANDS.sub(lambda found: f"{int(''.join(filter(str.isdigit, found[0]))):,}", text)
     return _SEPARATED.sub(lambda found: _regrouped(found[0], whole=True), text)
 

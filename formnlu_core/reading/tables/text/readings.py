@@ -62,13 +62,39 @@ class Readings(Generic[Meaning]):
         return Choice(self.texts[best], weights[best] / total, {one: weights[one] / total for one in rivals}, self.inks)
 
 
-def readings_of(text: str, inks: Inks, parse: Callable[[str], tuple[str, Meaning | None]]) -> Readings[Meaning]:
-    """`parse` mends a text and gives its value. Spellings that mean the same count together."""
-    inks = tuple(ink for ink in inks if _DIGIT.search(ink.text) or len(text) < 24)
+class MendedInk:
+    """Stands for the inks of a text whose slips were mended, since their words are no longer to be found in it."""
+
+    def __init__(self, text: str, read: str, inks: Inks) -> None:
+        self.text, self._read, self._inks = text, read, _of_figures(read, inks)
+
+    def spellings(self) -> list[tuple[str, float]]:
+        return _variants(self._read, self._inks)
+
+    def read_again(self) -> None:
+        read_again(self._inks)
+
+    def release(self) -> None:
+        for ink in self._inks:
+            ink.release()
+
+
+def _of_figures(text: str, inks: Inks) -> Inks:
+    return tuple(ink for ink in inks if _DIGIT.search(ink.text) or len(text) < 24)
+
+
+def _variants(text: str, inks: Inks) -> list[tuple[str, float]]:
     variants = [(text, 1.0)]
     for ink in inks:
         grown = [(respelt(old, ink.text, new), p * q) for old, p in variants for new, q in ink.spellings()]
         variants = sorted(grown, key=lambda variant: -variant[1])[:_BEAM] or variants
+    return variants
+
+
+def readings_of(text: str, inks: Inks, parse: Callable[[str], tuple[str, Meaning | None]]) -> Readings[Meaning]:
+    """`parse` mends a text and gives its value. Spellings that mean the same count together."""
+    inks = _of_figures(text, inks)
+    variants = _variants(text, inks)
     probabilities: dict[Meaning, float] = {}
     texts: dict[Meaning, str] = {}
     none = _FLOOR + _UNSEARCHED * max(1 - sum(probability for _, probability in variants), 0)
