@@ -103,7 +103,7 @@ def _smudged(stated: Collection[float | None], own: Readings[float]) -> list[flo
     if max(own.probabilities.values(), default=0) > 0.5:
         return []
     digits = "".join(filter(str.isalnum, own.text))
-    offers = (size for size in stated if size and size >= 1e5 and size not in own.probabilities)
+    offers = (size for size in stated if size and size >= 1e4 and size not in own.probabilities)
     return [size for size in offers if Hamming.distance(f"{size:.0f}", digits) <= 1]
 
 
@@ -241,7 +241,9 @@ def _date_evidence(notice: Notice, around: list[Span], sure: Counter[Span], own:
     late, early = misfits([span], notice)
     odds = _LATE if late else _EARLY if early else 1.0
     first, last = period_of(notice)
-    if span[1] > (last or _latest_day(notice)) + _YEAR or (last and span[0] < (first or last - 3 * _YEAR) - _YEAR):
+    if span[1] > (last or _latest_day(notice)) + _YEAR:
+        odds = _LATE * _YEARS_OUT
+    elif last and span[0] < (first or last - 3 * _YEAR) - _YEAR:
         odds *= _YEARS_OUT
     if span[0] != span[1] and not DATE.search(own.texts[span]) and all(first == last for first, last in sure or [span]):
         odds *= _SLIP  # a whole month, among days, has lost its day

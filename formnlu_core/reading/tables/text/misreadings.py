@@ -26,7 +26,7 @@ _LOST_POINT = re.compile(r"(\d[,.]\d{3}(?= \d\d$)|^\$?0(?= \d+$)|^\$?\d(?= \d{4}
 _WALL = re.compile(r"(?<=\d)[\[\]]+|^,(?=\d)|(?<=\.\d\d),$")  # a rule beside a figure
 _TO = re.compile(
     r"(?:(?<=[/-]\d{4})|(?<=[/-]\d\d )|(?<=\w[/-]\d\d)(?<!19|20)(?!\d\d[/-]))"  # after a year
-    r"\s?(?:[1l][o0]|t[0o]|[it][on])(?=\s|$|\d\d?[-/ ])"
+    r"[\s.]?(?:[1l][o0]|t[0o]|[it][on])(?=\s|$|\d\d?[-/ ])"
 )
 _SPACED = re.compile(r"(?<=\w) (?=[-/]\w)|(?<=\w[-/]) (?=\w)")
 _MONTHS = [*(name[:3] for name in MONTHS), *MONTHS]
