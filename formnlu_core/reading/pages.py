@@ -99,7 +99,7 @@ class Pages:
         if number not in self._layers:
             enter(Stage.RENDER)
         if number not in self._layers:  # or it was read with an earlier page meanwhile
-            for page in self.document.pages(self._unread(number), self._is_idle):
+            for page in self._read_from(number):
                 self._layers[page.number] = page
                 self._seen.add(page.number)
                 page.needs_ocr |= not self.trusts_text
@@ -107,13 +107,15 @@ class Pages:
                     self._carriers.add(Carrier.SCANNED if page.needs_ocr else Carrier.DIGITAL)
         return self._layers[number]
 
-    def _unread(self, first: int) -> range:
+    def _read_from(self, first: int) -> list[Page]:
         """This page and, as a full reading will want them all, some that follow it."""
+        if self.options.summary_only and first == 1 and not self._seen:
+            return [self.document.first_page()]
         end = first + 1
         if self.trusts_text and not self.options.summary_only:
             while end <= min(self.count, first + _READ_AHEAD) and end not in self._seen:
                 end += 1
-        return range(first, end)
+        return self.document.pages(range(first, end), self._is_idle)
 
     def _is_idle(self, number: int, text: str) -> bool:
         """Whether the page can hold neither a form nor a row, so that its words need not be placed."""

@@ -7,7 +7,7 @@ scheduler, as in training, both go ahead at once.
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import partial
 from typing import Any, NamedTuple, Protocol, TypeVar
@@ -32,6 +32,7 @@ STAGE_OF = {
 _PRECEDENCE = (Stage.LAYOUT, Stage.OCR, Stage.EXTRACT, Stage.NORMALISE, Stage.RENDER)
 _CPU_BYTES, _GPU_BYTES = 60 << 20, 384 << 20  # of pixels and words that may wait between stages
 _SHARE_FOR_NEW_FILES = 0.75  # the rest is kept for the later pages of those that are begun
+_JOINT_ITEMS = 8  # more would not stay in the processor's cache
 
 _CPU = CpuBackend()
 _unscheduled: ContextVar[Backend] = ContextVar("backend", default=_CPU)
@@ -63,6 +64,12 @@ class _Wait(NamedTuple):
     coroutine: _Coroutine
     model: Model | None = None
     request: Request = ()
+
+
+class _Share(NamedTuple):
+    coroutine: _Coroutine
+    item: Any
+    result: list[Any]  # stays empty if the joint call fails
 
 
 def backend() -> Backend:
@@ -99,6 +106,15 @@ def ask(model: Model, inputs: Request) -> list[Any]:
     return backend().answer(model, [inputs])[0]
 
 
+def jointly(function: Callable[[list[Given]], list[Made]], item: Given) -> Made:
+    """For work of the render stage that costs less for several files' items in one call."""
+    current, result = getcurrent(), list[Made]()
+    if isinstance(current, _Coroutine) and current.scheduler.admits(current.job, Stage.RENDER):
+        current.scheduler.shares[function].append(_Share(current, item, result))
+        current.scheduler.hub.switch()
+    return (result or function([item]))[0]
+
+
 def together(function: Callable[[Given], Made], items: Iterable[Given]) -> list[Made]:
     """Like `map`, but a call that has to wait lets the next begin, so that their requests are answered together."""
     caller, given = getcurrent(), list(items)
@@ -128,6 +144,7 @@ class Scheduler:
         self.hub = getcurrent()
         self.waiting: dict[Stage, dict[Job, deque[_Wait]]] = {stage: defaultdict(deque) for stage in _PRECEDENCE}
         self.ready: deque[_Coroutine] = deque()  # of the job whose turn it is
+        self.shares: dict[Callable[[list[Any]], list[Any]], list[_Share]] = defaultdict(list)
         self._stage: Stage | None = None
         self._order: dict[Job, int] = {}
         self._held: dict[Job, int] = {}  # of the jobs that are begun
@@ -148,7 +165,8 @@ class Scheduler:
         """Until nothing more can be done in this stage."""
         self._stage = stage
         if stage is Stage.RENDER:
-            self._render()
+            while self._render():
+                self._call_jointly()
             return
         while waiting := self.waiting[stage]:
             self.waiting[stage] = defaultdict(deque)
@@ -164,13 +182,18 @@ class Scheduler:
         while stage := self.next_stage:
             self.run(stage)
 
-    def _render(self) -> None:
-        """The earliest files first, while their pages fit. The first is let through, or all could wait for ever."""
+    def _render(self) -> bool:
+        """The earliest files first, while their pages fit. The first is let through, or all could wait for ever.
+
+        Returns whether it stopped for a joint call.
+        """
         waiting, budget = self.waiting[Stage.RENDER], _GPU_BYTES if self.backend.gathers else _CPU_BYTES
         for rank, job in enumerate(sorted(waiting, key=self._order.__getitem__)):
             taken = sum(self._held.values())
+            if sum(map(len, self.shares.values())) >= _JOINT_ITEMS:
+                break
             if rank and taken >= budget * (1 if job in self._held else _SHARE_FOR_NEW_FILES):
-                return
+                break
             self._room = job.held_bytes + max(budget - taken, budget // 8 if not rank else 0)
             self._on_turn(job)
             while waiting[job] and job.held_bytes < self._room:
@@ -178,6 +201,17 @@ class Scheduler:
             if not waiting[job]:
                 del waiting[job]
             self._end_turn(job)
+        return bool(self.shares)
+
+    def _call_jointly(self) -> None:
+        self._on_turn(None)
+        while self.shares:
+            function, shares = self.shares.popitem()
+            with suppress(Exception):  # each then calls it alone, so that the fault reaches only its own file
+                for share, made in zip(shares, function([share.item for share in shares]), strict=True):
+                    share.result.append(made)
+            for share in shares:
+                self.waiting[Stage.RENDER][share.coroutine.job].append(_Wait(share.coroutine))
 
     def _answer(self, waits: Iterable[_Wait]) -> dict[_Coroutine, list[Any]]:
         by_model, answers = defaultdict(list), dict[_Coroutine, list[Any]]()

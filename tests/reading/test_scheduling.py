@@ -2,7 +2,7 @@ import pytest
 
 from formnlu_core.domain.stages import Stage
 from formnlu_core.models.inference import Model
-from formnlu_core.reading.scheduling import Scheduler, ask, enter, together
+from formnlu_core.reading.scheduling import Scheduler, ask, enter, jointly, together
 
 MEGABYTE = 1 << 20
 
@@ -79,3 +79,18 @@ def test_the_pixels_in_hand_are_bounded(files, pages, size):
 
     assert run([work] * files, Doubling()) == [pages] * files
     assert 256 < max(held) <= 384 + size
+
+
+def test_files_share_a_joint_call_and_a_fault_in_it_reaches_only_its_own():
+    calls = []
+
+    def double(numbers):
+        calls.append(len(numbers))
+        if 9 in numbers:
+            raise ValueError(9)
+        return [2 * number for number in numbers]
+
+    results = run([lambda _, number=number: jointly(double, number) for number in range(11)], Doubling())
+    assert results[:9] + results[10:] == [0, 2, 4, 6, 8, 10, 12, 14, 16, 20]
+    assert isinstance(results[9], ValueError)
+    assert calls == [8, 3, 1, 1, 1]

@@ -44,6 +44,10 @@ class Document(ABC):
         """
         return [self.page(numbers[0])]
 
+    def first_page(self) -> Page:
+        """It may wait to be read with other files' first pages. Nothing else may be asked of the file meanwhile."""
+        return self.page(1)
+
     def seems_joined(self) -> bool:
         """Whether there are signs, to be had without loading a page, that many files were joined to make this one."""
         return False

@@ -22,6 +22,7 @@ from formnlu_core.reading.documents.pdfium_text import read_glyphs
 from formnlu_core.reading.documents.pictured import may_picture_text, needs_ocr
 from formnlu_core.reading.documents.rules import join_rules
 from formnlu_core.reading.documents.words import WATERMARK, build_words, count_unmapped, shown, upright_frames
+from formnlu_core.reading.scheduling import jointly
 
 logging.getLogger("pypdfium2").setLevel(logging.ERROR)  # it gives build advice on meeting an XFA form
 
@@ -29,7 +30,7 @@ _OPEN_ERRORS = {
     raw.FPDF_ERR_PASSWORD: "the PDF is password-protected",
     raw.FPDF_ERR_SECURITY: "the PDF is protected by a certificate or a rights manager",
 }
-_FONT = re.compile(rb"/BaseFont\s*/(?:[A-Z]{6}\+)?([^\s/<>\[]+)")
+_FONT = re.compile(rb"BaseFont\s*/(?:[A-Z]{6}\+)?([^\s/<>\[]+)")
 _JOINED_COPIES = 9  # a form with its annexures can have several
 _FEWEST_CHARACTERS = 40  # on a page that is unlikely to be a scan
 
@@ -79,6 +80,8 @@ class PdfDocument(Document):
 
     def seems_joined(self) -> bool:
         """Each file that was joined brings its own copy of the usual fonts."""
+        if len(self) < _JOINED_COPIES:
+            return False
         return max(Counter(_FONT.findall(self._data)).values(), default=0) >= _JOINED_COPIES
 
     def page(self, number: int, rules: bool = True) -> Page:
@@ -98,6 +101,12 @@ class PdfDocument(Document):
                 break
         return idle + (self._read(batch, rules=True)[0] if batch else [])
 
+    def first_page(self) -> Page:
+        loaded = self._load(1)
+        if not _FEWEST_CHARACTERS <= len(self._text(loaded)) < self._batch_characters:
+            return self.page(1)
+        return jointly(_first_pages, loaded)
+
     def text(self, number: int) -> str:
         return WATERMARK.sub("", self._text(self._load(number))).strip()
 
@@ -114,12 +123,7 @@ class PdfDocument(Document):
         return loaded.text_page.text()
 
     def _content(self, batch: Sequence[PdfPage]) -> tuple[Glyphs, Drawing]:
-        objects = Objects([loaded.stretches for loaded in batch]) if len(batch) > 1 else batch[0].objects
-        graphics, hidden = Graphics(objects), np.zeros(len(objects), np.bool_)
-        for page, texts in graphics.whited_out():
-            hidden[texts] = batch[page].are_hidden(objects.handles(texts), objects.bounds(texts))
-        frames = [loaded.frame for loaded in batch]
-        return read_glyphs([loaded.text_page for loaded in batch], objects, hidden, frames), graphics
+        return _pdfium_content(batch)
 
     def _load(self, number: int, keep: Sequence[PdfPage] = ()) -> PdfPage:
         """The other pages are let go: callers come back to the last, and memory must not grow with the file."""
@@ -135,16 +139,34 @@ class PdfDocument(Document):
         return self._loaded[number]
 
     def _read(self, batch: Sequence[PdfPage], rules: bool) -> tuple[list[Page], list[Frame]]:
-        glyphs, drawing = self._content(batch)
-        visible = shown(glyphs)
-        frames = upright_frames(glyphs, visible, [loaded.frame for loaded in batch])
-        backdrop = cache(lambda place: batch[place].backdrop(frames[place]))
-        words = build_words(glyphs, visible, frames, backdrop)
-        pages = [Page(loaded.number, *frames[place].size, *words[place]) for place, loaded in enumerate(batch)]
-        unmapped = count_unmapped(glyphs, visible, len(batch))
-        for place, artwork in enumerate(drawing.artwork()):
-            pages[place].needs_ocr = needs_ocr(pages[place], artwork, unmapped[place], partial(backdrop, place))
-        if rules:
-            for page, own in zip(pages, join_rules(drawing.strokes(), frames), strict=True):
-                page.rules = own
-        return pages, frames
+        return _pages_of(batch, *self._content(batch), rules)
+
+
+def _pdfium_content(batch: Sequence[PdfPage]) -> tuple[Glyphs, Drawing]:
+    objects = Objects([loaded.stretches for loaded in batch]) if len(batch) > 1 else batch[0].objects
+    graphics, hidden = Graphics(objects), np.zeros(len(objects), np.bool_)
+    for page, texts in graphics.whited_out():
+        hidden[texts] = batch[page].are_hidden(objects.handles(texts), objects.bounds(texts))
+    frames = [loaded.frame for loaded in batch]
+    return read_glyphs([loaded.text_page for loaded in batch], objects, hidden, frames), graphics
+
+
+def _first_pages(batch: list[PdfPage]) -> list[Page]:
+    return _pages_of(batch, *_pdfium_content(batch), rules=True)[0]
+
+
+def _pages_of(
+    batch: Sequence[PdfPage], glyphs: Glyphs, drawing: Drawing, rules: bool
+) -> tuple[list[Page], list[Frame]]:
+    visible = shown(glyphs)
+    frames = upright_frames(glyphs, visible, [loaded.frame for loaded in batch])
+    backdrop = cache(lambda place: batch[place].backdrop(frames[place]))
+    words = build_words(glyphs, visible, frames, backdrop)
+    pages = [Page(loaded.number, *frames[place].size, *words[place]) for place, loaded in enumerate(batch)]
+    unmapped = count_unmapped(glyphs, visible, len(batch))
+    for place, artwork in enumerate(drawing.artwork()):
+        pages[place].needs_ocr = needs_ocr(pages[place], artwork, unmapped[place], partial(backdrop, place))
+    if rules:
+        for page, own in zip(pages, join_rules(drawing.strokes(), frames), strict=True):
+            page.rules = own
+    return pages, frames

@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from array import array
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -114,9 +115,10 @@ def _buckets(word: str) -> tuple[int, int]:
 
 
 @lru_cache(maxsize=4096)  # most of a page is the form's own wording
-def _describe(text: str | None) -> list[float]:
+def _describe(text: str | None) -> bytes:
+    """Floats, packed so that a page's are joined quickly."""
     if text is None:
-        return [0.0] * (len(_CUES) + _MEASURES - 1) + [1.0]
+        return array("f", [0] * (len(_CUES) + _MEASURES - 1) + [1]).tobytes()
     lowered, shape = text[:70].lower(), text.encode("ascii", "replace").translate(_SHAPES)
     digits, length = shape.count(b"9"), max(len(text), 1)
     measures = [
@@ -127,7 +129,7 @@ def _describe(text: str | None) -> list[float]:
         shape[:1] == b"x",
         0,
     ]
-    return [cue.search(lowered) is not None for cue in _CUES] + measures
+    return array("f", [cue.search(lowered) is not None for cue in _CUES] + measures).tobytes()
 
 
 def _meanings(entities: Entities, form: Form) -> Floats:
@@ -145,35 +147,42 @@ def _textual(entities: Entities, form: Form) -> Floats:
     squashed, wordings = [squash(text or "") for text in entities.texts], _WORDINGS[form.regime]
     likeness = process.cdist(squashed, wordings.texts, scorer=Indel.normalized_similarity, dtype=np.float32)
     closest = np.maximum.reduceat(likeness, wordings.starts, axis=1)
-    described = np.array([_describe(text) for text in entities.texts], np.float32)
+    described = np.frombuffer(b"".join(map(_describe, entities.texts)), np.float32).reshape(len(entities), -1)
     return np.hstack([(closest * 3 - 1).clip(min=0) ** 2 / 2, described, _meanings(entities, form)])
 
 
 def _gaps(boxes: Floats) -> Floats:
     """To the nearest entity on the left, above, on the right and below. The root spreads out the small ones."""
-    apart = boxes[:, None, :2] - boxes[None, :, 2:]  # positive where the second lies wholly before the first
-    in_line = ((apart < 0) & (apart.transpose(1, 0, 2) < 0))[..., ::-1]
-    distances = np.where(in_line & (apart > -0.002), apart.clip(min=0), 1)
-    gaps: Floats = np.sqrt(np.hstack([distances.min(axis=1), distances.min(axis=0)]))
+    sides = boxes.T.copy()
+    apart = sides[:2, :, None] - sides[2:, None]  # positive where the second lies wholly before the first
+    overlap = apart < 0
+    in_line = (overlap & overlap.transpose(0, 2, 1))[::-1]
+    distances = np.where(in_line & (apart > -0.002), np.maximum(apart, 0), 1)
+    gaps: Floats = np.sqrt(np.concatenate([distances.min(axis=2), distances.min(axis=1)]).T)
     return gaps
 
 
+@lru_cache(maxsize=4096)
+def _tokens_in(text: str | None) -> bytes:
+    """Rows of floats: each token's two buckets, and where it starts and ends as shares of the text."""
+    words, start, rows = (text or "?").split() or ["?"], 0, array("f")
+    length = len(" ".join(words))
+    for place, word in enumerate(words[: _FIRST_TOKENS + 1]):
+        if place == _FIRST_TOKENS:
+            word = words[-1]
+            start = length - len(word)
+        rows.extend((*_buckets(word), start / length, (start + len(word)) / length))
+        start += len(word) + 1
+    return rows.tobytes()
+
+
 def _tokens(texts: Sequence[str | None], boxes: Floats) -> tuple[Integers, Floats]:
-    tokens, spans = [], []
-    for owner, text in enumerate(texts):
-        words, start = (text or "?").split() or ["?"], 0
-        length = len(" ".join(words))
-        for place, word in enumerate(words[: _FIRST_TOKENS + 1]):
-            if place == _FIRST_TOKENS:
-                word = words[-1]
-                start = length - len(word)
-            tokens.append((*_buckets(word), owner))
-            spans.append((start / length, (start + len(word)) / length))
-            start += len(word) + 1
-    table = np.array(tokens, np.int64)
-    token_boxes = boxes[table[:, 2]]
-    token_boxes[:, ::2] = token_boxes[:, :1] + (token_boxes[:, 2:3] - token_boxes[:, :1]) * np.array(spans, np.float32)
-    return table, token_boxes
+    own = list(map(_tokens_in, texts))
+    rows = np.frombuffer(b"".join(own), np.float32).reshape(-1, 4)
+    owners = np.arange(len(own)).repeat([len(one) // rows.strides[0] for one in own])
+    token_boxes = boxes[owners]
+    token_boxes[:, ::2] = token_boxes[:, :1] + (token_boxes[:, 2:3] - token_boxes[:, :1]) * rows[:, 2:]
+    return np.column_stack((rows[:, :2].astype(np.int64), owners)), token_boxes
 
 
 def inputs_of(entities: Entities, form: Form) -> Inputs:

@@ -4,8 +4,6 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from formnlu_core.domain.forms import DATE_KEYS, FIGURE_KEYS, HEADER_KEYS, KEYS, Form, Key
 from formnlu_core.domain.geometry import Floats
 from formnlu_core.domain.records import Regime
@@ -37,7 +35,8 @@ class Pointing:
 
     def probability(self, key: Key, entities: Sequence[int]) -> float:
         """That the key's value starts in one of these or, given none, that it has no value."""
-        probability = float(self.picks[KEYS.index(key), [entity + 1 for entity in entities] or [0]].sum())
+        picks = self.picks[KEYS.index(key)]
+        probability = float(sum(picks[entity + 1] for entity in entities) if len(entities) else picks[0])
         # A later voting row can have what the first lacks, but a header's value has only one place.
         return (
             probability
@@ -52,7 +51,8 @@ class Pointing:
         """The surest picks first, and no entity twice."""
         keys, chosen, settled = self.form.keys, dict[Key, int](), set[Key]()
         probabilities = self.picks[[KEYS.index(key) for key in keys]]
-        rivals = [(int(row), int(column)) for row, column in np.argwhere(probabilities > 0.01)]
+        rows, columns = (probabilities > 0.01).nonzero()
+        rivals = zip(rows.tolist(), columns.tolist(), strict=True)
 
         def merit(rival: tuple[int, int]) -> float:
             text = self.entities.texts[rival[1] - 1] if rival[1] else None

@@ -26,8 +26,10 @@ _AFTER_SUMMARY = tuple(
 
 def is_closing_heading(text: str, is_heading: bool = False) -> bool:
     """What the detector knows for a heading need be less like one: it only has to be told from the other headings."""
-    match = process.extractOne(squash(text), _HEADINGS, scorer=fuzz.ratio) if 20 < len(text) < 48 else None
-    return match is not None and match[0] in _CLOSING and match[1] >= (62 if is_heading else 82)
+    if not 20 < len(text) < 48:
+        return False
+    match = process.extractOne(squash(text), _HEADINGS, scorer=fuzz.ratio, score_cutoff=62 if is_heading else 82)
+    return match is not None and match[0] in _CLOSING
 
 
 def ends_summary(text: str) -> bool:

@@ -44,11 +44,13 @@ class Reading:
 
     @property
     def best(self) -> Candidate | None:
-        return max(self.candidates, key=lambda candidate: candidate.weight, default=None)
+        if len(self.candidates) < 2:  # as in a text layer, where this is asked a hundred times a form
+            return self.candidates[0] if self.candidates else None
+        return max(self.candidates, key=lambda candidate: candidate.weight)
 
     @property
     def value(self) -> Value | None:
-        return self.best.value if self.best else None
+        return best.value if (best := self.best) else None
 
     @property
     def share(self) -> float:
