@@ -7,7 +7,7 @@ import numpy as np
 
 from formnlu_core.domain.geometry import Floats, Pixels
 from formnlu_core.domain.options import Device
-from formnlu_core.models.backend import Cells, Request, as_ink, batch_of
+from formnlu_core.models.backend import Cells, Request, as_ink
 from formnlu_core.models.inference import Model, network
 from formnlu_core.models.probabilities import softmax
 from formnlu_core.models.shapes import CHANNELS, CORE, FAINT, LINE_HEIGHT, STRIDE
@@ -50,7 +50,7 @@ def _read_closely(lines: Sequence[Pixels]) -> Iterator[Floats]:
 
 
 def _point(forms: Request) -> Iterator[list[Floats]]:
-    return ([output[0] for output in network(Model.POINTER)(*batch_of([form]))] for form in forms)
+    return ([output[0] for output in network(Model.POINTER)(*(array[None] for array in form))] for form in forms)
 
 
 _RUNNERS: dict[Model, Callable[[Request], Iterator[Any]]] = {

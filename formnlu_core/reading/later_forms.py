@@ -8,18 +8,23 @@ import re
 from collections.abc import Iterator, Sequence
 
 from formnlu_core.domain.records import Check, Notice
-from formnlu_core.reading.layout.form_start import FormStart, find_form_start, may_start_form
+from formnlu_core.reading.layout.form_start import FormStart, find_form_start, is_annexure, may_start_form
 from formnlu_core.reading.pages import Pages, windows
 
 _FORM_PAGES = 3  # after its first, within which a form ends
 _ANNEXED = re.compile(
     r"(?:Annexure|ANNEXURE|annexure|Appendix|APPENDIX)\W{1,3}[A1]\b|(?:See|Refer(?: to)?) A(?:nnexure|ppendix)"
 )
+_TITLE_WORDS = 40
 _FEWEST_CHARACTERS = 40  # on a page whose text layer is to be believed
 
 
-def starts_notice(start: FormStart | None) -> bool:
-    return bool(start and start.firm and start.titled)
+def later_start(pages: Pages, number: int) -> FormStart | None:
+    """Only a whole form starts a later notice. An annexure's title names its form, and is not worth a close search."""
+    if not pages.is_scan(number) and is_annexure(" ".join(pages.layer(number).words[:_TITLE_WORDS])):
+        return None
+    start = pages.form_start(number)
+    return start if start and start.firm and start.titled else None
 
 
 def starts_form(pages: Pages, number: int) -> bool:
@@ -27,7 +32,7 @@ def starts_form(pages: Pages, number: int) -> bool:
     text = pages.bare_text(number)
     if len(text) >= _FEWEST_CHARACTERS and not (may_start_form(text) and find_form_start(number, text)):
         return False
-    if not (found := not pages.has_no_form(number) and starts_notice(pages.form_start(number))):
+    if not (found := not pages.has_no_form(number) and bool(later_start(pages, number))):
         pages.forget(number)
     return found
 

@@ -15,7 +15,7 @@ from formnlu_core.reading.documents.page import Page, Raster
 from formnlu_core.reading.documents.two_up import TwoUp
 from formnlu_core.reading.first_form import NoNotice, find_first_form
 from formnlu_core.reading.kie.pointing import point
-from formnlu_core.reading.later_forms import note_unsearched, pages_to_search, starts_form, starts_notice
+from formnlu_core.reading.later_forms import later_start, note_unsearched, pages_to_search, starts_form
 from formnlu_core.reading.layout.form_start import FormStart
 from formnlu_core.reading.pages import WINDOW, Pages, windows
 from formnlu_core.reading.scheduling import Scheduler, enter, together, using
@@ -111,7 +111,7 @@ def read_header(pages: Pages, start: FormStart) -> FormReading:
 
 def _words_unless_form(pages: Pages, first: int, number: int) -> Page | None:
     """The page's pixels are let go as soon as it is read, to make room for the next."""
-    if number > first and starts_notice(pages.form_start(number)):
+    if number > first and later_start(pages, number):
         return None
     words = pages.words(number)
     if pages.is_scan(number):
@@ -128,8 +128,7 @@ class _Notices:
         self._ahead: dict[int, Page | None] = {}  # the window's pages that no notice has taken yet
 
     def _form_on(self, number: int) -> tuple[FormStart, FormReading] | None:
-        start = self.pages.form_start(number)
-        if not (start and starts_notice(start)):
+        if not (start := later_start(self.pages, number)):
             return None
         form = read_header(self.pages, start)
         return (start, form) if _values_in(form) >= _FEWEST_VALUES else None

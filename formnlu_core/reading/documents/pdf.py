@@ -36,7 +36,7 @@ _FEWEST_CHARACTERS = 40  # on a page that is unlikely to be a scan
 
 
 class PdfDocument(Document):
-    _batch_characters = 16_000  # after which no further page is read with the others
+    _batch_characters = 32_000  # after which no further page is read with the others
 
     def __init__(self, data: bytes) -> None:
         # PDFium mends a cut file by dropping what is missing, which would lose pages in silence.

@@ -108,7 +108,8 @@ def read_glyphs(pages: Sequence[TextPage], objects: Objects, hidden: Flags, fram
         characters.arguments(firsts),
     )
     handles = objects.handles(drawers)
-    spaced[firsts] |= _after_lone_spaces(objects, drawers)
+    if len(unspaced := (~spaced[firsts]).nonzero()[0]):
+        spaced[firsts[unspaced]] = _follow_spaces(objects, drawers[unspaced], drawers[unspaced - 1])
 
     matrices = calls.gather(calls.char_matrix, *arguments, width=6, whole=True).reshape(3, 2, -1)
     matrices[:2] *= np.fromiter(map(calls.char_size, *arguments), np.float32, len(firsts))
@@ -181,15 +182,17 @@ def _owners(characters: _Characters) -> Indices:
     return owners
 
 
-def _after_lone_spaces(objects: Objects, drawers: Indices) -> Flags:
-    """Which of these text objects follow one that is only a space, since PDFium leaves those out of the text."""
-    used, follows = np.zeros((2, len(objects)), np.bool_)
-    used[drawers] = True
-    if len(unused := (~used[objects.texts[:-1]]).nonzero()[0]):
-        left, bottom, right, top = calls.gather(calls.object_bounds, objects.handles(objects.texts[unused]), width=4)
-        follows[objects.texts[unused + 1]] = (right - left) * (top - bottom) < 0.01
-    after: Flags = follows[drawers]
-    return after
+def _follow_spaces(objects: Objects, drawers: Indices, before: Indices) -> Flags:
+    """Which of these text objects follow one that is only a space, since PDFium leaves those out of the text.
+
+    `before` has the objects that the text puts before them.
+    """
+    previous = objects.texts.take(objects.texts.searchsorted(drawers) - 1, mode="clip")
+    follow: Flags = (previous != before) & (previous != drawers)
+    if follow.any():
+        left, bottom, right, top = calls.gather(calls.object_bounds, objects.handles(previous[follow]), width=4)
+        follow[follow] = (right - left) * (top - bottom) < 0.01
+    return follow
 
 
 def _clips(objects: Objects, drawers: Indices) -> Sides:

@@ -53,12 +53,12 @@ class Entities:
     def box_on_page(self, index: int) -> Box:
         left, top, right, bottom = self.boxes[index].tolist()
         drop = float(self.drops[index])
-        return Box(*(round(side, 1) for side in (left, top - drop, right, bottom - drop)))
+        return Box(round(left, 1), round(top - drop, 1), round(right, 1), round(bottom - drop, 1))
 
     def select(self, indices: Sequence[int]) -> "Entities":
-        chosen = list(indices)
-        arrays = {name: getattr(self, name)[chosen] for name in ("boxes", "visual", "origins", "drops")}
-        return replace(self, texts=[self.texts[index] for index in chosen], **arrays)
+        chosen, texts = np.array(indices, np.intp), [self.texts[index] for index in indices]
+        arrays = self.boxes[chosen], self.visual[chosen], self.origins[chosen], self.drops[chosen]
+        return Entities(self.width, self.height, texts, *arrays)
 
     def followed_by(self, other: "Entities") -> "Entities":
         if not len(self) or not len(other):

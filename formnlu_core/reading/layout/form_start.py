@@ -12,6 +12,7 @@ from formnlu_core.domain.wording import squash, squash_all
 from formnlu_core.reading.layout.new_starts import NEW_NOTICE_CUES, NEW_ZEALAND_CUES, disclosure_start, new_notice_start
 
 _LIKENESS = 84  # out of 100
+_ANNEXURE_WITHIN = 400  # letters
 _TOP = 4000  # characters, within which a form has shown itself
 _TRANSITIONAL = re.compile(r"671\s?BB\b|transitional\s+form", re.I)
 # One of these is in the title or the prompts of every form. They spare most pages the fuzzy search.
@@ -90,6 +91,10 @@ def may_start_form(text: str) -> bool:
     return _has_any(_CUES, squash(text[:_TOP]))
 
 
+def is_annexure(text: str) -> bool:
+    return bool(_ANNEXURE.search(squash(text[: 2 * _ANNEXURE_WITHIN])[:_ANNEXURE_WITHIN]))
+
+
 def mentions_substantial_holder(text: str) -> bool:
     return fuzz.partial_ratio("substantialholder", squash(text[:_TOP]).ljust(20)) > 72
 
@@ -131,21 +136,21 @@ def _familiar_start(page: int, text: str, squashed: str, has_prompts: bool, is_l
     if not votes[number]:
         return None
     named, has_event = any(titles.values()) or any(numbers.values()), any(events.values())
-    marks, is_annexure = _marks(body), bool(_ANNEXURE.search(squashed[:400]))
+    marks, annexed = _marks(body), is_annexure(text)
     has_top = bool(marks & {"company", "previous"})  # a form's second page has the other marks too
-    if has_prompts and named and not is_annexure and not is_letter:
+    if has_prompts and named and not annexed and not is_letter:
         firm = has_event = True
     elif has_event:
         firm = len(marks) >= 2 if named and not is_letter else len(marks) >= 4 and (named or has_top)
     else:
-        firm = len(marks) >= 4 and "holder" in marks and has_top and not is_annexure
-    may_be_letter = any(titles.values()) and not is_annexure
+        firm = len(marks) >= 4 and "holder" in marks and has_top and not annexed
+    may_be_letter = any(titles.values()) and not annexed
     if not (firm or (named and has_event) or (may_be_letter and _PARTICULARS.search(text))):
         return None
     cites_new_law = _has_any(("671bb", "transitional"), squashed) and _TRANSITIONAL.search(text)
     is_transitional = cites_new_law or fuzz.partial_ratio("transitionalform", squashed[:200].ljust(16), score_cutoff=87)
     regime = Regime.TRANSITIONAL if is_transitional else Regime.ORIGINAL
-    return FormStart(page, FORMS[number], regime, firm, named and has_event and not is_annexure, len(marks))
+    return FormStart(page, FORMS[number], regime, firm, named and has_event and not annexed, len(marks))
 
 
 def unsupported_kind(text: str) -> str | None:

@@ -51,6 +51,8 @@ def new_notice_start(text: str, squashed: str, is_first: bool, is_letter: bool) 
     """Every page may have the title as its running head, so it takes item 1 to start a notice."""
     titled = _has(_TITLE, squashed[:_TITLE_WITHIN]) or (_TITLE in squashed and "671bb" in squashed)
     items = [item for item, heading in _HEADINGS.items() if _has(heading, squashed)]
+    if not titled and REASON_ITEM not in items:
+        return None
     has_reason, opens = REASON_ITEM in items, bool(_FIRST_ITEM.search(text))
     if has_reason and (titled or len(items) > 1 or ("671bb" in squashed and "form60" not in squashed)):
         return Start(NEW_NOTICE, opens or (titled and is_first and not is_letter), len(items) + opens)

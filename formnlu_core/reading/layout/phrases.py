@@ -4,6 +4,8 @@ Cutting too finely does no harm, since the pointer marks every piece of a value.
 """
 
 import re
+from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -31,7 +33,7 @@ _FIGURE_LEADS = frozenset({"on", "dated", "effective", "made", "class"})
 _JOINING = frozenset({"of", "on", "and", "or", "the", "in", "to", "for", "be", "was", "giving", "name", "this", "(if"})
 
 
-def _prompt_length(words: list[str]) -> int:
+def _prompt_length(words: Sequence[str]) -> int:
     """How many of the leading words make up a prompt."""
     start, length = "", 0
     for count, word in enumerate(words, 1):
@@ -43,7 +45,8 @@ def _prompt_length(words: list[str]) -> int:
     return 0 if length < len(words) and words[length] in _JOINING else length
 
 
-def _inner_breaks(words: list[str]) -> set[int]:
+@lru_cache(maxsize=2048)  # most of a page is the form's own wording
+def _inner_breaks(words: tuple[str, ...]) -> frozenset[int]:
     """Where a value runs on from its prompt, from the figure in the cell before it, or into the next prompt."""
     breaks = {_prompt_length(words)}
     for place in range(1, len(words)):
@@ -57,7 +60,7 @@ def _inner_breaks(words: list[str]) -> set[int]:
             breaks |= {place, place + 1}
         elif before[-2:-1].isdigit() and word[0].isupper() and _DATE_END.search(f"{words[place - 2]} {before}"):
             breaks.add(place)
-    return breaks - {0, len(words)}
+    return frozenset(breaks - {0, len(words)})
 
 
 def phrase_starts(page: Page) -> list[int]:
@@ -67,7 +70,7 @@ def phrase_starts(page: Page) -> list[int]:
     left, top, right, bottom = page.boxes.T
     size = np.minimum((bottom - top)[1:], (bottom - top)[:-1])
     gaps = left[1:] - right[:-1]
-    parted = (gaps > _GAP * size) | (gaps < -size) | (np.abs(np.diff(bottom)) > 0.35 * size)
+    parted = (gaps > _GAP * size) | (gaps < -size) | (np.abs(bottom[1:] - bottom[:-1]) > 0.35 * size)
     upright = page.rules[page.rules[:, 3] - page.rules[:, 1] > 4 + page.rules[:, 2] - page.rules[:, 0]]
     if len(upright):
         joints = np.flatnonzero(~parted)[:, None]
@@ -76,7 +79,8 @@ def phrase_starts(page: Page) -> list[int]:
         parted[joints[:, 0]] = crossed.any(axis=1)
     starts = [0, *(np.flatnonzero(parted) + 1).tolist()]
     spans = zip(starts, [*starts[1:], len(page.words)], strict=True)
-    inner = [start + cut for start, end in spans if end - start > 1 for cut in _inner_breaks(page.words[start:end])]
+    words = tuple(page.words)
+    inner = [start + cut for start, end in spans if end - start > 1 for cut in _inner_breaks(words[start:end])]
     return sorted(starts + inner)
 
 
