@@ -8,6 +8,7 @@ import math
 from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import partial
+from itertools import pairwise
 from statistics import median
 
 from rapidfuzz.distance import Hamming, Levenshtein
@@ -35,6 +36,7 @@ from formnlu_core.reading.tables.text.readings import (
 _TWIN = 1000.0  # a figure is the same as another that should be: the votes, or the notice's own
 _PRODUCT = 100.0  # count times price is the total, or the total is the count times a round price
 _REPEATED, _IN_ORDER, _ON_THE_DAY = 5.0, 5.0, 30.0
+_ORDERLY, _OUT_OF_ORDER = 5, 0.03  # changes of date that show a table to be sorted, and a date that then is not
 _EARLY, _LATE = 0.05, 0.002  # a date is before the notice's period, or after the event
 _YEAR, _YEARS_OUT = dt.timedelta(days=380), 0.02  # a filer's own slip is of one year
 _ANY_DATE = 0.3  # most misreadings are one or the other
@@ -218,13 +220,20 @@ def _proofread_dates(table: Table, entries: list[Entry], notice: Notice) -> None
     readings = [readings_of(text, row.inks_of(*columns), parse) for text, row in zip(texts, dated, strict=True)]
     spans = [own.likeliest for own in readings]
     sure = Counter(span for own, span in zip(readings, spans, strict=True) if span and own.probabilities[span] > 0.9)
+    steps = [after > before for before, after in pairwise(filter(None, spans)) if after != before]
+    way = 0 if len(steps) < _ORDERLY else (sum(steps) > 0.8 * len(steps)) - (sum(steps) < 0.2 * len(steps))
     choices = {}
     for place, (row, own) in enumerate(zip(dated, readings, strict=True)):
-        around = sorted(span for span in spans[max(place - 1, 0) : place] + spans[place + 1 : place + 2] if span)
-        choice = own.choose(partial(_date_evidence, notice, around, sure, own), _ANY_DATE if notice.event_date else 1)
-        # With no year, or the other way about, it is judged with the table's other dates.
-        unparsed = not own.probabilities and (has_date(mend_date(own.text)) or sum(map(str.isdigit, own.text)) < 3)
-        choices[id(row)] = choice._replace(text=mend_date(own.text), probability=1.0) if unparsed else choice
+        around = [span for span in spans[max(place - 1, 0) : place] + spans[place + 1 : place + 2] if span]
+        orderly = way != 0 and around[::way] == sorted(around)
+        evidence = partial(_date_evidence, notice, sorted(around), orderly, sure, own)
+        choice = own.choose(evidence, _ANY_DATE if notice.event_date else 1)
+        if not own.probabilities and sum(map(str.isdigit, own.text)) < 3 and not has_date(mend_date(own.text)):
+            choice = choice._replace(text=mend_date(own.text), probability=1.0)  # words, such as "Various"
+        elif not own.probabilities and has_date(mend_date(own.text)):
+            # With no year, or the other way about, it is judged with the table's other dates. Its print must be clear.
+            choice = readings_of(own.text, own.inks, lambda text: (mend_date(text),) * 2).choose()._replace(rivals={})
+        choices[id(row)] = choice
     for entry in entries:
         if entry.dated:
             entry.choices["date"] = choices[id(entry.dated)]
@@ -237,7 +246,9 @@ def _latest_day(notice: Notice) -> dt.date:
     return next((dt.date.fromisoformat(guess) for guess in guesses if isinstance(guess, str)), dt.date.today())
 
 
-def _date_evidence(notice: Notice, around: list[Span], sure: Counter[Span], own: Readings[Span], span: Span) -> float:
+def _date_evidence(
+    notice: Notice, around: list[Span], orderly: bool, sure: Counter[Span], own: Readings[Span], span: Span
+) -> float:
     late, early = misfits([span], notice)
     odds = _LATE if late else _EARLY if early else 1.0
     first, last = period_of(notice)
@@ -251,6 +262,6 @@ def _date_evidence(notice: Notice, around: list[Span], sure: Counter[Span], own:
         odds *= _ON_THE_DAY
     if sure[span] > (own.probabilities[span] > 0.9):
         odds *= _REPEATED
-    if len(around) == 2 and around[0] <= span <= around[1] and around[1][0] - around[0][0] < dt.timedelta(30):
-        odds *= _IN_ORDER
+    if len(around) == 2 and around[1][0] - around[0][0] < dt.timedelta(30):
+        odds *= _IN_ORDER if around[0] <= span <= around[1] else _OUT_OF_ORDER if orderly else 1
     return odds

@@ -19,6 +19,7 @@ from formnlu_core.reading.tables.signs import DEALS, Trade
 from formnlu_core.reading.tables.text.cells import DATE, has_count_left_over, names_period
 from formnlu_core.reading.tables.text.labels import Role
 from formnlu_core.reading.tables.text.money import has_sum_left_over, lacks_figure, multiplies
+from formnlu_core.reading.tables.text.readings import SURE
 
 Doubts = Iterator[tuple[Trade, str, str]]  # each with its field and the reason
 
@@ -35,7 +36,7 @@ def cross_examine(table: Table, trades: list[Trade], proven: bool | None) -> Non
     doubts = [*_dates(table, asked, trades), *_sums(table, asked)]
     doubts += _counts(table, [trade for trade in asked if not _is_counted(trade, proven)], trades)
     if table.scanned:
-        doubts += [*_missing_sums(table, trades), *_odd_prices(trades, proven)]
+        doubts += [*_missing_sums(table, trades), *_odd_prices(trades, proven), *_lost_minuses(trades, proven)]
     for trade, name, reason in doubts:
         trade.doubt(name, reason)
 
@@ -137,9 +138,22 @@ def _counts(table: Table, asked: list[Trade], trades: list[Trade]) -> Doubts:
 
 
 def _is_bare(trade: Trade) -> bool:
-    row, dated = trade.row, trade.entry.dated is trade.entry.row and (trade.row.date or trade.row.date_from)
-    is_known = row.kind not in (None, TradeKind.OTHER) or abs(trade.said) > 3
-    return not ((dated and not trade.period_assumed) or row.amount is not None or is_known)
+    row, entry = trade.row, trade.entry
+    has_day = bool(row.date or (row.date_from and DATE.search(entry.date))) and entry.dated is entry.row
+    # A column of purchases or sales does not show that a line with only a month, such as a signatory's, is one.
+    is_known = abs(trade.said) > 3 or (
+        row.kind not in (None, TradeKind.OTHER) and bool(trade.said or not row.date_from)
+    )
+    return not (has_day or row.amount is not None or is_known)
+
+
+def _lost_minuses(trades: list[Trade], proven: bool | None) -> Doubts:
+    """Where OCR can hardly make out some minus signs, it has missed others, and is sure that they are not there."""
+    by_minus = [trade for trade in trades if "sign" in trade.entry.choices and abs(trade.said) < 3]
+    faint = sum(trade.entry.choices["sign"].probability < SURE for trade in by_minus)
+    for trade in by_minus if faint >= max(3, len(by_minus) / 20) else ():
+        if trade.row.sign == 1 and not trade.written and not _is_counted(trade, proven):
+            yield trade, "sign", "the table's minus signs are too faint to be sure that it has none"
 
 
 def _missing_sums(table: Table, trades: list[Trade]) -> Doubts:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from formnlu_core.domain.records import ReviewItem
 from tests.reading.tables.test_evidence import annexure, held
 from tests.reading.tables.test_trades import form
 from tests.reading.tables.typed_pages import read, trades, typed_page
@@ -32,6 +33,11 @@ def test_sound_rows_are_not_held():
         pytest.param("16/4/20; Purchase; per share; 1,600; 1,600", ["amount"], id="a lost price"),
         pytest.param("16/4/20; Purchase; $1 2,400.00; 1,600; 1,600", ["amount"], id="a sum in two pieces"),
         pytest.param("16/4/20; Purchase; $2,400.00; 4 1,600; ", ["quantity"], id="a speck beside the count"),
+        pytest.param("16/4/20; Purchase; 5; 1,600; 1,600", ["amount"], id="a dollar sign for a five"),
+        pytest.param("16/4/20; Purchase; $24.00; 16.25; ", ["quantity"], id="a fraction"),
+        pytest.param(
+            "16/4/20; Purchase; ; 2,400; 1,600", ["quantity", "votes_affected", "amount"], id="a sum for the count"
+        ),
         pytest.param("16/4/20; Voting; $2,400.00; 1,600; 1,600", ["sign"], id="no sign"),
     ],
 )
@@ -116,3 +122,69 @@ def test_a_templates_placeholders_are_no_row(row):
 
 def test_a_pointer_in_brackets_is_no_placeholder():
     assert "transactions" in read(form("; [See Annexure A];;;")).unread_sections
+
+
+def test_a_balance_whose_label_was_not_read():
+    notice = scan("Boance ar start; ; ; 72,926,578; ", *ROWS * 3)
+    assert ("transactions.0.quantity", 72_926_578) in held(notice)
+    assert [trade.quantity for trade in notice.transactions] == [None, *[1300, 1400, 1500] * 3]
+
+
+def test_a_mended_cell_keeps_its_other_readings():
+    notice = scan(
+        *ROWS, "16/4/20; Purchase; $2.417 90; 1,603; 1,603", unsure={"$2.417": {"$2.417": 0.5, "$2.477": 0.5}}
+    )
+    (item,) = notice.review
+    assert (item.field, {item.guess, *item.alternatives}) == ("transactions.3.amount", {2417.9, 2477.9})
+
+
+@pytest.mark.parametrize(("spoilt", "amount"), [(2, 1777.13), (9, None)])
+def test_a_table_that_is_mostly_in_doubt_publishes_only_what_is_certain(spoilt, amount):
+    sums = [f"$1,{day}1.37" for day in range(11, 11 + spoilt)]
+    unsure = {text: {text: 0.5, text[:-1] + "1": 0.5} for text in sums}
+    rows = [f"13/4/20; Purchase; {text}; 1,003; 1,003" for text in (*sums, "$1,777.13")]
+    notice = scan(*rows, unsure={**unsure, "$1,777.13": {"$1,777.13": 0.95, "$1,777.18": 0.05}})
+    assert (notice.transactions[-1].amount, notice.transactions[-1].quantity) == (amount, 1003)
+
+
+def test_a_day_years_after_a_held_event():
+    page = typed_page(
+        annexure(HEADER, "26/3/63; Purchase; $9.00; 60; 60", width=26), unsure={"26/3/63": {"26/3/63": 0.99}}
+    )
+    guess = ReviewItem(field="event_date", guess="2003-03-26", reason="the handwriting is unclear")
+    assert read(page, event_date=None, review=[guess]).transactions[0].date is None
+
+
+def test_a_broken_group_of_digits_and_a_short_code_are_mended():
+    notice = scan("13/4/20; S; $90.00; 10,0 00; ", "14/4/20; $; $90.00; 9,000; ")
+    assert trades(notice) == [("13/04", -10_000), ("14/04", -9000)]
+
+
+def test_a_day_out_of_order_in_a_sorted_table():
+    days = [f"{day}/4/20" for day in (13, 14, 15, 16, 17, 18, 20, 2, 21, 22)]
+    notice = scan(*(f"{day}; Purchase; $150.00; 100; 100" for day in days), unsure={"2/4/20": {"2/4/20": 0.95}})
+    assert held(notice) == [("transactions.7.date", "2020-04-02")]
+
+
+def test_an_unclear_date_that_reads_only_month_first():
+    assert scan(*ROWS, "4-16-20; Purchase; $150.00; 100; 100", unsure=["4-16-20"]).transactions[3].date is None
+
+
+def test_no_minus_proves_nothing_where_minus_signs_are_faint():
+    counts = ["-1,100", "-1,200", "-1,300", "-1,400", "1,500"]
+    faint = {count: {count: 0.6, count[1:]: 0.4} for count in counts[:3]}
+    notice = scan(*(f"13/4/20; $1.50; {count}" for count in counts), header="Date; Price; Number", unsure=faint)
+    assert [trade.sign for trade in notice.transactions] == [None, None, None, -1, None]
+
+
+def test_a_header_whose_wall_was_lost():
+    page = """
+        Annexure A
+        +------------------------------------------+------------------+------------------+
+        | Date of change Person whose interest     | Nature of change | Number of shares |
+        +------------------------------------------+------------------+------------------+
+        | 13/04/2020     Alder Ltd                 | Sale             | 1,000            |
+        +------------------------------------------+------------------+------------------+
+    """
+    (trade,) = read(typed_page(page, unsure=())).transactions
+    assert (trade.date.day, trade.person) == (13, "Alder Ltd")

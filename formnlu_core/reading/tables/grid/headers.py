@@ -255,8 +255,10 @@ def _cells(sheet: PageLines, lines: list[Line]) -> list[tuple[int, Phrase]]:
     ruled: dict[tuple[float, float], dict[int, list[Phrase]]] = {}  # by the cell's walls, and then by line
     for number, line in enumerate(lines):
         phrases = sheet.phrases_in(line)
+        if not line.gridded or sheet.inks is not None:  # a scan may have lost the wall between two
+            phrases = [piece for phrase in phrases for piece in _unjoined(sheet, line, phrase)]
         if not line.gridded:
-            cells += [(number, piece) for phrase in phrases for piece in _unjoined(sheet, line, phrase)]
+            cells += [(number, phrase) for phrase in phrases]
             continue
         walls = [-math.inf, *sheet.walls(line), math.inf]
         for phrase in phrases:

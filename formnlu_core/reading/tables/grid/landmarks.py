@@ -12,6 +12,7 @@ from formnlu_core.domain.records import Regime
 from formnlu_core.domain.wording import squash
 from formnlu_core.normalise.text import ATTACHMENT
 from formnlu_core.reading.layout.boilerplate import AGREEMENT, DIRECTIONS
+from formnlu_core.reading.layout.items import ITEM_WORD, item_opened
 from formnlu_core.reading.tables.grid.lines import Line, PageLines
 
 
@@ -30,6 +31,7 @@ class Landmark(Struct, frozen=True):
 
 
 _NUMBERED = re.compile(r"(?:(?:section|item|part) )?\(?(?P<item>\d{1,2}) ?[-.,):]? ?(?=[A-Za-z]{4})", re.I)
+_ITEM = re.compile(rf"^{ITEM_WORD}(?![a-z])", re.I)
 _LABEL = r"""[ "'(]*(?:no\.? ?)?(?P<label>[A-Z]|\d{1,2}|[IVX]{2,4})(?![\w,/]|\.\d)"""
 _ANNEXURE = re.compile(rf"(?P<statement>this (?:\w+ ){{0,8}}?is (?:the )?)?{ATTACHMENT}(?:{_LABEL}|\b)", re.I)
 _MENTION = re.compile(rf"{ATTACHMENT}{_LABEL}", re.I)
@@ -77,6 +79,7 @@ def landmarks_in(lines: list[Line], form: Form, misread: bool) -> list[tuple[int
 @lru_cache(maxsize=10_000)  # a filer's notices, and a table's pages, have most of their other lines in common
 def _landmark(text: str, looks: tuple[int, bool, int, bool, bool], place: int, misread: bool) -> Landmark | None:
     (phrases, gridded, dates, apart, at_margin), form = looks, ALL_FORMS[place]
+    text = _ITEM.sub("Item", text) if misread else text
     if found := _MARKS.match(text):
         return Landmark(Mark[found.lastgroup or ""])
     if misread and len(text) > _OPENING and phrases < 3 and (introduced := _introduced(form, text)):
@@ -86,6 +89,8 @@ def _landmark(text: str, looks: tuple[int, bool, int, bool, bool], place: int, m
     if not (text[0].isupper() or text[0].isdigit() or text[0] == "("):
         return None
     numbered = _NUMBERED.match(text)
+    if misread and form.regime is Regime.NEW_NOTICE and apart and not numbered and (item := item_opened(text, 0)):
+        return Landmark(Mark.SECTION, section=_item(form, item))
     if gridded and not (numbered and phrases <= 2):
         return None
     if (title := _ANNEXURE.match(text)) and (title["statement"] or (apart and text.count(")") <= text.count("("))):

@@ -88,7 +88,9 @@ def _spelled(word: str) -> str | None:
 def label_share(text: str) -> float:
     """How much of the text is the words of column headers."""
     words = _LETTERS.findall(text.lower())
-    return sum(_spelled(word) is not None for word in words) / len(words) if words else 1.0
+    if not words or is_subheader(text):
+        return 1.0
+    return sum(_spelled(word) is not None for word in words) / len(words)
 
 
 def well_spelled(label: str) -> str:
@@ -98,7 +100,7 @@ def well_spelled(label: str) -> str:
 def is_subheader(text: str) -> bool:
     """Whether this could be a header's lower tier, such as "Cash" and "Non-cash"."""
     letters = "".join(_LETTERS.findall(text.lower()))
-    return len(letters) < 100 and _SUBHEADER.fullmatch(letters) is not None
+    return len(letters) < 100 and (bool(_SUBHEADER.fullmatch(letters)) or OSA.distance(letters, "cashnoncash") < 3)
 
 
 @lru_cache(maxsize=2_000)
