@@ -5,7 +5,7 @@ All is done on whole columns. A figure or a day is a float, and NaN where it is 
 
 from dataclasses import dataclass, fields
 from enum import IntEnum
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -52,8 +52,10 @@ class Links:
     particulars: Ints  # the event whose rows stand: an amendment may come without the annexure
     filings: Ints
 
-    def take(self, rows: Ints) -> Self:
-        return type(self)(*(getattr(self, column.name)[rows] for column in fields(self)))
+    def keep(self, rows: Ints) -> None:
+        """These rows, in this order. A column at a time, so that each reuses the memory of the last."""
+        for column in fields(self):
+            setattr(self, column.name, getattr(self, column.name)[rows])
 
 
 def before(column: NDArray[Any]) -> NDArray[Any]:
@@ -97,10 +99,10 @@ def links_of(events: Events, days: Days, chain: Ints) -> Links:
     )
 
 
-def in_order(links: Links, events: Events) -> Links:
-    """One link for each event, by chain and day. The result does not depend on the order of the notices."""
+def put_in_order(links: Links, events: Events) -> None:
+    """Leaves one link for each event, by chain and day. The result does not depend on the order of the notices."""
 
-    def ids_of(links: Links, rows: Ints) -> pa.Array:
+    def ids_of(rows: Ints) -> pa.Array:
         return events.column("notice_id").take(links.event[rows])
 
     _place_undated(links, events)
@@ -113,17 +115,18 @@ def in_order(links: Links, events: Events) -> Links:
     previous, present = links.previous_votes[tied], links.votes[tied]
     carries_on = _found(slot[tied], previous, present) & (previous != present)
     filed = np.nan_to_num(links.filed[tied])
-    order[places] = tied[_sorted(slot[tied], turn[tied], links.form[tied], carries_on, filed, ids_of(links, tied))]
-    links = links.take(order)
+    order[places] = tied[_sorted(slot[tied], turn[tied], links.form[tied], carries_on, filed, ids_of(tied))]
+    links.keep(order)
 
     repeats = _repeats(links)
     shared = _in_runs(repeats)
     confirmed = _found(links.chain, links.votes, links.previous_votes, shared)
-    standing = _merge(links, shared, np.cumsum((~repeats).astype(np.int64))[shared], confirmed, ids_of(links, shared))
+    standing = _merge(links, shared, np.cumsum((~repeats).astype(np.int64))[shared], confirmed, ids_of(shared))
     kept = np.ones(len(repeats), bool)
     kept[shared] = False
     kept[standing] = True
-    return links.take(np.flatnonzero(kept))
+    kept &= ~((links.form == 605) & np.isnan(links.day))  # only a lone notice is left undated, and it closes nothing
+    links.keep(np.flatnonzero(kept))
 
 
 def _in_runs(joined: Flags) -> Ints:

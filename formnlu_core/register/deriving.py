@@ -66,9 +66,8 @@ def derive(store: Store, ledger: Ledger, written_aliases: bytes, *, keep_cache: 
         column[redated] = changed
     links = chains.links_of(events, days, chain)
     links.doubt[suspected] = Doubt.NO_NAME
-    links = chains.in_order(links.take(np.flatnonzero(placed)), events)
-    if (closes_nothing := (links.form == 605) & np.isnan(links.day)).any():  # only a lone notice is left undated
-        links = links.take(np.flatnonzero(~closes_nothing))
+    links.keep(np.flatnonzero(placed))
+    chains.put_in_order(links, events)
 
     names = names_table(companies, holders, tickers)
     companies, holders = replace(companies, of_event=company), replace(holders, of_event=holder)

@@ -38,18 +38,19 @@ def positions_table(events: Events, links: Links, companies: Parties, holders: P
     rows = np.concatenate([opens, np.arange(len(links.event))])[order]
     places = np.flatnonzero(order < len(opens))  # of the inferred rows
 
-    def both(name: str) -> NDArray[Any]:
-        column: NDArray[Any] = stated[name][rows]
+    def both(name: str) -> NDArray[Any] | pa.Array | None:
+        own = stated.pop(name)  # so that the next column reuses its memory
+        if name not in inferred and own.dtype.kind == "f" and np.isnan(own).all():
+            return None
+        column: NDArray[Any] = own[rows]
         column[places] = inferred[name][order[places]] if name in inferred else -1 if name in _WORDS else np.nan
-        return column
+        return _chosen(pa.array(_WORDS[name]), column) if name in _WORDS else column
 
     def texts(name: str) -> pa.Array:
         codes, distinct = events.coded(name)
         return _chosen(distinct, codes[event])
 
-    columns: dict[str, Any] = {
-        name: both(name) if _has_any(column, name in inferred) else None for name, column in stated.items()
-    }
+    columns = {name: _typed(both(name), POSITIONS.schema.field(name).type, len(rows)) for name in list(stated)}
     columns |= {
         "company_key": companies.keys.take(company),
         "company": companies.names.take(company),
@@ -62,10 +63,7 @@ def positions_table(events: Events, links: Links, companies: Parties, holders: P
         **{name: events.column(name).take(event) for name in ("notice_id", "source_uri")},
         **{name: events[name][event] for name in ("page", "lodged_year")},
     }
-    columns |= {name: _chosen(pa.array(words), columns[name]) for name, words in _WORDS.items()}
-    return pa.table(
-        [_typed(columns[field.name], field.type, len(rows)) for field in POSITIONS.schema], POSITIONS.schema
-    )
+    return pa.table([columns[name] for name in POSITIONS.schema.names], POSITIONS.schema)
 
 
 def _periods(events: Events, links: Links, company: Ints) -> Columns:
@@ -238,10 +236,6 @@ def _whole(values: Reals) -> Reals:
 
 def _chosen(texts: pa.Array, places: Ints) -> pa.Array:
     return texts.take(pa.array(places, mask=places < 0))
-
-
-def _has_any(column: NDArray[Any], elsewhere: bool) -> bool:
-    return elsewhere or column.dtype.kind != "f" or not np.isnan(column).all()
 
 
 def _typed(column: NDArray[Any] | pa.Array | None, kind: pa.DataType, count: int) -> pa.Array:
