@@ -15,7 +15,7 @@ import msgspec
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
-from deltalake import CommitProperties, DeltaTable, Schema, WriterProperties, write_deltalake
+from deltalake import ColumnProperties, CommitProperties, DeltaTable, Schema, WriterProperties, write_deltalake
 from deltalake.exceptions import CommitFailedError, DeltaError, TableNotFoundError
 
 from formnlu_core.domain.records import Status
@@ -30,7 +30,13 @@ FOLDER = "_journal"
 SCHEMA = pa.schema([*INDEX_SCHEMA, ("json", pa.string()), ("shelf", pa.string())])  # `shelf` names the partition
 INDEX, CORRECTIONS, RUNS = "index", "corrections", "runs"
 PROPERTIES = {"delta.checkpointInterval": "16", "delta.dataSkippingNumIndexedCols": "0"}
-WRITING = WriterProperties(compression="ZSTD", compression_level=1)
+RECORDS_AT_ONCE = 8  # in writing a Parquet page and in reading it, as a record can be megabytes
+WRITING = WriterProperties(
+    compression="ZSTD",
+    compression_level=1,
+    write_batch_size=RECORDS_AT_ONCE,
+    column_properties={"json": ColumnProperties(dictionary_enabled=False)},
+)
 MOST_SMALL_FILES = 16  # on one partition, before it is compacted
 SMALL_FILE = 4 << 20
 
@@ -120,7 +126,9 @@ class Journal:
         with self._lock:
             paths = self._paths(records_partition(part))
         for path in paths:
-            for batch in self._open(path).iter_batches(64, columns=["entry_id", "json"], use_threads=False):
+            for batch in self._open(path).iter_batches(
+                RECORDS_AT_ONCE, columns=["entry_id", "json"], use_threads=False
+            ):
                 for entry_id, record in zip(batch["entry_id"].to_pylist(), batch["json"], strict=True):
                     if entry_id in wanted:
                         wanted.remove(entry_id)  # a commit whose answer was lost may have been made twice
