@@ -13,7 +13,7 @@ import pytest
 
 from formnlu_core.domain.records import ReviewItem
 from formnlu_core.errors import FormnluError
-from formnlu_core.lake import landing, ledger
+from formnlu_core.lake import landing, ledger, parts
 from formnlu_core.lake.derived import publish_in_parts, publish_whole
 from formnlu_core.lake.entries import Correction, Extraction, Grade, Source
 from formnlu_core.lake.journal import Journal
@@ -49,6 +49,15 @@ def test_the_year_is_of_lodgement_else_of_the_event_else_zero(journal, tmp_path)
     land(journal, read("a", "A", 2008, event_date=day), read("b", "B", event_date=day), read("c", "C", event_date=None))
     frame = pd.read_parquet(tmp_path / "notices").sort_values("notice_id")
     assert list(frame.lodged_year) == list(frame.year.astype(int)) == [2008, 2007, 0]
+
+
+@pytest.mark.parametrize("group_rows", [1, 7, 1000])
+def test_each_years_rows_come_in_order_however_a_part_is_grouped(journal, tmp_path, monkeypatch, group_rows):
+    monkeypatch.setattr(parts, "_GROUP_ROWS", group_rows)
+    land(journal, read("a", "D", 2008), read("b", "C", 2009), read("c", "A", 2008, notices=2), read("d", "B", 2009))
+    for year, ids in ((2008, ["A-1", "A-2", "D-1"]), (2009, ["B-1", "C-1"])):
+        found = pl.read_parquet(tmp_path / "transactions" / f"year={year}" / "part-00001.parquet")
+        assert found["notice_id", "row", "lodged_year"].rows() == [(id, row, year) for id in ids for row in range(3)]
 
 
 def test_the_same_bytes_are_one_notice_until_every_key_holds_others(journal, tmp_path):
