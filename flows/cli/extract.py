@@ -40,7 +40,7 @@ def extract(
     from flows.settings import Settings
     from formnlu_core.domain.encoding import decode_record
     from formnlu_core.domain.records import Status
-    from formnlu_core.ingestion.workers.batch import in_batches
+    from formnlu_core.ingestion.workers.batch import Batch, in_batches
     from formnlu_core.ingestion.workers.pool import Pool, own_worker, usable_cores
     from formnlu_core.models.serving import serve_gpus
 
@@ -54,8 +54,13 @@ def extract(
         raise UsageError(f"There are no files in {', '.join(paths)}")
 
     lanes, failed = workers or usable_cores(), 0
+
+    def read(batch: Batch) -> None:
+        batch.identifies = False
+        own_worker().advance(batch)
+
     with serve_gpus(device) as gpus, Pool(lanes) as pool:
-        readers = Readers(settings, gpus, lambda batch: own_worker().advance(batch))
+        readers = Readers(settings, gpus, read)
         for batch in pool.map(readers.read, in_batches(sources, lanes, GPU_BATCH_SIZE if gpus.served else BATCH_SIZE)):
             for _, reading in batch.results():
                 failed += reading.status is Status.FAILED

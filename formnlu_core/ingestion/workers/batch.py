@@ -27,6 +27,7 @@ class Batch:
         self.options = options
         self.limits = limits
         self.gpu = gpu
+        self.identifies = True  # whether the documents get their IDs, which only a lake needs
         self.next_stage: Stage | None = Stage.FETCH  # None once every document is finished
         self.readings: dict[int, Extraction] = {}  # by place in `sources`
         self.seconds = dict.fromkeys(Stage, 0.0)
@@ -60,6 +61,7 @@ class Load:
     sources: dict[int, Source]
     options: ReadOptions
     gpu: Gpu | None
+    identifies: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,8 +74,7 @@ class Advance:
 
 @dataclass(frozen=True, slots=True)
 class Finished:
-    place: int
-    reading: Extraction
+    readings: dict[int, Extraction]  # by place
 
 
 @dataclass(frozen=True, slots=True)

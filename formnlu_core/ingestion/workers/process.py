@@ -30,6 +30,7 @@ from formnlu_core.storage.opening import read_uri
 from formnlu_core.storage.secrets import redact
 
 FETCH_THREADS = 8
+REPORT_SECONDS = 0.1  # waking the parent for each document would cost a fiftieth of a digital summary
 
 _served = cache(ServedBackend)  # one connection, and one failure, for all batches
 
@@ -39,7 +40,8 @@ class _Document(FileJob):
 
     def __init__(self, reader: "BatchReader", place: int, data: bytes) -> None:
         super().__init__(reader.sources[place].uri, data, reader.options)
-        self.reader, self.place, self.id = reader, place, hashlib.sha256(data).hexdigest()
+        self.reader, self.place = reader, place
+        self.id = hashlib.sha256(data).hexdigest() if reader.identifies else None
 
     def run(self) -> None:
         try:
@@ -60,7 +62,7 @@ class BatchReader:
 
     def __init__(self, load: Load, send: Callable[[object], None], board: Board) -> None:
         self.send, self._board = send, board
-        self.options = load.options
+        self.options, self.identifies = load.options, load.identifies
         self.sources = dict(load.sources)
         self.stage = Stage.FETCH
         self._unfetched = list(self.sources)
@@ -68,6 +70,8 @@ class BatchReader:
         self._scheduler = Scheduler(self._served or CpuBackend(), self._announce)
         self._seconds: dict[Stage, float] = {}
         self._unavailable: list[UnavailableError] = []
+        self._unsent: dict[int, Extraction] = {}
+        self._sent_at = 0.0
 
     def advance(self, order: Advance) -> Advanced:
         self._seconds = dict.fromkeys(Stage, 0.0)
@@ -85,7 +89,14 @@ class BatchReader:
 
     def report(self, place: int, extraction: Extraction) -> None:
         del self.sources[place]
-        self.send(Finished(place, extraction))
+        self._unsent[place] = extraction
+        if time.monotonic() - self._sent_at > REPORT_SECONDS:
+            self._send_finished()
+
+    def _send_finished(self) -> None:
+        if self._unsent:
+            self.send(Finished(self._unsent))
+            self._unsent, self._sent_at = {}, time.monotonic()
 
     def _finish(self) -> None:
         while stage := self._scheduler.next_stage:
@@ -97,7 +108,7 @@ class BatchReader:
 
     def _announce(self, job: Job | None) -> None:
         if isinstance(job, _Document):
-            self._board.note(job.place, job.id)
+            self._board.note(job.place, job.id or "")
         else:
             self._board.note(SEVERAL)
 
@@ -134,6 +145,7 @@ class BatchReader:
     def _timed(self, stage: Stage) -> Iterator[None]:
         self.stage, started = stage, time.perf_counter()
         yield
+        self._send_finished()
         self._seconds[stage] += time.perf_counter() - started
 
 

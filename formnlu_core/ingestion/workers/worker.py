@@ -73,7 +73,7 @@ class Worker:
         process, channel = self._running or self._start()
         try:
             if self._batch_id != batch.id:
-                channel.send(Load(batch.unfinished(), batch.options, batch.gpu))
+                channel.send(Load(batch.unfinished(), batch.options, batch.gpu, batch.identifies))
                 self._batch_id = batch.id
             channel.send(order)
             self._follow(batch, psutil.Process(process.pid), channel)
@@ -86,10 +86,12 @@ class Worker:
             message = channel.recv() if channel.poll(WATCH_SECONDS) else None
             now = time.monotonic()
             match message:
-                case Finished(place, reading):
-                    batch.readings[place], since = reading, now
-                    if batch.on_finished:
-                        batch.on_finished()
+                case Finished(readings):
+                    since = now
+                    for place, reading in readings.items():
+                        batch.readings[place] = reading
+                        if batch.on_finished:
+                            batch.on_finished()
                 case Aborted(reason):
                     raise FormnluError(reason)
                 case Advanced(seconds, next_stage, warning):

@@ -85,7 +85,8 @@ class Scan:
         """For the form's own wording, which need only be known by its likeness. `read` takes such a line afresh."""
         unread = [line for line in lines if line not in self.texts]
         if not self.skims:  # the row tables will want all but the paragraphs read properly
-            self.read(line for line in unread if not self._prose()[line])
+            prose = self._prose()
+            self.read(line for line in unread if not prose[line])
             unread = [line for line in unread if line not in self.texts]
         for line, output in zip(unread, self._squeezed(unread, _SKIM if self.skims else _SQUEEZE), strict=True):
             self.texts[line] = best_path(output).text.strip()
@@ -199,7 +200,7 @@ class Scan:
             passed = self._boilerplate(starts, is_contract)
             for line in (line for line in long if passed[line] and starts_sentence(starts[line].text)):
                 self.probabilities[line] = _NOTHING
-        prose = [line for line in long if line not in self.probabilities and self._prose()[line]]
+        prose = [line for line in np.flatnonzero(is_long & self._prose()).tolist() if line not in self.probabilities]
         for line, output in zip(prose, self._squeezed(prose), strict=True):
             if not _FIGURE.search(text := best_path(output).text):
                 steps = -(-width_of(surround(self.box(line))) // STRIDE)
