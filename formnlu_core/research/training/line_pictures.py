@@ -15,6 +15,7 @@ from formnlu_core.samples.typecase import Typecase
 
 _SIZE = 32  # the type size, in the canvas's pixels
 _LEFT, _BASELINE, _CANVAS_HEIGHT = 40, 46, 72
+_SUBSTITUTED = 0.42  # the share of print that is a PDF drawn at about 72 dpi, in fonts other than its own
 _NUMERIC_DATE = re.compile(r"(\d\d?) ?/ ?(\d\d?) ?/ ?(\d+)")
 
 
@@ -148,9 +149,9 @@ def loosely(line: Box, rng: np.random.Generator, looseness: float) -> Box:
 
 
 def paint_line(
-    text: str, neighbour: str, by_hand: bool, on_paper: bool, case: Typecase, rng: np.random.Generator, stretch: float
+    text: str, neighbour: str, by_hand: bool, case: Typecase, rng: np.random.Generator, stretch: float
 ) -> Pixels:
-    """Print that was never on paper is a PDF drawn at about 72 dpi, in fonts other than its own."""
+    on_paper = by_hand or rng.random() > _SUBSTITUTED
     if by_hand:
         em = rng.uniform(9, 18) if rng.random() < 0.8 else rng.uniform(16, 32)
         line = _written(text, neighbour, case, rng)
@@ -158,7 +159,7 @@ def paint_line(
         em = rng.uniform(4.2, rng.choice((7, 11, 11))) if rng.random() < 0.36 else rng.triangular(11, 15, 30)
         line = _printed(text, neighbour, _as_printed(case, rng, em), rng)
     else:
-        em = rng.triangular(5.8, 8, 10.8)
+        em = rng.triangular(6.5, 8, 10.5)
         line = _printed(text, neighbour, _as_substituted(case, rng, em), rng)
     _add_rules(line, rng, by_hand)
     height, width = line.canvas.shape

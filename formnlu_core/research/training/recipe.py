@@ -5,7 +5,7 @@ import logging
 import os
 import pickle
 import shutil
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from math import ceil
@@ -64,10 +64,6 @@ _FINE_TUNING = {
     Model.RECOGNISER: (Schedule(5_400, 5e-4, cooling=0.8), LineMix(4, 1024, painted_hand=0.3, real=0.18, skimmed=0.06)),
     Model.CLOSE_READER: (Schedule(1_000, 7e-5, cooling=0.8), LineMix(4, 640, painted_hand=0.38, real=0.2)),
 }
-_SMALL_PRINT = (
-    Schedule(4_600, 3.5e-4, cooling=0.83),
-    LineMix(4, 1024, painted_hand=0.2, real=0.14, skimmed=0.05, rendered=0.6),
-)
 _FROZEN = 2  # of the close reader's first blocks while it is fine-tuned, which saves a fifth of the time
 _BACK, _BACK_AFTER_TUNING, _BLEND = 0.3, 0.15, 0.35  # how far the close reader is moved back to its pretrained weights
 _POINTER = Schedule(17_500, cooling=0.5)
@@ -144,15 +140,15 @@ class Recipe:
     def _detector(self) -> None:
         export(Model.DETECTOR, _in_use(Model.DETECTOR), self.out, detector_pictures(load_typecase(self.fonts)))
 
-    def _fine_tune(self, leg: str, plans: Mapping[Model, tuple[Schedule, LineMix]]) -> None:
+    def _recognisers(self) -> None:
         source = LineSource(load_typecase(self.fonts), self._kept("real_lines", self._label_lines))
         logger.info("gold confirms %d real lines", len(source.real))
-        for model, (schedule, mix) in plans.items():
+        for model, (schedule, mix) in _FINE_TUNING.items():
             module = _in_use(model)
             if isinstance(module, CloseReader):
                 module.features[:_FROZEN].requires_grad_(False)
             torch.manual_seed(self.seed)
-            train_recogniser(module, source, mix, *self._plan(f"{model}.{leg}", schedule))
+            train_recogniser(module, source, mix, *self._plan(f"{model}.tuned", schedule))
             if isinstance(module, CloseReader):
                 module = with_what_it_knew(module, _BACK_AFTER_TUNING * min(self.effort, 1))
             export(model, module, self.out, source.pictures(mix))
@@ -193,8 +189,7 @@ class Recipe:
         actions: dict[Step, Callable[[], object]] = {
             Step.BASE: self._base,
             Step.DETECTOR: self._detector,
-            Step.RECOGNISERS: partial(self._fine_tune, "tuned", _FINE_TUNING),
-            Step.SMALL_PRINT: partial(self._fine_tune, "small_print", {Model.RECOGNISER: _SMALL_PRINT}),
+            Step.RECOGNISERS: self._recognisers,
             Step.BLEND: self._blend,
             Step.POINTER: self._pointer,
             Step.NAMES: lambda: train_name_tagger(self.out, self.seed, self.effort),

@@ -34,7 +34,6 @@ class LineMix:
     painted_hand: float
     real: float = 0.0
     skimmed: float = 0.0  # the forms' own wording, squeezed as it is where only its likeness is wanted
-    rendered: float = 0.42  # of the painted print, that which is drawn from a PDF and not scanned
 
 
 class LineSource:
@@ -59,8 +58,7 @@ class LineSource:
             return crop(line.pixels, area, stretch=stretch, slope=line.slope, frame=line.frame), line.text
         by_hand = luck < mix.painted_hand and not is_skimmed
         text, neighbour = (invent_line(chooser, self.case.words, by_hand, is_skimmed) for _ in range(2))
-        on_paper = by_hand or rng.random() > mix.rendered
-        return paint_line(text, neighbour, by_hand, on_paper, self.case, rng, stretch), plain(text)
+        return paint_line(text, neighbour, by_hand, self.case, rng, stretch), plain(text)
 
     def pictures(self, mix: LineMix, count: int = 200) -> Iterator[Pixels]:
         rng, chooser = np.random.default_rng(0), random.Random(0)

@@ -7,7 +7,6 @@ class Step(StrEnum):
     BASE = "base"  # the detector, the recognisers and the pointer from nothing
     DETECTOR = "detector"  # only its export
     RECOGNISERS = "recognisers"
-    SMALL_PRINT = "small-print"  # the recogniser alone
     BLEND = "blend"  # the close reader with the weights that it started from
     POINTER = "pointer"
     NAMES = "names"
