@@ -212,6 +212,19 @@ def test_a_corner_of_a_cell_is_not_published_as_a_class(text):
     assert "stray" in reason_to_hold(Reading(CLASS, 1, [0], candidates=[Candidate(text, text, 1, 1)], scanned=True))
 
 
+@pytest.mark.parametrize(
+    ("name", "reason"),
+    [
+        ("Plover Canital Pty Ltd", "it could also be Plover Capital Pty Ltd"),
+        ("PLOVER (AUSTRALA) LTD", "it could also be PLOVER (AUSTRALIA) LTD"),
+        ("Plover Capitol Pty Ltd", None),
+        ("Zorvex Minning Pty Ltd", None),
+    ],
+)
+def test_a_strange_word_that_is_one_letter_from_a_usual_one_is_held(name, reason):
+    assert reason_to_hold(Reading(NAME, 1, [0], candidates=[Candidate(name, name, 1, 1)], scanned=True)) == reason
+
+
 def test_a_cell_has_its_spellings_in_order():
     first, close = sure_of(*"-1\0005"), sure_of(*"-1\0005")
     close[0] = 0.2 * close[0] + 0.8 * sure_of("\0")[0]
@@ -275,11 +288,11 @@ def test_evidence_does_not_rewrite_what_is_clear():
 
 
 @pytest.mark.parametrize(("wide", "is_held"), [(0.3, True), (0.99, False)])
-def test_a_contested_digit_is_published_only_if_a_wider_view_agrees(wide, is_held, monkeypatch):
+def test_a_contested_digit_is_published_only_if_a_second_view_agrees(wide, is_held, monkeypatch):
     def output(six):
         return six * sure_of(*"\0".join("12/06/2008")) + (1 - six) * sure_of(*"\0".join("12/05/2008"))
 
     monkeypatch.setattr(ValueLine, "close_pass", lambda *_: output(0.98))
-    monkeypatch.setattr(ValueLine, "wide_passes", lambda *_: [output(wide)] * 2)
+    monkeypatch.setattr(ValueLine, "second_view", lambda *_: [output(wide)] * 2)
     pixel_readings.read_pixels(date := Reading(DATE, 1, [0], scanned=True), Key.EVENT_DATE, [line_of(output(0.65))])
     assert reason_to_hold(date) == ("it could also be 2008-05-12" if is_held else None)

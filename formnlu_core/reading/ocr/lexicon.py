@@ -72,6 +72,7 @@ class Lexicon:
         probabilities = {word.lower(): share / len(words) for words, share in usual.items() for word in words}
         own, (language, spelling) = _Words(*zip(*sorted(probabilities.items()), strict=True)), _language()
         self._usual = frozenset(probabilities)
+        self._long_usual = sorted(word for word in probabilities if len(word) >= _LONG_WORD)
         self._parts = (own, 1.0), (language, known), (spelling, unknown)
         self._sought = sorted({*probabilities, *language.commoner_than(_SOUGHT / known)})
         self._odds = lru_cache(maxsize=50_000)(self._look_up)
@@ -107,6 +108,20 @@ class Lexicon:
         language = _language()[0]
         others = (word.strip(".,()") for word in text.lower().split() if not self.is_usual(word))
         return all(len(word) >= _LONG_WORD and language.probability(word, True) > _KNOWN for word in others)
+
+    def mended(self, text: str) -> str | None:
+        """The text with a usual word for one that is in no list, and is that word with a letter changed or lost."""
+        for word in _WORD.finditer(text):
+            if usual := self._mistaken(word[0].lower()):
+                case = str.upper if word[0].isupper() else str.capitalize if word[0][0].isupper() else str.lower
+                return text[: word.start()] + case(usual) + text[word.end() :]
+        return None
+
+    def _mistaken(self, word: str) -> str | None:
+        if len(word) < _LONG_WORD - 1 or word in self._usual or _language()[0].probability(word, True):
+            return None
+        near = process.extract(word, self._long_usual, scorer=Levenshtein.distance, score_cutoff=1)
+        return next((usual for usual, _, _ in near if len(usual) >= len(word)), None)
 
     def _search(self, word: str) -> list[str]:
         near = process.extract(word, self._sought, scorer=Levenshtein.distance, score_cutoff=len(word) // 2, limit=20)

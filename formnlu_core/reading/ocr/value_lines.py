@@ -17,7 +17,8 @@ from formnlu_core.reading.ocr.scan import Scan
 
 _CLEAR = 0.55  # low, since two steps can share one character's probability
 _HALF_SPACE = 0.15  # line heights
-_WIDER = 1.6
+_USUAL_PITCH, _WIDEST = 0.66, 1.6  # line heights to a character, and how far a line may be drawn out
+_THINNER = (255 * np.linspace(0, 1, 256) ** 0.6).astype(np.uint8)  # for each grey, a lighter one
 _WORD = re.compile(r"\S+")
 
 Span = tuple[int, int]  # of characters in a line's text, from one word's start to another's end
@@ -91,9 +92,13 @@ class ValueLine:
         """The first pass, with the close reader's in place of the span's."""
         return self._with(span, self.scan.close_pass(self.part(*span).box, self.slope))
 
-    def wide_passes(self, span: Span) -> list[Floats]:
-        """Both passes again, with the span drawn out, which gives each character of narrow print more steps."""
-        picture = self.scan.crop(self.part(*span).box, self.slope, _WIDER)
+    def second_view(self, span: Span) -> list[Floats]:
+        """Both passes again, with thinner strokes, and with narrow print drawn out to the usual width.
+
+        That opens a bold 5. Print that is drawn out further gains letters, as where an N becomes NI.
+        """
+        stretch = min(max(_USUAL_PITCH * len(self.text.strip()) * self.box.height / self.box.width, 1), _WIDEST)
+        picture = _THINNER[self.scan.crop(self.part(*span).box, self.slope, stretch)]
         return [self._with(span, output) for output in (recognise([picture])[0], read_closely(picture))]
 
 

@@ -80,14 +80,18 @@ def confidence(reading: Reading) -> float:
     return reading.found * probability
 
 
-def _is_stray(reading: Reading) -> bool:
-    """A speck or the corner of an empty cell is read as a letter or two."""
-    return isinstance(reading.value, str) and len(reading.value) <= _LONGEST_STRAY
+def _doubt_of_words(words: str, noun: str) -> str | None:
+    """Both recognisers can be sure of a speck, or of a letter whose tail a rule has taken."""
+    if len(words) <= _LONGEST_STRAY:
+        return "so few letters may be stray marks"
+    mended = lexicon_of(noun).mended(words)
+    return f"it could also be {mended}" if mended else None
 
 
 def reason_to_hold(reading: Reading) -> str | None:
-    if reading.scanned and reading.grammar.is_words and _is_stray(reading):
-        return "so few letters may be stray marks"
+    is_seen = reading.scanned and reading.grammar.is_words and isinstance(reading.value, str)
+    if is_seen and (doubt := _doubt_of_words(str(reading.value), reading.grammar.noun)):
+        return reading.doubt or doubt
     if reading.doubt or confidence(reading) >= PUBLISH_AT:
         return reading.doubt
     if not reading.pieces:

@@ -20,7 +20,7 @@ _WEEKEND = 0.2  # how usual a Saturday or a Sunday is, against another day
 # Days from one notice to the next one's event, and how usual each is on typed notices. Filers do mistype a year.
 _GAPS = (-60, -20, -3, 0, 5, 12, 25, 50, 100, 200, 400, 800, 1500, 3000)
 _USUAL_GAPS = (0.005, 0.02, 0.2, 1.5, 0.9, 0.6, 0.45, 0.28, 0.15, 0.09, 0.05, 0.015, 0.004, 0.002)
-_NO_GAP = 0.1  # where a date is missing
+_NO_GAP = 0.04  # where a date is missing, or is none of its candidates
 _WORD = re.compile(r"[a-z\d]+")
 
 Grid = NDArray[np.float64]

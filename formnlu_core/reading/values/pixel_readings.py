@@ -23,7 +23,7 @@ _SETTLED, _SETTLED_BY_HAND, _SETTLED_ID = 0.975, 0.95, 0.6
 _RIVAL, _RIVAL_BY_HAND = 0.02, 0.3  # the probability of another letter, at which a known word is still read closely
 _COARSE = 11  # pixels to a line
 _CHECKED = 0.1  # the share of all numbers that pass an ID's check
-_CONTESTED = 0.01  # the support of a second reading at which print is read again, drawn out
+_CONTESTED = 0.01  # the support of a second reading at which print is read again
 _SENSELESS = 0.02  # what a text that means nothing counts for, since it is most likely a misreading of one that does
 _LONGEST_SEARCHED = 100  # characters. The odds of many more would overflow
 _TINY = 1e-300
@@ -124,10 +124,10 @@ def _read_closely(reading: Reading, key: Key, lines: Sequence[ValueLine], rest: 
     spans = [(line, _doubtful(line, reading)) for line in lines]
     passes = [[line.first_pass, line.close_pass(span) if span else line.first_pass] for line, span in spans]
     _weigh(reading, key, passes, rest)
-    if not reading.by_hand and _is_contested(reading):  # both recognisers can make one mistake in narrow print
-        passes = [line.wide_passes(span or (0, len(line.text))) for line, span in spans]
-        _weigh(wide := replace(reading), key, passes, rest)
-        _pool(reading, wide)
+    if not reading.by_hand and _is_contested(reading):  # both recognisers can make one mistake in narrow or bold print
+        passes = [line.second_view(span or (0, len(line.text))) for line, span in spans]
+        _weigh(again := replace(reading), key, passes, rest)
+        _pool(reading, again)
 
 
 def read_pixels(reading: Reading, key: Key, lines: Sequence[ValueLine]) -> None:
