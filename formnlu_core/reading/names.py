@@ -135,6 +135,9 @@ def parse_box(text: str, company: bool = False) -> NameBox:
     probability = sum(p for p, _ in same)
     rivals = tuple(name for p, name in names if name and p > _LIKELY and (p, name) not in same)
     parties = _parties(tokens, softmax(logits[1:, :-2]), first - 1, last - 1) if first else []
+    if len(parties) > 1 and text[parties[0].end : parties[1].start] == " " and not parties[0].is_body:
+        # Nothing parts it from the next name, so the two may be one.
+        probability, rivals = probability / 2, (_spelled(text[parties[0].start : parties[1].end]), *rivals)
     is_name = bool(parties) and any(map(str.isalpha, parties[0].name))
     return NameBox(text, tuple(parties) if is_name else (), probability, rivals)
 

@@ -29,15 +29,6 @@ def faxed_copy(pdf: bytes, seed: int, pages: int | None = None) -> bytes:
     return file.getvalue()
 
 
-def rendered_copy(pdf: bytes, dpi: float, page: int = 1) -> bytes:
-    """A grey PNG of one page, as a PDF viewer draws it."""
-    file = io.BytesIO()
-    with pypdfium2.PdfDocument(pdf) as printer:
-        printer.init_forms()
-        printer[page - 1].render(dpi / 72, grayscale=True).to_pil().save(file, "PNG")
-    return file.getvalue()
-
-
 def scanned_copy(pdf: bytes, threshold: int = 150, pages: int | None = None) -> bytes:
     """A clean one-bit TIFF at 200 dpi. Grey darker than the threshold, from 0 to 255, becomes ink."""
     file = io.BytesIO()

@@ -261,3 +261,9 @@ def test_a_funds_number_is_part_of_its_name_and_a_footnotes_or_a_lists_is_not(te
 def test_a_name_with_or_without_its_associates_is_one_holder():
     box = parse_box("Nicholas Pardalote & Associates (Substantial Holders)")
     assert box.first.name.startswith("Nicholas Pardalote") and box.probability > 0.9 and not box.rivals
+
+
+def test_a_name_that_runs_straight_into_the_next_is_not_surely_cut():
+    whole = "Plover Global Master Fund (Cayman Islands) No. 2 Segregated Portfolio Company Limited"
+    box = parse_box(whole)
+    assert box.first.name == whole or (box.probability <= 0.5 and whole in box.rivals)

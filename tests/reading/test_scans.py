@@ -225,6 +225,17 @@ def test_a_strange_word_that_is_one_letter_from_a_usual_one_is_held(name, reason
     assert reason_to_hold(Reading(NAME, 1, [0], candidates=[Candidate(name, name, 1, 1)], scanned=True)) == reason
 
 
+@pytest.mark.parametrize(("word", "rival", "is_held"), [("Zorvexer", "Zorvexep", True), ("Acorn", "Acom", False)])
+def test_only_a_listed_word_is_published_on_its_likelihood_where_the_pixels_are_split(word, rival, is_held):
+    candidates = [Candidate(f"{word} Ltd", "", 0.65, 0.99), Candidate(f"{rival} Ltd", "", 0.35, 0.01)]
+    assert bool(reason_to_hold(Reading(NAME, 1, [0], candidates=candidates, scanned=True))) is is_held
+
+
+def test_a_doubled_slash_is_an_unusual_way_to_write_a_date():
+    [(_, odd)], [(_, usual)] = DATE.meanings("20//2/2026"), DATE.meanings("20/12/2026")
+    assert odd < usual / 10
+
+
 def test_a_cell_has_its_spellings_in_order():
     first, close = sure_of(*"-1\0005"), sure_of(*"-1\0005")
     close[0] = 0.2 * close[0] + 0.8 * sure_of("\0")[0]
@@ -245,6 +256,7 @@ def test_a_cell_has_its_spellings_in_order():
 def test_only_unknown_or_unclear_words_go_to_the_close_reader(name, rival, doubtful, monkeypatch):
     line, asked = line_of(0.9 * sure_of(*"\0".join(name)) + 0.1 * sure_of(*"\0".join(rival))), []
     monkeypatch.setattr(ValueLine, "close_pass", lambda line, span: asked.append(span) or line.first_pass)
+    monkeypatch.setattr(ValueLine, "second_view", lambda line, _: [line.first_pass] * 2)
     pixel_readings.read_pixels(found := Reading(NAME, 1, [0], scanned=True), Key.HOLDER_NAME, [line])
     assert (found.value, [line.part(*span).text for span in asked]) == (name, doubtful)
 

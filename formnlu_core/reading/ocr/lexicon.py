@@ -26,6 +26,7 @@ _PER_LETTER = 16  # gained by every letter, or shorter readings would always win
 _INITIALS = 0.2  # the share of unknown words that are letters at random
 _SOUGHT = 8e-6  # the least probability of a word that is offered in place of a misread one
 _MOST_OFFERED = 4
+_SHORTEST = 4  # letters, of a word whose place in the list is no accident
 _LONG_WORD, _KNOWN = 5, 1e-6  # letters, and a probability
 
 
@@ -109,6 +110,11 @@ class Lexicon:
         others = (word.strip(".,()") for word in text.lower().split() if not self.is_usual(word))
         return all(len(word) >= _LONG_WORD and language.probability(word, True) > _KNOWN for word in others)
 
+    def is_strange(self, word: str) -> bool:
+        """Whether it is in no list, or so short that any letters might be."""
+        letters = word.lower().strip(".,()")
+        return not (self.is_usual(word) or (len(letters) >= _SHORTEST and _language()[0].probability(letters, True)))
+
     def mended(self, text: str) -> str | None:
         """The text with a usual word for one that is in no list, and is that word with a letter changed or lost."""
         for word in _WORD.finditer(text):
@@ -118,7 +124,7 @@ class Lexicon:
         return None
 
     def _mistaken(self, word: str) -> str | None:
-        if len(word) < _LONG_WORD - 1 or word in self._usual or _language()[0].probability(word, True):
+        if len(word) < _SHORTEST or not self.is_strange(word):
             return None
         near = process.extract(word, self._long_usual, scorer=Levenshtein.distance, score_cutoff=1)
         return next((usual for usual, _, _ in near if len(usual) >= len(word)), None)

@@ -13,6 +13,7 @@ from formnlu_core.reading.values.readings import Reading
 PUBLISH_AT = 0.9
 _LEAST_SUPPORT, _LEAST_SUPPORT_OF_WORDS = 0.05, 0.01  # by the pixels alone, which spread it thinner over many letters
 _COARSE = 7.5  # pixels to a line, below which one digit can look just like another
+_CLOSE, _GUESSED = 0.4, 0.8  # a rival's share of the best reading's support, and the most that it leaves
 _LONGEST_STRAY = 2  # characters
 CALIBRATION_FILE = "calibration.json"
 
@@ -33,6 +34,15 @@ def is_well_formed(reading: Reading) -> bool:
 def _unrivalled(reading: Reading) -> float:
     weights = [candidate.weight for candidate in reading.candidates]
     return max(weights) / (sum(weights) + 1e-300)
+
+
+def _is_guessed(reading: Reading) -> bool:
+    """Whether the pixels leave a strange word open. What is likely, and a repeat that is misread alike, say little."""
+    best, lexicon = reading.best, lexicon_of(reading.grammar.noun)
+    assert best is not None
+    words = set(str(best.value).lower().split())
+    rivals = (rival for rival in reading.candidates if rival.support > _CLOSE * best.support)
+    return any(lexicon.is_strange(word) for rival in rivals for word in words - set(str(rival.value).lower().split()))
 
 
 def features(reading: Reading) -> dict[str, float]:
@@ -77,6 +87,8 @@ def confidence(reading: Reading) -> float:
     if not (reading.by_hand or reading.grammar.is_words):
         # Calibration sees few printed digits with two readings, and those that are misread are misread alike.
         probability = min(probability, _unrivalled(reading))
+    elif not reading.by_hand and _is_guessed(reading):
+        probability = min(probability, _GUESSED)
     return reading.found * probability
 
 

@@ -29,6 +29,7 @@ _DECIMALS = re.compile(r"\d ?[.,] ?(\d+)")
 _STRAY_MARKS = " '\"[]=:;-"
 _AROUND_PARTS = f"{_STRAY_MARKS}(),<>"
 _MONTH_FIRST = 0.02
+_SPARE_SLASH = 0.05  # how usual it is. Mostly it is a misread 1
 _LONGEST_STRAY, _SHORTEST_CUT = 2, 10  # characters
 
 
@@ -70,10 +71,11 @@ def how_usual(day: dt.date) -> float:
 
 def _dates(text: str) -> Meanings:
     """Day first where that can be. The document's order is settled later, from all its dates."""
+    spelling = _SPARE_SLASH if "//" in text or text[:1] == "/" else 1.0
     if day := parse_date(text):
-        return [(day, how_usual(day))]
+        return [(day, spelling * how_usual(day))]
     day = parse_date(text, month_first=True)
-    return [(day, _MONTH_FIRST * how_usual(day))] if day else []
+    return [(day, spelling * _MONTH_FIRST * how_usual(day))] if day else []
 
 
 def _votes(text: str) -> Meanings:

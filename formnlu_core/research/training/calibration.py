@@ -18,14 +18,13 @@ from formnlu_core.research.training.labelled_files import LabelledFile, first_fo
 from formnlu_core.samples import damage, ink, painting
 from formnlu_core.samples.compose import compose_form
 from formnlu_core.samples.facts import invent_notice
-from formnlu_core.samples.faxing import faxed_copy, rendered_copy
+from formnlu_core.samples.faxing import faxed_copy
 from formnlu_core.samples.house_style import invent_style
 from formnlu_core.samples.typecase import Typecase
 
 _SCALE = 200 / 72
 _FAXINGS = 2  # of each digital notice
 _FAXED_PAGES = 3
-_RENDERINGS = ((72, 80), (80, 100))  # of each too, at a resolution in this range
 _PRIOR = 1.0  # the precision with which each feature's usual part in the log odds is held to what it is now
 
 
@@ -72,14 +71,13 @@ def painted_trials(case: Typecase, pages: int, seed: int) -> Iterator[Trial]:
 
 
 def real_trials(file: LabelledFile, seed: int) -> Iterator[Trial]:
-    """A digital notice is printed and faxed, and drawn as a small picture."""
+    """A digital notice is printed and faxed."""
     data = file.path.read_bytes()
     copies = [data]
     if not Pages(data, ReadOptions()).is_scan(1):
         chooser = random.Random(f"{seed}/{file.path.name}")
         pages = file.gold.get("form_page", _FAXED_PAGES - 1) + 1
         copies = [faxed_copy(data, chooser.getrandbits(32), pages) for _ in range(_FAXINGS)]
-        copies += [rendered_copy(data, chooser.uniform(*dpi), file.gold.get("form_page", 1)) for dpi in _RENDERINGS]
     for copy in copies:
         yield from _trials(copy, file.gold, is_real=True)
 
