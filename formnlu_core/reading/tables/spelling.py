@@ -16,7 +16,7 @@ from formnlu_core.reading.tables.text.readings import read_again, respelt
 # Lower than for a figure: a slip in one letter of a long text seldom misleads.
 _SURE, _LIKELY = 0.8, 0.5
 _KNOWN = 30.0  # how many times likelier a spelling is for having been read surely elsewhere
-_LETTERS = str.maketrans("$58", "SSB")  # in a code as short as "B" or "SL", any other slip may be another code
+_LETTERS = str.maketrans("$5", "SS")  # in a code as short as "S" or "SL", any other slip may be another code
 _MOST_WORDS = 20_000
 _WORDED = (*PARTIES, Role.NATURE, Role.CLASS, Role.ASSOCIATION, Role.ADDRESS)
 _FIELDS = {

@@ -19,13 +19,13 @@ from formnlu_core.reading.tables.signs import DEALS, Trade
 from formnlu_core.reading.tables.text.cells import DATE, has_count_left_over, names_period
 from formnlu_core.reading.tables.text.labels import Role
 from formnlu_core.reading.tables.text.money import has_sum_left_over, lacks_figure, multiplies
-from formnlu_core.reading.tables.text.readings import SURE
 
 Doubts = Iterator[tuple[Trade, str, str]]  # each with its field and the reason
 
 _ODD_PRICE = math.log(6)  # from the table's usual price
 _NEAR_PRICE = math.log(1.5)
 _SUM = re.compile(r"\$ ?\d|^[-(]?[\d,]+\.(?!00\)?$)\d+\)?$")
+_FAINT = 0.97  # the probability of a sign
 _FEW = 30  # trades
 
 
@@ -149,11 +149,16 @@ def _is_bare(trade: Trade) -> bool:
 
 def _lost_minuses(trades: list[Trade], proven: bool | None) -> Doubts:
     """Where OCR can hardly make out some minus signs, it has missed others, and is sure that they are not there."""
-    by_minus = [trade for trade in trades if "sign" in trade.entry.choices and abs(trade.said) < 3]
-    faint = sum(trade.entry.choices["sign"].probability < SURE for trade in by_minus)
-    for trade in by_minus if faint >= max(3, len(by_minus) / 20) else ():
-        if trade.row.sign == 1 and not trade.written and not _is_counted(trade, proven):
+    signs = [trade.entry.choices["sign"].probability for trade in trades if "sign" in trade.entry.choices]
+    if sum(probability < _FAINT for probability in signs) < max(3, len(signs) / 20):
+        return
+    negative = {trade.said and trade.row.kind for trade in trades if trade.written < 0 and trade.said > -3}
+    for trade in trades:
+        is_unmarked = trade.row.sign == 1 and not trade.written and not _is_counted(trade, proven)
+        if is_unmarked and (trade.said and trade.row.kind) in negative:  # rows that say the same have a minus
             yield trade, "sign", "the table's minus signs are too faint to be sure that it has none"
+            if str(trade.row.quantity)[0] == "4":
+                yield trade, "count", "its first 4 may be a faint minus and a 1"
 
 
 def _missing_sums(table: Table, trades: list[Trade]) -> Doubts:

@@ -61,7 +61,8 @@ def header_at(
 ) -> Header | None:
     """The header in `lines[first:last]` that has the line at `index`. It may be an `opened` section's first."""
     seed = lines[index]
-    if seed.phrases < 2 or not _could_head(seed, 0.5):
+    is_preamble = seed.text.endswith(":") and seed.end - seed.start > 3 * seed.phrases  # whose spaces may be wide
+    if seed.phrases < 2 or is_preamble or not _could_head(seed, 0.5):
         return None
     start, end = index, index + 1
     while start > first and index - start < _MOST_LINES and _continues(sheet, lines[start - 1], lines[start], seed):
