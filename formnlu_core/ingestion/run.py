@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from formnlu_core.domain.records import Status
 from formnlu_core.errors import FormnluError
 from formnlu_core.ingestion.changes import changes
-from formnlu_core.ingestion.memory import release_freed_memory, share_one_heap
+from formnlu_core.ingestion.memory import keep_heap_small, release_freed_memory, reusing_large_buffers
 from formnlu_core.ingestion.planning import Plan
 from formnlu_core.ingestion.workers.batch import OUTAGE, Batch
 from formnlu_core.lake import landing
@@ -78,7 +78,7 @@ class Ingestion:
         self._publishing = threading.Lock()
         self._unfetched = 0
         self._headlined: list[str] = []  # keys that this run has touched
-        share_one_heap()
+        keep_heap_small()
 
     def begin(self, plan: Plan) -> None:
         self.report.note(plan)
@@ -113,12 +113,11 @@ class Ingestion:
             self.journal.compact()
             publish(self.journal)
         self._name_contradictions()
-        release_freed_memory()
-        started = time.perf_counter()
-        publish_register(self.journal)
-        self.report.run.register_seconds = time.perf_counter() - started
+        with reusing_large_buffers():
+            started = time.perf_counter()
+            publish_register(self.journal)
+            self.report.run.register_seconds = time.perf_counter() - started
         self.report.remarks = published_remarks(self.journal.lake) or []
-        release_freed_memory()
 
     def complete(self) -> None:
         run = self.report.run
