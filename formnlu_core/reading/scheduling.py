@@ -32,7 +32,7 @@ STAGE_OF = {
 _PRECEDENCE = (Stage.LAYOUT, Stage.OCR, Stage.EXTRACT, Stage.NORMALISE, Stage.RENDER)
 _CPU_BYTES, _GPU_BYTES = 60 << 20, 384 << 20  # of pixels and words that may wait between stages
 _SHARE_FOR_NEW_FILES = 0.75  # the rest is kept for the later pages of those that are begun
-_JOINT_ITEMS = 8  # more would not stay in the processor's cache
+_JOINT_ITEMS = 16  # more would not stay in the processor's cache
 
 _CPU = CpuBackend()
 _unscheduled: ContextVar[Backend] = ContextVar("backend", default=_CPU)

@@ -86,11 +86,11 @@ def test_files_share_a_joint_call_and_a_fault_in_it_reaches_only_its_own():
 
     def double(numbers):
         calls.append(len(numbers))
-        if 9 in numbers:
-            raise ValueError(9)
+        if 17 in numbers:
+            raise ValueError(17)
         return [2 * number for number in numbers]
 
-    results = run([lambda _, number=number: jointly(double, number) for number in range(11)], Doubling())
-    assert results[:9] + results[10:] == [0, 2, 4, 6, 8, 10, 12, 14, 16, 20]
-    assert isinstance(results[9], ValueError)
-    assert calls == [8, 3, 1, 1, 1]
+    results = run([lambda _, number=number: jointly(double, number) for number in range(19)], Doubling())
+    assert results[:17] + results[18:] == [*range(0, 34, 2), 36]
+    assert isinstance(results[17], ValueError)
+    assert calls == [16, 3, 1, 1, 1]

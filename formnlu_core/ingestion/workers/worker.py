@@ -21,7 +21,9 @@ ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1"
 )
 # Each page takes and frees megabytes. glibc would give them back to the kernel every time, to be zeroed again.
-KEEP_FREED_MEMORY = {"GLIBC_TUNABLES": f"glibc.malloc.mmap_threshold={4 << 20}:glibc.malloc.trim_threshold={16 << 20}"}
+# Huge pages suit PDFium's many small objects, and come only with a heap that grows in large steps.
+_MALLOC = {"mmap_threshold": 4 << 20, "trim_threshold": 16 << 20, "hugetlb": 1, "top_pad": 4 << 20}
+TUNED_MALLOC = {"GLIBC_TUNABLES": ":".join(f"glibc.malloc.{name}={value}" for name, value in _MALLOC.items())}
 
 
 class _Lost(Exception):
@@ -125,7 +127,7 @@ class Worker:
                 stdin=subprocess.PIPE,
                 stdout=2,  # standard output may be a stream of records
                 pass_fds=descriptors,
-                env=KEEP_FREED_MEMORY | os.environ | ONE_THREAD,
+                env=TUNED_MALLOC | os.environ | ONE_THREAD,
             )
         self._running = process, ours
         return self._running

@@ -33,11 +33,11 @@ class Find(NamedTuple):
 class Unclaimed:
     def __init__(self, entities: Entities, form: Form, claims: Claims) -> None:
         self.entities, self.form, self.claims = entities, form, claims
+        self._middles = ((entities.boxes[:, 1] + entities.boxes[:, 3]) / 2).tolist()
 
     def _free(self, key: Key, top: float = 0, bottom: float = np.inf) -> list[int]:
         taken = {piece for other, pieces in self.claims.items() if other is not key for piece in pieces}
-        middles = self.entities.boxes[:, 1::2].mean(axis=1)
-        return [piece for piece in np.flatnonzero((middles > top) & (middles < bottom)).tolist() if piece not in taken]
+        return [piece for piece, middle in enumerate(self._middles) if top < middle < bottom and piece not in taken]
 
     def _top(self, key: Key) -> float | None:
         return float(self.entities.boxes[pieces, 1].min()) if (pieces := self.claims.get(key)) else None

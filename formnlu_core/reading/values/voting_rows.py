@@ -35,8 +35,7 @@ class VotingRow:
 
 def marked(pointing: Pointing, key: Key, picks: dict[Key, int]) -> list[int]:
     """The key's pick, and the other entities that seem to belong to it."""
-    others = {entity for other, entity in picks.items() if other is not key}
-    pieces = set(np.flatnonzero(pointing.role(key) > 0.5).tolist()) - others
+    pieces = set((pointing.role(key) > 0.5).nonzero()[0].tolist()).difference(picks.values())
     return sorted(pieces | ({picks[key]} if key in picks else set()))
 
 
@@ -133,6 +132,8 @@ def _fill_gap(pointing: Pointing, row: VotingRow, taken: set[int]) -> None:
 
 def _number_tables(pointing: Pointing, rows: list[VotingRow]) -> None:
     """Column headers between two rows start a new table. A total is named in its row, or just above it."""
+    if len(rows) < 2:
+        return
     entities = pointing.entities
     middles = (entities.boxes[:, 1] + entities.boxes[:, 3]) / 2
     headers = pointing.classes[:, LayoutClass.TABLE_KEY] > 0.5
