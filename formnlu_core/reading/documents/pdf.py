@@ -32,11 +32,10 @@ _OPEN_ERRORS = {
 }
 _FONT = re.compile(rb"BaseFont\s*/(?:[A-Z]{6}\+)?([^\s/<>\[]+)")
 _JOINED_COPIES = 9  # a form with its annexures can have several
-_FEWEST_CHARACTERS = 40  # on a page that is unlikely to be a scan
 
 
 class PdfDocument(Document):
-    _batch_characters = 32_000  # after which no further page is read with the others
+    _batch_bytes = 8 << 20  # after which no further page is loaded, to be read with the others
 
     def __init__(self, data: bytes) -> None:
         # PDFium mends a cut file by dropping what is missing, which would lose pages in silence.
@@ -88,7 +87,7 @@ class PdfDocument(Document):
         return self._read([self._load(number)], rules)[0][0]
 
     def pages(self, numbers: range, is_idle: Callable[[int, str], bool]) -> list[Page]:
-        batch, idle, characters = list[PdfPage](), list[Page](), 0
+        batch, idle, held = list[PdfPage](), list[Page](), 0
         for number in numbers:
             loaded = self._load(number, keep=batch)
             text = self._text(loaded)
@@ -96,16 +95,13 @@ class PdfDocument(Document):
                 idle.append(Page(number, *loaded.frame.size))
                 continue
             batch.append(loaded)
-            characters += len(text)
-            if characters > self._batch_characters or len(text) < _FEWEST_CHARACTERS:  # a scan must stay loaded
+            if (held := held + loaded.held_bytes()) > self._batch_bytes:
                 break
         return idle + (self._read(batch, rules=True)[0] if batch else [])
 
     def first_page(self) -> Page:
         loaded = self._load(1)
-        if not _FEWEST_CHARACTERS <= len(self._text(loaded)) < self._batch_characters:
-            return self.page(1)
-        return jointly(_first_pages, loaded)
+        return jointly(_first_pages, loaded) if loaded.held_bytes() < self._batch_bytes / 2 else self.page(1)
 
     def text(self, number: int) -> str:
         return WATERMARK.sub("", self._text(self._load(number))).strip()

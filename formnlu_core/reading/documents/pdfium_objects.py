@@ -1,7 +1,7 @@
 """The objects that pages draw, from PDFium, with their form XObjects opened."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain, repeat
+from itertools import chain, compress, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ from formnlu_core.reading.documents.content import Indices, Matrices, Sides, mov
 from formnlu_core.reading.documents.pdfium_calls import Handle
 
 _IDENTITY: Matrices = np.eye(3, 2, dtype=np.float32)[..., None]
+_IS_PICTURE = bytes(kind == raw.FPDF_PAGEOBJ_IMAGE for kind in range(256))
 
 
 class Stretch(NamedTuple):
@@ -21,6 +22,9 @@ class Stretch(NamedTuple):
     handles: list[Handle]
     kinds: bytes
     matrix: Matrices  # to the page's space
+
+    def pictures(self) -> Iterator[Handle]:
+        return compress(self.handles, self.kinds.translate(_IS_PICTURE))
 
 
 _NO_OBJECT = Stretch([0], [None], bytes(1), _IDENTITY)  # which PDFium gives for a character of its own making

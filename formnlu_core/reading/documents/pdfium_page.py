@@ -1,6 +1,7 @@
 """One loaded page of a PDF, and its pictures."""
 
 from functools import cached_property
+from operator import mul
 
 import numpy as np
 import pypdfium2 as pdfium
@@ -20,6 +21,7 @@ from formnlu_core.reading.documents.words import WATERMARK
 
 _BACKDROP_SIDE = 842  # pixels, so that an A4 page has one to a point
 _LONGEST_SIDE = 3400  # pixels: A3 at 200 dpi
+_CHARACTER_BYTES, _OBJECT_BYTES, _PIXEL_BYTES = 150, 500, 3
 _SCAN_SHARE = 0.5  # of the page, that pictures cover where it is a scan
 
 
@@ -48,6 +50,14 @@ class PdfPage:
     @cached_property
     def objects(self) -> Objects:
         return Objects([self.stretches])
+
+    def held_bytes(self) -> int:
+        """Roughly what PDFium keeps of the page once it has been read and drawn."""
+        held = _CHARACTER_BYTES * self.text_page.count + _OBJECT_BYTES * sum(len(own.kinds) for own in self.stretches)
+        if pictures := [picture for own in self.stretches for picture in own.pictures()]:
+            columns, rows = calls.integers(calls.image_size, pictures, width=2).tolist()
+            held += _PIXEL_BYTES * sum(map(mul, columns, rows))
+        return held
 
     def _picture(self, frame: Frame, scale: float, without: list[Handle]) -> Raster:
         width, height = frame.size

@@ -27,7 +27,7 @@ _RUN_COLUMNS = 12  # a matrix, a clip, and whether it is invisible and white
 
 
 class PdfminerDocument(PdfDocument):
-    _batch_characters = 0  # its own parsing is nearly all of the time
+    _batch_bytes = 0  # its own parsing is nearly all of the time
 
     def __init__(self, data: bytes) -> None:
         super().__init__(data)

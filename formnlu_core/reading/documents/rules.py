@@ -49,7 +49,7 @@ def _joined(lines: Floats, groups: Indices) -> tuple[tuple[Floats, Floats, Float
     """`lines` has a row each for their starts, their ends, and how far across they lie."""
     # Laying the lines end to end on one axis lets a single running maximum find every gap.
     offset = ranks(lines[2], groups, _ALIGNED) * 1e7
-    order = (lines[0].clip(-1e6, 1e6) + offset).argsort()
+    order = (lines[0].clip(-1e6, 1e6) + offset).argsort(kind="stable")
     (start, end, middle), offset = lines.take(order, 1), offset[order]
     reach = np.maximum.accumulate(np.fmin(end, 1e6) + offset)
     firsts = np.concatenate(([True], (start + offset)[1:] > reach[:-1] + _BRIDGED)).nonzero()[0]

@@ -119,7 +119,7 @@ def build_words(
     if not keep.any():
         return nothing
     line = ranks(run_baselines, glyphs.pages, _SAME_LINE)[runs]
-    likeness = (line * 64 + glyphs.lengths % 64) * 0x10000 + initials
+    likeness = (line * 64 + glyphs.lengths % 64) * 1024 + initials % 1024
     keep[keep] = _first_prints(likeness[keep], left[keep], ((right - left) / glyphs.lengths)[keep])
     pieces = glyphs.lengths, glyphs.spaced, line, left, right, baseline, size
     words, boxes, heads = _join(glyphs.codes[keep.repeat(glyphs.lengths)], *(column[keep] for column in pieces))

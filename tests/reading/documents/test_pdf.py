@@ -315,7 +315,7 @@ def test_pages_read_together_are_as_each_is_alone():
 
     with open_document(drawn(pages)) as document:
         together = document.pages(range(1, 9), lambda *_: False)
-        assert [page.number for page in together] == [1, 2, 3, 4, 5, 6, 7]
+        assert [page.number for page in together] == list(range(1, 9))
         assert [page.words[3] for page in together[:6]] == [
             "ruled,",
             "turned,",
@@ -328,3 +328,16 @@ def test_pages_read_together_are_as_each_is_alone():
             alone = document.page(page.number)
             assert (page.words, page.width, page.needs_ocr) == (alone.words, alone.width, alone.needs_ocr)
             assert np.array_equal(page.boxes, alone.boxes) and np.array_equal(page.rules, alone.rules)
+
+
+def test_pages_with_large_pictures_are_not_kept_loaded_together():
+    picture = ImageReader(Image.new("L", (1700, 2400), 255))
+
+    def pages(canvas):
+        for _ in range(3):
+            canvas.drawImage(picture, 0, 0, *A4)
+            prose(canvas)
+            canvas.showPage()
+
+    with open_document(drawn(pages)) as document:
+        assert [page.number for page in document.pages(range(1, 4), lambda *_: False)] == [1]
