@@ -156,13 +156,23 @@ def test_a_box_that_points_to_a_missing_annexure_is_no_blank():
     "key", [Key.COMPANY_ID, Key.HOLDER_ID, Key.EVENT_DATE, Key.PREVIOUS_GIVEN_DATE, Key.HOLDER_NAME]
 )
 def test_a_value_that_the_pointer_misses_is_not_lost(key):
-    pages = Pages(form(), ReadOptions())
+    found = missing(key)
+    assert (held(found).get(key) if key is Key.HOLDER_NAME else getattr(found, key)) == getattr(notice(), key)
+
+
+@pytest.mark.parametrize(("label", "published"), [("Plover Capital Pty Ltd", "000000037"), ("Heron Pty Ltd", None)])
+def test_the_holders_name_vouches_for_the_id_that_follows_it(label, published):
+    assert missing(Key.HOLDER_ID, holder_id=f"{label} ACN 000 000 037").holder_id == published
+
+
+def missing(key, **changes):
+    """The notice, had the pointer found nothing for the key."""
+    pages = Pages(form(**changes), ReadOptions())
     start = pages.form_start(1)
     [pointing] = point([(pages.form_entities(1), start.form)])
     picks, roles = pointing.picks.copy(), pointing.roles.copy()
     picks[KEYS.index(key)], roles[:, 1 + KEYS.index(key)] = np.eye(picks.shape[1])[0], 0
-    found = notice_of(start, read_form(pages, replace(pointing, picks=picks, roles=roles)))
-    assert (held(found).get(key) if key is Key.HOLDER_NAME else getattr(found, key)) == getattr(notice(), key)
+    return notice_of(start, read_form(pages, replace(pointing, picks=picks, roles=roles)))
 
 
 @pytest.mark.parametrize("carrier", [bytes, scanned])

@@ -19,6 +19,7 @@ from formnlu_core.reading.values.parties import (
     doubt_cut,
     doubt_owner,
     either_id,
+    follows_name,
     gives_other_id,
     numbered_first,
     published_parts,
@@ -159,6 +160,8 @@ class HeaderReader:
             evidence.weigh_repeated_words(name, [box_of(name).text[first.end :], id_text, *tables])
         doubt_cut(name)
         doubt_owner(box_of(name), id_)
+        if id_.found < BORNE_OUT <= name.found and follows_name(box_of(name), id_):
+            id_.found = BORNE_OUT
         is_rival = gives_other_id(box_of(name), id_)
         if (is_rival or id_.value is None or id_.found <= GUESSED) and (within := self._id_in_name(key, name)):
             header[id_key] = either_id(within, id_) if is_rival else within

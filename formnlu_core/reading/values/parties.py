@@ -107,6 +107,12 @@ def doubt_owner(box: NameBox, id_: Reading) -> None:
             id_.doubt = "the number may be another holder's"
 
 
+def follows_name(box: NameBox, id_: Reading) -> bool:
+    """Whether the ID's own text gives it after the first-named entity's whole name."""
+    label = parse_box(id_.text or "").first if box.first and id_.value else None
+    return bool(box.first and label and label.id == id_.value and squash(label.name) == squash(box.first.name))
+
+
 def numbered_first(box: NameBox) -> Party | None:
     """The first-named entity, wherever the box names it with its ID."""
     return next((p for p in box.parties if p.id and squash(p.name) == squash(box.parties[0].name)), None)
