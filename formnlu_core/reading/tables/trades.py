@@ -55,10 +55,8 @@ class TradeReader:
         if not entries:
             return []
         rows, cells, places, counts, dates, captions = (list(map(field, entries)) for field in _OF_ENTRY)
-        columns: dict[int | None, Sequence[str]] = {
-            None: [""] * len(cells),
-            **dict(enumerate(zip(*cells, strict=True))),
-        }
+        columns: dict[int | None, Sequence[str]] = dict(enumerate(zip(*cells, strict=True)))
+        columns[None] = [""] * len(cells)  # for a role that the table lacks
         counted = ["" if place is None else own[place] for own, place in zip(cells, places, strict=True)]
         classes = map(read_class, counted if self._class is None else columns[self._class])
         natures = map(columns.__getitem__, self._natures)
@@ -81,10 +79,8 @@ class TradeReader:
             consideration=[consideration for consideration, _ in payments],
         )
         written = map(written_odds, counts, counted, votes, columns[self._votes])
-        trades = []
-        for trade, text, (_, sums) in zip(
-            map(Trade, transactions, entries, said, written), counted, payments, strict=True
-        ):
+        candidates, trades = map(Trade, transactions, entries, said, written), []
+        for trade, text, (_, sums) in zip(candidates, counted, payments, strict=True):
             row, entry = trade.row, trade.entry
             if sums:
                 pay(row, sums)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from formnlu_core.reading.documents.content import Flags, Indices
 from formnlu_core.reading.documents.page import Ink, Inks, Page
-from formnlu_core.reading.tables.grid.words import APART, DATE, NUMBER, Words
+from formnlu_core.reading.tables.grid.words import APART, DATE, NUMBER, REACH, Words
 
 PHRASE_GAP = 0.75  # of the line's height: wider than any font's space
 _BATCH = 10_000  # words
@@ -111,7 +111,7 @@ def lay_out(pages: Iterable[Page]) -> Iterator[PageLines]:
 
 def _laid_out(pages: list[Page]) -> Iterator[PageLines]:
     words = Words(pages)
-    left, top, right, bottom = np.concatenate([page.rules for page in pages], dtype=np.float64).T
+    left, top, right, bottom = np.concatenate([page.rules for page in pages], dtype=np.float64).clip(-REACH, REACH).T
     upright = bottom - top > right - left
     rules = np.where(upright, ((left + right) / 2, top, bottom), ((top + bottom) / 2, left, right))
     groups = 2 * np.arange(len(pages)).repeat([len(page.rules) for page in pages]) + upright

@@ -17,6 +17,7 @@ from formnlu_core.reading.tables.text.memo import memoised
 # Plain integers, since arrays of them are compared many times a page. The last three wait for a closer look.
 TEXT, NUMBER, DATE, MARK, CURRENCY, _DATE_PART, _EIGHT_DIGITS, _UNTIDY = range(8)
 APART = 1e7  # points between one page and the next, or one line and the next, when they are laid end to end
+REACH = APART / 3  # of what is drawn far off its page
 
 _SAME_LINE = 0.42  # of a word's height
 # A shape does not depend on which digits a word has, so a column of a thousand counts has only a few to work out.
@@ -54,15 +55,9 @@ class Words:
         ]:
             places, texts, boxes = zip(*pieces, strict=True)
             added = "\n".join([*texts, ""]).encode()
-            shapes, starts = (
-                np.append(shapes, _shapes(added, _shape)),
-                np.append(starts, _starts(added)[1:] + len(text)),
-            )
-            text, sources, sides = (
-                text + added,
-                np.append(sources, places),
-                np.hstack((sides, np.array(boxes, np.float32).T)),
-            )
+            shapes, sources = np.append(shapes, _shapes(added, _shape)), np.append(sources, places)
+            starts, text = np.append(starts, _starts(added)[1:] + len(text)), text + added
+            sides = np.hstack((sides, np.array(boxes, np.float32).T))
         page_of = np.arange(len(pages)).repeat(counts)[sources]
         order, self.line_of = _reading_order(sides, page_of, (shapes != _UNTIDY).nonzero()[0])
         self.page_of, self.shapes, self.first = page_of[order], shapes[order], changes(self.line_of)  # of a line
@@ -130,7 +125,7 @@ def _tidied(word: str, left: float, top: float, right: float, bottom: float) -> 
 def _reading_order(sides: Floats, page_of: Indices, kept: Indices) -> tuple[Indices, Indices]:
     """The order of the words that are kept, and the line of each."""
     left, top, _, bottom = sides
-    tenths = np.rint((top + bottom) * 5) + page_of * APART  # of a point, down to each word's middle
+    tenths = np.rint((top + bottom) * 5).clip(-REACH, REACH) + page_of * APART  # of a point
     downward = kept[tenths[kept].argsort(kind="stable")]
     level = changes(tenths[downward])
     examples = downward[level]
