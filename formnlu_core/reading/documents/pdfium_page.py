@@ -53,7 +53,8 @@ class PdfPage:
 
     def held_bytes(self) -> int:
         """Roughly what PDFium keeps of the page once it has been read and drawn."""
-        held = _CHARACTER_BYTES * self.text_page.count + _OBJECT_BYTES * sum(len(own.kinds) for own in self.stretches)
+        objects = sum(len(own.kinds) for own in self.stretches)
+        held: int = _CHARACTER_BYTES * self.text_page.count + _OBJECT_BYTES * objects
         if pictures := [picture for own in self.stretches for picture in own.pictures()]:
             columns, rows = calls.integers(calls.image_size, pictures, width=2).tolist()
             held += _PIXEL_BYTES * sum(map(mul, columns, rows))
