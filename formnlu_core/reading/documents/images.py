@@ -14,7 +14,7 @@ from PIL import ExifTags, Image, ImageFile, ImageOps, JpegImagePlugin, PngImageP
 from formnlu_core.domain.geometry import Pixels
 from formnlu_core.errors import BadDocumentError
 from formnlu_core.reading.documents.document import MAX_SCALE, POINTS_PER_INCH, Document
-from formnlu_core.reading.documents.limits import MAX_PIXELS, check_pages, check_pixels
+from formnlu_core.reading.documents.limits import MAX_PIXELS, OVER_MAX_PIXELS, check_pages, check_pixels
 from formnlu_core.reading.documents.page import Page, Raster
 
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS  # Pillow's own guard is lower than our stated limit
@@ -93,6 +93,8 @@ class ImageDocument(Document):
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")  # of odd tags, which do not touch the picture
                 yield
+        except Image.DecompressionBombError as error:  # Pillow checks a TIFF's pages and tiles before we can
+            raise BadDocumentError(f"the {self._kind} image is {OVER_MAX_PIXELS}") from error
         except (OSError, SyntaxError, ValueError, TypeError, LookupError, EOFError, struct.error) as error:
             raise BadDocumentError(f"the {self._kind} image is truncated or damaged ({error})") from error
 

@@ -5,6 +5,7 @@ from formnlu_core.errors import BadDocumentError
 MAX_BYTES = 250_000_000
 MAX_PAGES = 5_000
 MAX_PIXELS = 200_000_000
+OVER_MAX_PIXELS = f"over the limit of {MAX_PIXELS // 10**6} megapixels"
 
 
 def check_size(size: int) -> None:
@@ -19,6 +20,4 @@ def check_pages(count: int) -> None:
 
 def check_pixels(pixels: float, number: int) -> None:
     if pixels > MAX_PIXELS:
-        raise BadDocumentError(
-            f"page {number} has {pixels / 1e6:,.0f} megapixels, over the limit of {MAX_PIXELS // 10**6} megapixels"
-        )
+        raise BadDocumentError(f"page {number} has {pixels / 1e6:,.0f} megapixels, {OVER_MAX_PIXELS}")

@@ -35,6 +35,13 @@ def png_that_claims(width, height):
     return data[:12] + header + struct.pack(">I", zlib.crc32(header)) + data[33:]
 
 
+def tiff_that_claims(width, height):
+    data = saved(marked(40, 56), "TIFF")
+    for tag, side, claimed in ((256, 40, width), (257, 56, height)):
+        data = data.replace(struct.pack("<HHII", tag, 4, 1, side), struct.pack("<HHII", tag, 4, 1, claimed))
+    return data
+
+
 @pytest.mark.parametrize(
     ("make", "cause"),
     [
@@ -51,6 +58,7 @@ def png_that_claims(width, height):
         (lambda: bytes(MAX_BYTES + 1), "limit of 250 MB"),
         (lambda: blank_pages(MAX_PAGES + 1), "limit of 5,000"),
         (lambda: png_that_claims(15_000, 15_000), "limit of 200 megapixels"),
+        (lambda: tiff_that_claims(30_000, 30_000), "limit of 200 megapixels"),
         (lambda: drawn(prose, pagesize=(14_000, 14_000)), "limit of 200 megapixels"),
     ],
 )
