@@ -336,6 +336,7 @@ HEADERS = {
         "{|total |net |gross |trade |market |settlement |purchase |sales |purchases }{value|cost|proceeds}<unit>",
         "{amount|total|net amount|settlement amount} {$|($)|AUD|(AUD)|paid|(A$)}",
         "{$|AUD|A$|USD $}",
+        "{|consideration<note> }cash{| /} non{-| |}cash",
     ),
     "NON_CASH": ("{|consideration<note> }non{-| |}cash{|| consideration}",),
     "PRICE": (

@@ -10,7 +10,14 @@ from formnlu_core.reading.tables.grid.table import Note, Table, TableRow
 from formnlu_core.reading.tables.parties import says_nothing
 from formnlu_core.reading.tables.proofreading import proofread_counts
 from formnlu_core.reading.tables.row_kinds import Sums, is_total, whole_rows
-from formnlu_core.reading.tables.text.cells import points_elsewhere, read_class, read_count, read_text, read_votes
+from formnlu_core.reading.tables.text.cells import (
+    ends_entity,
+    points_elsewhere,
+    read_class,
+    read_count,
+    read_text,
+    read_votes,
+)
 from formnlu_core.reading.tables.text.labels import PARTIES, Role
 from formnlu_core.reading.tables.text.natures import read_interest_kind
 from formnlu_core.reading.tables.text.readings import CERTAIN, SURE, UNSURE, read_again
@@ -54,6 +61,7 @@ def _entries(table: Table) -> list[Entry]:
     entries: list[Entry] = []
     sums, number, votes = Sums(), table.column(Role.QUANTITY), table.column(Role.VOTES)
     naming = [column for role in (*PARTIES, Role.NATURE) if (column := table.column(role)) is not None]
+    fewest = len(naming)  # of those cells that an entry fills
     for row in whole_rows(table):
         column = number if read_count(row.cell(number)) is not None or _is_spoilt(row, number) else votes
         count = read_count(row.cell(column)) if column == number else read_votes(row.cell(column))
@@ -67,13 +75,17 @@ def _entries(table: Table) -> list[Entry]:
         adds_up = sums.rows_in(count or 0)
         # A parcel's own line may have nothing but its number, under a name that was written once.
         lacking = not entries or (bool(adds_up) and not row.stacked)
-        described *= 1 if row.stacked else 2
-        if is_total(labelled=labelled, adds_up=adds_up, described=described, lacking=lacking):
+        # A lone label that is no company's name, where the rows above each say far more, describes nothing.
+        if described == 1 and adds_up > 1 and fewest > 1 and not any(map(ends_entity, row.cells)):
+            described = 0
+        weight = 1 if row.stacked else 2
+        if is_total(labelled=labelled, adds_up=adds_up, described=weight * described, lacking=lacking):
             for entry in entries[-adds_up:] if adds_up else ():
                 entry.in_total = True
             sums.restart()
         else:
             sums.add(abs(count or 0))
+            fewest = min(fewest, described)
             entries.append(Entry(row, row.cells, column, count))
     return entries
 

@@ -2,10 +2,12 @@
 
 import re
 from collections import Counter
-from itertools import chain
+from itertools import chain, compress
+from operator import not_
 
 from formnlu_core.domain.records import Notice, ReviewItem
 from formnlu_core.reading.tables.grid.collector import TableCollector
+from formnlu_core.reading.tables.grid.table import Table
 
 _COUNT = re.compile(r"(?<![$\d,.])\d{1,3}(?:,\d{3})+(?![\d.])")
 
@@ -24,11 +26,20 @@ def _trades(notice: Notice, found: TableCollector, pointed: bool) -> list[int]:
         return []
     notes = chain(found.section_notes.get("transactions", ()), *(found.annexure_notes.values() if pointed else ()))
     pages = Counter(note.page for note in notes if note.line.is_data and note.line.phrases > 2)
-    for table in found.tables if pointed and not notice.transactions else ():
-        if table.name == "transactions" and table.annexure is not None and not table.in_agreement:
-            pages.update(row.page for row in table.rows if row.anchored)
+    pages.update(row.page for table in _passed_over(notice, found, pointed) for row in table.rows if row.anchored)
     with_trades = {trade.page for trade in notice.transactions} if pages else ()
     return [page for page, count in pages.items() if count > 1 or page in with_trades]
+
+
+def _passed_over(notice: Notice, found: TableCollector, pointed: bool) -> list[Table]:
+    """Tables like those of trades that gave none: any annexure's if there are no trades, and else one beside them."""
+    tables = [table for table in found.tables if table.name == "transactions" and not table.in_agreement]
+    if not notice.transactions:
+        return [table for table in tables if pointed and table.annexure is not None]
+    published = {(trade.page, trade.box) for trade in notice.transactions} if len(tables) > 1 else set()
+    used = [any((row.page, row.box) in published for row in table.rows) for table in tables]
+    places = {table.annexure for table in compress(tables, used)}
+    return [table for table in compress(tables, map(not_, used)) if table.headed and table.annexure in places]
 
 
 def _interests(notice: Notice, found: TableCollector) -> list[int]:

@@ -66,20 +66,23 @@ def _chosen(read: list[tuple[Table, list[Trade]]], pointed: bool) -> list[Trade]
     on_form: list[Trade] = []
     annexed: list[Trade] = []
     labels: set[str | None] = set()  # of the annexures that hold trades
+    last: Table | None = None  # that gave trades
     for table, trades in sorted(read, key=lambda pair: not pair[0].headed):
         # Loans, options and agreements have tables of dates and numbers too. Trades say what happened, or its price.
-        described = sum(role in table.roles for role in _DESCRIBED)
+        roles = table.roles | (last.roles if last and table.repeats_header(last) else {})
+        described = sum(role in roles for role in _DESCRIBED)
         dated = any(not trade.refers_on and not trade.period_assumed for trade in on_form)
         expected = not (dated or annexed or table.in_agreement)
         if described < (0 if expected and table.headed else 2 if table.in_agreement else 1):
             continue
         complete = not pointed and any(trade.row.date for trade in on_form)
-        if complete and table.annexure is not None and (described < 2 or Role.NATURE not in table.roles):
+        if complete and table.annexure is not None and (described < 2 or Role.NATURE not in roles):
             continue
         beside_trades = described > 1 and table.annexure in labels
         if table.headed or expected or beside_trades or _say_what_happened(trades):
             (on_form if table.annexure is None else annexed).extend(trades)
             labels.add(table.annexure if trades else None)
+            last = table if trades else last
     if annexed and on_form:
         on_form = [trade for trade in on_form if not _stands_for(trade, labels, pointed)]
         summed = _total(on_form) == _total(annexed) and len(on_form) <= len(annexed)

@@ -188,3 +188,37 @@ def test_a_header_whose_wall_was_lost():
     """
     (trade,) = read(typed_page(page, unsure=())).transactions
     assert (trade.date.day, trade.person) == (13, "Alder Ltd")
+
+
+@pytest.mark.parametrize("label", ["Consideration", "Consid ration Non-cash"])
+def test_a_later_page_whose_header_is_read_otherwise_keeps_its_trades(label):
+    header = "Holder of relevant interest; Date of acquisition; {}; Class and number of securities"
+    first = annexure(header.format("Consideration"), "Alder Pty Ltd; 13/4/20; $150.00; 100", width=34)
+    second = annexure(header.format(label), "Alder Pty Ltd; 14/4/20; $300.00; 200", width=34)
+    assert trades(read(first, second, form="603")) == [("13/04", 100), ("14/04", 200)]
+
+
+def test_one_column_for_cash_and_non_cash_gives_its_sums():
+    page = annexure("Holder; Date of acquisition; Cash Non-cash; Number", "Alder; 13/4/20; 150.25; 100", width=24)
+    assert read(page, form="603").transactions[0].amount == 150.25
+
+
+def test_dated_counts_that_are_passed_over_beside_trades_go_to_review():
+    more = "\n\n\nDate        Number\n20/4/20     7,000\n21/4/20     8,000"
+    notice = read(annexure(HEADER, *ROWS, width=26) + more)
+    assert len(notice.transactions) == 3
+    assert [item.field for item in notice.review] == ["transactions"]
+
+
+@pytest.mark.parametrize("label", ["Opening balance;;;; 9,000", "Opening;;;; 9,000\nbalance"])
+def test_an_opening_balance_is_a_row_of_its_own(label):
+    rows = [*label.split("\n"), "13/4/20; 100; ; $150.00; 9,100", "14/4/20; ; 200; $300.00; 8,900"]
+    notice = scan(*rows, header="Date; Bought; Sold; Consideration; Balance")
+    assert trades(notice) == [("13/04", 100), ("14/04", -200)]
+
+
+@pytest.mark.parametrize(("label", "count"), [("Totall", 2), ("Units now on hand", 2), ("Alder Group Ltd", 3)])
+def test_a_lone_label_beside_the_sum_of_the_interests_is_a_total_unless_it_names_a_company(label, count):
+    rows = [f"Alder Pty Ltd; {name} Nominees Ltd; Manager; {n}" for name, n in (("Birch", "1,000"), ("Cedar", "2,500"))]
+    header = "Holder of relevant interest; Registered holder; Nature of interest; Number of securities"
+    assert len(read(annexure(header, *rows, f"{label};;; 3,500", width=30)).interests) == count

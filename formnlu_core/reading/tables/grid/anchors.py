@@ -2,7 +2,7 @@
 
 import re
 from functools import partial
-from itertools import pairwise, product
+from itertools import compress, pairwise, product
 from operator import or_
 
 from formnlu_core.reading.tables.grid.banding import Anchor, Banding
@@ -47,7 +47,10 @@ def gather_rows(sheet: PageLines, lines: list[Line], cut: Cut, roles: Roles) -> 
         return banding.rows(_NameAnchors(lines, cut, name), name, columns(Role.ADDRESS, Role.ASSOCIATION))
     shared = columns(*PARTIES, Role.NATURE, Role.DATE, Role.CLASS, Role.ASSOCIATION, Role.ADDRESS)
     figures, paid = columns(*COUNTS), columns(Role.CONSIDERATION, Role.PRICE)
-    return banding.rows(_CountAnchors(lines, cut, counts, dates, figures + paid, paid), counts[0], shared)
+    anchors = _CountAnchors(lines, cut, counts, dates, figures + paid, paid)
+    for column in columns(Role.BALANCE):
+        anchors.add_balances(column)
+    return banding.rows(anchors, counts[0], shared)
 
 
 class _CountAnchors:
@@ -62,6 +65,12 @@ class _CountAnchors:
         for column in counts:
             own = [bool(text and (usual_count(text) or opens_with_count(text))) for text in cut.column(column)]
             self.plain = list(map(or_, self.plain, own))
+
+    def add_balances(self, column: int) -> None:
+        """Where each count has a balance beside it, one that has no count is a row too, such as the opening one."""
+        balanced = list(map(opens_with_count, self._cut.column(column)))
+        if 10 * sum(compress(balanced, self.plain)) >= 9 * sum(self.plain) > 0:
+            self.plain = list(map(or_, self.plain, balanced))
 
     def among(self, band: range) -> list[Anchor]:
         if len(band) == 1:

@@ -4,15 +4,18 @@ import re
 from collections.abc import Sequence
 
 from msgspec import Struct, field
+from rapidfuzz import fuzz
 
 from formnlu_core.domain.forms import Section
 from formnlu_core.domain.geometry import Box
+from formnlu_core.domain.wording import squash
 from formnlu_core.reading.documents.page import Inks
 from formnlu_core.reading.tables.grid.lines import Line
 from formnlu_core.reading.tables.text.labels import Role
 
 Roles = dict[Role, list[int]]  # the columns that play each part, the likeliest first
 
+_SAME_HEADER = 80  # in a hundred of its letters
 _CLASS_IN_LABEL = re.compile(r"\b(?:fully paid )?ord(?:inary)?\b(?: shares)?|\bstapled securities", re.I)
 
 
@@ -91,6 +94,12 @@ class Table(Struct):
             if role in self.roles:
                 return self.roles[role][0]
         return None
+
+    def repeats_header(self, other: "Table") -> bool:
+        """Whether this is the rest of the other table, whose header was cut or read in another way."""
+        own, others = (squash(" ".join(column.label for column in table.columns)) for table in (self, other))
+        together = (self.annexure, self.in_agreement) == (other.annexure, other.in_agreement)
+        return together and bool(own) and fuzz.ratio(own, others) > _SAME_HEADER
 
     def headed_class(self) -> str | None:
         """As in "Number of securities (Ordinary shares)"."""
