@@ -231,6 +231,19 @@ def test_only_a_listed_word_is_published_on_its_likelihood_where_the_pixels_are_
     assert bool(reason_to_hold(Reading(NAME, 1, [0], candidates=candidates, scanned=True))) is is_held
 
 
+@pytest.mark.parametrize(("rival", "is_held"), [("Cornwall", True), ("Comwalk", False)])
+def test_a_strange_word_is_held_for_a_faint_rival_that_is_a_known_one(rival, is_held):
+    candidates = [Candidate("Comwall Ltd", "", 0.999, 0.97), Candidate(f"{rival} Ltd", "", 0.001, 0.03)]
+    name = Reading(NAME, 1, [0], candidates=candidates, scanned=True, line_pixels=20)
+    assert bool(reason_to_hold(name)) is is_held
+
+
+@pytest.mark.parametrize(("rival", "is_held"), [(0.07, True), (0.02, False)])
+def test_a_faxed_figure_needs_nineteen_parts_in_twenty(rival, is_held):
+    candidates = [Candidate(6.01, "", 1 - rival, 1 - rival), Candidate(5.01, "", rival, rival)]
+    assert bool(reason_to_hold(Reading(PCT, 1, [0], candidates=candidates, scanned=True, line_pixels=20))) is is_held
+
+
 def test_a_doubled_slash_is_an_unusual_way_to_write_a_date():
     [(_, odd)], [(_, usual)] = DATE.meanings("20//2/2026"), DATE.meanings("20/12/2026")
     assert odd < usual / 10

@@ -9,6 +9,7 @@ from formnlu_core.domain.records import Notice, Regime
 from formnlu_core.domain.rows import ColumnSpan
 from formnlu_core.normalise.checks import check_signature
 from formnlu_core.reading.documents.page import Page
+from formnlu_core.reading.tables.contradictions import hold_contradicted
 from formnlu_core.reading.tables.grid.collector import TableCollector
 from formnlu_core.reading.tables.grid.landmarks import annexures_named
 from formnlu_core.reading.tables.grid.lines import lay_out
@@ -78,6 +79,7 @@ def read_rows(notice: Notice, pages: Iterable[Page]) -> None:
     notice.columns = [span for table in found.tables for span in _spans(table)]
     notice.unread_sections += [name for name in form.row_tables if _is_unread(name, notice, found, pointers, annexed)]
     reconcile(notice)
+    hold_contradicted(notice)
     hold_strays(notice, found, bool(pointers("transactions")))
     check_signature(notice)
     speller.hold_unsure(notice)

@@ -8,12 +8,14 @@ from formnlu_core.errors import UsageError
 from formnlu_core.models.inference import weights_file
 from formnlu_core.normalise.ids import is_valid
 from formnlu_core.reading.ocr.lexicon import lexicon_of
-from formnlu_core.reading.values.readings import Reading
+from formnlu_core.reading.values.readings import Candidate, Reading
 
 PUBLISH_AT = 0.9
 _LEAST_SUPPORT, _LEAST_SUPPORT_OF_WORDS = 0.05, 0.01  # by the pixels alone, which spread it thinner over many letters
-_COARSE = 7.5  # pixels to a line, below which one digit can look just like another
-_CLOSE, _GUESSED = 0.4, 0.8  # a rival's share of the best reading's support, and the most that it leaves
+_TINY_PRINT = 7.5  # pixels to a line, below which one digit can look just like another
+_CLOSE, _GUESSED = 0.2, 0.8  # a rival's share of the best reading's support, and the most that it leaves
+_CLOSE_IF_KNOWN = 0.02  # likewise of its weight, for a rival that has known words instead
+_UNRIVALLED = 0.95  # the share that a figure needs in finer print, where a fax makes clean digits of the wrong kind
 _LONGEST_STRAY = 2  # characters
 CALIBRATION_FILE = "calibration.json"
 
@@ -41,15 +43,20 @@ def _is_guessed(reading: Reading) -> bool:
     best, lexicon = reading.best, lexicon_of(reading.grammar.noun)
     assert best is not None
     words = set(str(best.value).lower().split())
-    rivals = (rival for rival in reading.candidates if rival.support > _CLOSE * best.support)
-    return any(lexicon.is_strange(word) for rival in rivals for word in words - set(str(rival.value).lower().split()))
+
+    def contests(rival: Candidate) -> bool:
+        own = set(str(rival.value).lower().split())
+        is_known = rival.weight > _CLOSE_IF_KNOWN * best.weight and not any(map(lexicon.is_strange, own - words))
+        return (is_known or rival.support > _CLOSE * best.support) and any(map(lexicon.is_strange, words - own))
+
+    return any(map(contests, reading.candidates))
 
 
 def features(reading: Reading) -> dict[str, float]:
     """What calibration has to go on."""
     assert reading.best is not None
     odds, noun, well_formed = _log_odds(reading.share), reading.grammar.noun, is_well_formed(reading)
-    coarseness = min(max(_COARSE - reading.line_pixels, 0), 3) / 3
+    coarseness = min(max(_TINY_PRINT - reading.line_pixels, 0), 3) / 3
     return {
         "intercept": 1,
         "odds": odds,
@@ -86,7 +93,8 @@ def confidence(reading: Reading) -> float:
     probability = min(1 / (1 + math.exp(-log_odds)), PUBLISH_AT * (2 + reading.best.support / least) / 3)
     if not (reading.by_hand or reading.grammar.is_words):
         # Calibration sees few printed digits with two readings, and those that are misread are misread alike.
-        probability = min(probability, _unrivalled(reading))
+        share = _unrivalled(reading)
+        probability = min(probability, share if reading.is_coarse or share >= _UNRIVALLED else share * PUBLISH_AT)
     elif not reading.by_hand and _is_guessed(reading):
         probability = min(probability, _GUESSED)
     return reading.found * probability

@@ -29,6 +29,7 @@ _DECIMALS = re.compile(r"\d ?[.,] ?(\d+)")
 _STRAY_MARKS = " '\"[]=:;-"
 _AROUND_PARTS = f"{_STRAY_MARKS}(),<>"
 _MONTH_FIRST = 0.02
+_FRACTIONAL = 0.05  # how usual such votes are. Mostly the point is a misread comma
 _SPARE_SLASH = 0.05  # how usual it is. Mostly it is a misread 1
 _LONGEST_STRAY, _SHORTEST_CUT = 2, 10  # characters
 
@@ -79,8 +80,10 @@ def _dates(text: str) -> Meanings:
 
 
 def _votes(text: str) -> Meanings:
-    readings = vote_readings(text)
-    return [(count, 1.0 if count == 0 or 1e4 < count < 3e10 else 0.1) for count in readings]
+    return [
+        (count, (1.0 if count == 0 or 1e4 < count < 3e10 else 0.1) * (_FRACTIONAL if count % 1 else 1))
+        for count in vote_readings(text)
+    ]
 
 
 def _loose_votes(text: str) -> Meanings:

@@ -21,7 +21,6 @@ from formnlu_core.reading.values.readings import Candidate, Reading, says_nothin
 # The support by the first pass at which a figure needs no closer one. An ID has its check digit too.
 _SETTLED, _SETTLED_BY_HAND, _SETTLED_ID = 0.975, 0.95, 0.6
 _RIVAL, _RIVAL_BY_HAND = 0.02, 0.3  # the probability of another letter, at which a known word is still read closely
-_COARSE = 11  # pixels to a line
 _CHECKED = 0.1  # the share of all numbers that pass an ID's check
 _CONTESTED = 0.01  # the support of a second reading at which print is read again
 _SENSELESS = 0.02  # what a text that means nothing counts for, since it is most likely a misreading of one that does
@@ -57,7 +56,7 @@ def _identity(value: Value | None) -> Hashable:
 
 def _weigh(reading: Reading, key: Key, lines: Sequence[Sequence[Floats]], rest: str) -> None:
     """Many texts can spell one value, and for each pass their probabilities add up."""
-    in_print = IN_COARSE_PRINT if reading.line_pixels < _COARSE else IN_PRINT
+    in_print = IN_COARSE_PRINT if reading.is_coarse else IN_PRINT
     trust = IN_HANDWRITING if reading.by_hand and len(lines[0]) > 1 else in_print
     if reading.grammar.noun == "ID" and len(lines[0]) > 1:  # its check digit can pick out an unlikely reading
         trust = replace(trust, beam=2 * trust.beam)

@@ -16,6 +16,7 @@ from formnlu_core.reading.values.grammars import Grammar
 
 _CLEAR, _SURE = 0.97, 0.99  # of support, and of the weight
 _LIKELY, _MOST_ALTERNATIVES = 1e-4, 4  # a share of the best candidate's weight, and a count
+_COARSE = 11  # pixels to a line
 _LONGEST_PROMPT = 9  # words
 _LONG_PROMPT = 12  # letters: a shorter one could as well be the start of a name
 
@@ -57,6 +58,10 @@ class Reading:
         """The best candidate's, of all the weight."""
         weights = [candidate.weight for candidate in self.candidates]
         return max(weights, default=0) / (sum(weights) + self.unexplained + 1e-12)
+
+    @property
+    def is_coarse(self) -> bool:
+        return self.line_pixels < _COARSE
 
     @property
     def is_unclear(self) -> bool:

@@ -11,13 +11,13 @@ from rapidfuzz.distance import Indel
 
 from formnlu_core.domain.records import Plain
 from formnlu_core.domain.wording import squash
+from formnlu_core.normalise.look_alikes import look_alike
 from formnlu_core.register.corroboration.findings import (
     NO_WITNESS,
     Finding,
     Outcome,
     find_witnesses,
     independent,
-    look_alike,
     unanimous,
 )
 from formnlu_core.register.days import Days

@@ -9,7 +9,6 @@ from formnlu_core.domain.records import Plain
 from formnlu_core.register.events import Events, Flags, Ints
 
 NO_WITNESS = -1
-_LOOK_ALIKES = {frozenset(pair) for pair in "06 08 09 14 17 23 27 35 38 39 49 56 58 68 79 89".split()}  # noqa: SIM905
 
 
 class Outcome(StrEnum):
@@ -39,12 +38,6 @@ def independent(events: Events, one: Ints, other: Ints) -> Flags:
         repeats |= same(f"present_{figure}") & same(f"previous_{figure}", or_blank=True)
     flags: Flags = ~(repeats & (events["form"][one] == events["form"][other]))
     return flags
-
-
-def look_alike(one: str, other: str, most: int = 1) -> bool:
-    """Whether two numbers differ in at most so many digits, each of which a scan could show for the other."""
-    differences = [frozenset(pair) for pair in zip(one, other, strict=False) if pair[0] != pair[1]]
-    return len(one) == len(other) and 0 < len(differences) <= most and _LOOK_ALIKES.issuperset(differences)
 
 
 def find_witnesses(events: Events, day: Ints, name: str, states: Ints, asking: Ints, wanted: Ints) -> Ints:

@@ -11,12 +11,12 @@ import pyarrow.compute as pc
 from rapidfuzz.distance import Levenshtein
 
 from formnlu_core.normalise.ids import acn_of
+from formnlu_core.normalise.look_alikes import look_alike
 from formnlu_core.register.corroboration.findings import (
     NO_WITNESS,
     Finding,
     Outcome,
     find_witnesses,
-    look_alike,
     unanimous,
 )
 from formnlu_core.register.events import Events, Field, Ints
