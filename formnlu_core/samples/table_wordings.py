@@ -66,7 +66,8 @@ CHANGES = {
         "{purchase|acquisition} {and|&} dilution",
         "<way> {|- }{purchase|buy|acquisition|(purchase)|(buy)|(acquisition)|of <shares> purchased}",
         "{acquired|purchased|bought|acquisition|purchase}<of> {via|by|through|in an|by way of} <way>",
-        "{issue|allotment}<of> {on|upon|following} {exercise|conversion|vesting} of {options|convertible notes|rights}",
+        "{issue|allotment}<of> {on|upon|following} {|the }{exercise|conversion|vesting} of {|<number> }"
+        "{|unlisted |listed }{options|convertible notes|{performance |}rights}{|| {exercisable |}at $<number>{| each}}",
         "{purchase|acquisition}<of> {from|sold by} <holder>",
         "{increase|change} {of|in} <interest> {as a result of|resulting from} {|the }{on-market purchases by <holder>"
         "|acceptances of <bid>}",

@@ -109,7 +109,10 @@ def _fits(trades: list[Trade], change: int, may_infer: bool) -> bool:
         gaps = _gaps((trade.row for trade in trades), change)
         if any(abs(gap) < 1 for gap in gaps) or _mend_count(trades, gaps):
             return True
-    for free in (unknown, [trade for trade in moving if trade.is_open or trade.is_arguable]) if may_infer else ():
+    arguable = [trade for trade in moving if trade.is_open or trade.is_arguable]
+    # An issue of shares to the holder can read like one to others.
+    diluted = [trade for trade in trades if trade.row.kind is TradeKind.DILUTION and trade.row.amount and trade.is_open]
+    for free in (unknown, arguable, unknown + diluted if diluted else []) if may_infer else ():
         apart = set(map(id, free))
         if free and infer_signs(free, _gaps((trade.row for trade in trades if id(trade) not in apart), change)):
             return True

@@ -121,6 +121,8 @@ def infer_signs(trades: list[Trade], gaps: list[float]) -> bool:
             if sign != trade.row.sign and trade.is_arguable and trade.row.kind in DEALS:
                 deal = TradeKind.BUY if sign > 0 else TradeKind.SELL
                 trade.row.kind = TradeKind.OTHER if trade.is_prose else deal
+            elif trade.row.kind is TradeKind.DILUTION and not trade.row.sign:
+                trade.row.kind = TradeKind.OTHER
             trade.row.sign_inferred, trade.row.sign = sign != trade.row.sign, sign
             trade.doubts = tuple(doubt for doubt in trade.doubts if doubt[0] != "sign")
     return True

@@ -22,7 +22,7 @@ from formnlu_core.reading.tables.text.money import has_sum_left_over, lacks_figu
 
 Doubts = Iterator[tuple[Trade, str, str]]  # each with its field and the reason
 
-_ODD_PRICE = math.log(6)  # from the table's usual price
+_ODD_PRICE = math.log(3)  # from the table's usual price
 _NEAR_PRICE = math.log(1.5)
 _SUM = re.compile(r"\$ ?\d|^[-(]?[\d,]+\.(?!00\)?$)\d+\)?$")
 _FAINT = 0.97  # the probability of a sign

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.reading.tables.test_evidence import held
+from tests.reading.tables.test_evidence import annexure, held
 from tests.reading.tables.test_trades import form
 from tests.reading.tables.typed_pages import read, trades, typed_page
 
@@ -72,3 +72,32 @@ def test_votes_that_add_up_do_not_prove_a_count_that_differs():
     page = typed_page(form("13/4/20; Alder; Buy; ; 815004; 81500"), unsure=unsure)
     notice = read(page, previous_votes=1000, present_votes=82_500)
     assert notice.transactions[0].quantity in (None, 81_500)
+
+
+def test_a_dollar_sign_against_the_column_before_belongs_to_its_own_figure():
+    notice = read("""
+        Annexure A
+
+        Date of change    Nature of change    No. of securities      Net Amount
+        13/4/20           Buy                           264,314 $         5,022
+        14/4/20           Buy                        10,278,000 $       174,726
+        15/4/20           Buy                           238,670 $         4,773
+    """)
+    assert trades(notice) == [("13/04", 264_314), ("14/04", 10_278_000), ("15/04", 238_670)]
+    assert [trade.amount for trade in notice.transactions] == [5022, 174_726, 4773]
+
+
+def test_votes_on_a_rows_first_line_bound_it_where_its_count_is_on_the_second():
+    rows = ["13/4/20; Purchase; $150; Ordinary; 100", ";;; 100"]
+    rows += ["Between; Purchase; $300; Ordinary; 200", "14/4/20 and;;; 200", "20/4/20"]
+    rows += ["21/4/20; Sale; $450; Ordinary; 300", ";;; 300"]
+    notice = read(annexure("Date; Nature; Consideration; Class and number; Votes", *rows, width=20))
+    assert trades(notice) == [("13/04", 100), (None, 200), ("21/04", -300)]
+    assert [trade.amount for trade in notice.transactions] == [150, 300, 450]
+
+
+@pytest.mark.parametrize(("present", "kind", "sign"), [(1500, "other", 1), (1100, "dilution", None)])
+def test_a_seeming_dilution_that_was_paid_for_is_an_increase_if_the_notice_needs_it(present, kind, sign):
+    page = form("13/4/20; Alder; Purchase; $150; 100; 100", "14/4/20; Alder; Dilution; $600; 400; 400")
+    last = read(page, previous_votes=1000, present_votes=present).transactions[1]
+    assert (last.kind, last.sign, last.sign_inferred) == (kind, sign, bool(sign))

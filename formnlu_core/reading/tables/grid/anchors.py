@@ -46,27 +46,31 @@ def gather_rows(sheet: PageLines, lines: list[Line], cut: Cut, roles: Roles) -> 
         name = (columns(*PARTIES) or dates or [0])[0]
         return banding.rows(_NameAnchors(lines, cut, name), name, columns(Role.ADDRESS, Role.ASSOCIATION))
     shared = columns(*PARTIES, Role.NATURE, Role.DATE, Role.CLASS, Role.ASSOCIATION, Role.ADDRESS)
-    figures, paid = columns(*COUNTS), columns(Role.CONSIDERATION, Role.PRICE)
-    anchors = _CountAnchors(lines, cut, counts, dates, figures + paid, paid)
-    for column in columns(Role.BALANCE):
-        anchors.add_balances(column)
-    return banding.rows(anchors, counts[0], shared)
+    return banding.rows(_CountAnchors(lines, cut, counts, roles), counts[0], shared)
+
+
+def _paired(some: list[int], others: list[int]) -> list[Anchor] | None:
+    """Lines of two kinds, taken in order, unless the pairs would overlap."""
+    anchors = [(min(pair), max(pair)) for pair in zip(some, others, strict=True)]
+    return anchors if all(above[1] < below[0] for above, below in pairwise(anchors)) else None
 
 
 class _CountAnchors:
     """A row has one count. One without, such as a dilution, is known by its date."""
 
-    def __init__(
-        self, lines: list[Line], cut: Cut, counts: list[int], dates: list[int], figures: list[int], paid: list[int]
-    ) -> None:
-        self._lines, self._cut, self._texts, self._counts, self._figures = lines, cut, cut.texts, counts, figures
-        self._date, self._paid = dates[0] if dates else None, paid
+    def __init__(self, lines: list[Line], cut: Cut, counts: list[int], roles: Roles) -> None:
+        self._lines, self._cut, self._texts, self._counts = lines, cut, cut.texts, counts
+        self._date, self._votes = (roles[role][0] if role in roles else None for role in (Role.DATE, Role.VOTES))
+        self._paid = columns_in(roles, Role.CONSIDERATION, Role.PRICE)
+        self._figures = columns_in(roles, *COUNTS) + self._paid
         self.plain = [False] * len(lines)  # whether each line opens with a count
         for column in counts:
             own = [bool(text and (usual_count(text) or opens_with_count(text))) for text in cut.column(column)]
             self.plain = list(map(or_, self.plain, own))
+        for column in columns_in(roles, Role.BALANCE):
+            self._add_balances(column)
 
-    def add_balances(self, column: int) -> None:
+    def _add_balances(self, column: int) -> None:
         """Where each count has a balance beside it, one that has no count is a row too, such as the opening one."""
         balanced = list(map(opens_with_count, self._cut.column(column)))
         if 10 * sum(compress(balanced, self.plain)) >= 9 * sum(self.plain) > 0:
@@ -83,12 +87,15 @@ class _CountAnchors:
         found = [index for index in found if index == found[0] or self._is_another(index)]
         dated, gridded = [index for index in band if self._dated(index)], self._lines[band[0]].gridded
         if len(dated) == len(found):
-            anchors = [(min(pair), max(pair)) for pair in zip(dated, found, strict=True)]
-            if all(above[1] < below[0] for above, below in pairwise(anchors)):
+            if (anchors := _paired(dated, found)) is not None:
                 return anchors
             if gridded:
                 self._restack(dated, found)
                 return [(index, index) for index in found]
+        # A count may stand below its class, and its votes on the row's first line.
+        voted = [index for index in band if self._votes is not None and usual_count(self._texts[index][self._votes])]
+        if len(voted) == len(found) and voted != found and (anchors := _paired(voted, found)):
+            return anchors
         spare = [index for index in dated if not self.plain[index] and self._stands_alone(index)]
         if not found:
             found = spare or (dated[:1] if gridded else [])

@@ -174,6 +174,7 @@ class TableCollector:
             ruled = body[0].gridded and all(before.right == after.left for before, after in pairwise(guide))
             cut = cut_within(sheet, body, table.columns if proved else guide) if proved or ruled else None
             cut = cut or cut_lines(sheet, body, guide, moved=continued)
+            cut.return_dollars()
             parts = _blocks(cut, len(side_by_side(guide)))
             roles = table.roles
             if table.lines < _SETTLED:

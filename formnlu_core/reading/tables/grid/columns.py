@@ -22,6 +22,7 @@ from formnlu_core.reading.tables.text.labels import COUNTS, DATES, Role
 
 _STEPS = 2  # of the profile, to a point
 _SHAPE_COUNT = 5
+_SAMPLE = 6  # lines
 _SPACE = 0.3  # line heights, at least
 _SLOP = 0.15  # line heights by which the box of a word that OCR read may reach into a gutter
 _TIGHT, _WIDE = 1.25, 2.2  # spaces
@@ -56,6 +57,16 @@ class Cut(Struct, frozen=True):
 
     def column(self, index: int) -> list[str]:
         return [texts[index] for texts in self.texts]
+
+    def return_dollars(self) -> None:
+        """A spreadsheet's accounting format sets the sign at the left of its cell, against the column before."""
+        for column in range(len(self.columns) - 1):
+            if any(texts[column].endswith(" $") for texts in self.texts[:_SAMPLE]):
+                for line, texts in enumerate(self.texts):
+                    if texts[column].endswith(" $") and texts[column + 1].lstrip("(-")[:1].isdigit():
+                        texts[column : column + 2] = texts[column][:-2], f"$ {texts[column + 1]}"
+                        if self.inks:
+                            self.inks[line][column] = tuple(ink for ink in self.inks[line][column] if ink.text != "$")
 
     def move(self, column: int, source: int, target: int) -> None:
         """Takes one line's text in the column, and joins it to the end of another's."""
