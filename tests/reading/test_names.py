@@ -46,6 +46,7 @@ WHOLE = [
     "Byte#4 Limited",
     "B2C Australia Limited",
     "360 Degree Capital Group",
+    "7 Wattles Limited",
     "101 Wattle Street Pty Ltd",
     "ACN 000 000 019 Pty Ltd",
     "Limited Edition Brands Inc",

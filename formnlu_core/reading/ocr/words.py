@@ -32,10 +32,8 @@ _IN_COARSE_CELLS = replace(IN_COARSE_PRINT, beam=IN_CELLS.beam, unsearched=IN_CE
 _SHORT = 3  # characters
 _ILLEGIBLE = 0.8  # the mean probability of a character, below which the first pass cannot even part a line's words
 _HALF_CHARACTER = 0.25  # of a line's height
-_GUTTER, _PITCHES = (
-    1.2,
-    2.4,
-)  # line heights, and usual steps, from one character to the next: OCR may read no space there
+# From one character to the next across a gutter, where OCR may read no space: in line heights, and in usual steps.
+_GUTTER, _PITCHES = 1.2, 2.4
 _WORD, _DIGIT = re.compile(r"\S+"), re.compile(r"\d")
 _MARGIN = 0.07  # of the page's width
 _SENTENCE = re.compile(r"(?:\b[a-z]+,? ){9}")

@@ -7,7 +7,7 @@ from formnlu_core.domain.holds import hold
 from formnlu_core.domain.records import Notice, Value
 from formnlu_core.normalise.look_alikes import look_alike
 from formnlu_core.reading.tables.balancing import must_add_up
-from formnlu_core.reading.tables.revising import votes_moved
+from formnlu_core.reading.tables.revising import reconcile, votes_moved
 
 _CLEAR = 0.999  # with this confidence the filer wrote it, and the rows simply say another thing
 
@@ -22,6 +22,7 @@ def hold_contradicted(notice: Notice) -> None:
             for place, row in enumerate(notice.holdings):
                 if getattr(row, key, None) == value:
                     hold(notice, row, f"holdings.{place}.{key}", reason, [implied])
+            reconcile(notice)
 
 
 def _implied(notice: Notice) -> Iterator[tuple[Key, Value, str]]:

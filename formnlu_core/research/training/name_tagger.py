@@ -19,7 +19,7 @@ from formnlu_core.research.training.export import halve
 from formnlu_core.research.training.loop import Schedule, fit
 from formnlu_core.samples.name_boxes import InventedBox, invent_box
 
-_BOXES, _STEPS, _BATCH = 300_000, 14_000, 64
+_BOXES, _STEPS, _BATCH = 500_000, 36_000, 64
 _LONGEST = 70  # tokens
 _KNOWN_WORDS = 1_250
 _FORGOTTEN = 0.04  # the share of words that are shown as unknown, so that context must do

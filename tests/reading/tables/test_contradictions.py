@@ -20,6 +20,7 @@ def held(confidence=0.99, scanned=True, **misread):
     ]
     row = Holding(previous_votes=facts["previous_votes"], present_votes=facts["present_votes"])
     notice = read(PAGE, fields=fields, holdings=[row], **facts)
+    assert notice.trades_reconcile is None or None not in (notice.previous_votes, notice.present_votes)
     return {item.field: item.alternatives for item in notice.review}
 
 

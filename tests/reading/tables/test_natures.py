@@ -29,6 +29,7 @@ from formnlu_core.reading.tables.text.natures import read_interest_kind, read_na
         ("Dilution following a placement", "dilution", None),
         ("Decrease due to dilution", "dilution", None),
         ("Exercise of options", "other", 1),
+        ("Issue of shares on the exercise of 830,000 unlisted options exercisable at $0.014 each", "buy", 1),
         ("Ceased to be an associate", "other", -1),
         ("Adjustment", "other", None),
         ("Underwritten block sale", "sell", -1),
