@@ -20,6 +20,7 @@ from formnlu_core.reading.layout.form_start import FormStart
 from formnlu_core.reading.pages import WINDOW, Pages, windows
 from formnlu_core.reading.scheduling import Scheduler, enter, together, using
 from formnlu_core.reading.sheets import place_on_sheets, split_if_two_up, upright_sheet
+from formnlu_core.reading.transitional import with_annexed_measures
 from formnlu_core.reading.values.form_reading import FormReading, read_form
 from formnlu_core.reading.values.notice import notice_of
 from formnlu_core.reading.values.text_layer import text_layer_lies
@@ -183,7 +184,7 @@ class _Notices:
                 from formnlu_core.reading.tables.reading import read_rows  # a summary starts sooner without it
 
                 pages = self._pages_of(start)
-                read_rows(notice, measures.with_measures(notice, pages) if is_newer else pages)
+                read_rows(notice, (measures.with_measures if is_newer else with_annexed_measures)(notice, pages))
                 if is_newer:
                     witnesses.check_interests(notice)
             yield notice

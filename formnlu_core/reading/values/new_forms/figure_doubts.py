@@ -121,7 +121,7 @@ class Findings:
         if period is Period.PRESENT and (letter, Period.PREVIOUS, unit) in self.found:
             return True
         movement, present = (self.stated.get((letter, one, unit)) for one in (Period.MOVEMENT, Period.PRESENT))
-        if movement and (not present or movement.value != present.value):
+        if movement and (is_due or not present or movement.value != present.value):
             return True
         fellows = [one for one in self.found if one[0]]
         if is_due and self.notice.regime is not Regime.TRANSITIONAL:
