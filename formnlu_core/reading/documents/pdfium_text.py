@@ -77,9 +77,16 @@ class _Characters:
         spaces = is_space(codes)
         self._places = (~spaces).nonzero()[0]
         self.codes, self.spaced = codes[self._places], spaces[self._places - 1]
+        self._all = codes
         self.codes[(self.codes == _LINE_END_HYPHENS[0]) | (self.codes == _LINE_END_HYPHENS[1])] = ord("-")
         self._handles = np.fromiter((page.handle for page in pages), object)
         self._starts = np.array([*accumulate((page.count + 1 for page in pages), initial=1)])
+
+    def follow_bare_breaks(self, chosen: Indices) -> Flags:
+        """Whether only PDFium's own line break parts each from the character before."""
+        before = self._places[chosen]
+        bare: Flags = (self._all[before - 1] == ord("\n")) & (self._places[chosen - 1] == before - 3)
+        return bare
 
     def pages(self, chosen: Indices) -> Indices:
         return self._starts[1:].searchsorted(self._places[chosen], "right")
@@ -108,7 +115,8 @@ def read_glyphs(pages: Sequence[TextPage], objects: Objects, hidden: Flags, fram
         characters.arguments(firsts),
     )
     handles = objects.handles(drawers)
-    if len(unspaced := (~spaced[firsts]).nonzero()[0]):
+    # Where it takes a page's lines to run downward, PDFium breaks the line after every object, even within a word.
+    if len(unspaced := (~spaced[firsts] | characters.follow_bare_breaks(firsts)).nonzero()[0]):
         spaced[firsts[unspaced]] = _follow_spaces(objects, drawers[unspaced], drawers[unspaced - 1])
 
     matrices = calls.gather(calls.char_matrix, *arguments, width=6, whole=True).reshape(3, 2, -1)

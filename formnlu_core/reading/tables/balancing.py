@@ -111,7 +111,7 @@ def _fits(trades: list[Trade], change: int, may_infer: bool) -> bool:
             return True
     arguable = [trade for trade in moving if trade.is_open or trade.is_arguable]
     # An issue of shares to the holder can read like one to others.
-    diluted = [trade for trade in trades if trade.row.kind is TradeKind.DILUTION and trade.row.amount and trade.is_open]
+    diluted = [one for one in trades if one.row.kind is TradeKind.DILUTION and one.row.amount and not one.row.sign]
     for free in (unknown, arguable, unknown + diluted if diluted else []) if may_infer else ():
         apart = set(map(id, free))
         if free and infer_signs(free, _gaps((trade.row for trade in trades if id(trade) not in apart), change)):

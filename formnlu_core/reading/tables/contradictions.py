@@ -7,6 +7,7 @@ from formnlu_core.domain.holds import hold
 from formnlu_core.domain.records import Notice, Value
 from formnlu_core.normalise.look_alikes import look_alike
 from formnlu_core.reading.tables.balancing import must_add_up
+from formnlu_core.reading.tables.interests import votes_in_interests
 from formnlu_core.reading.tables.revising import reconcile, votes_moved
 
 _CLEAR = 0.999  # with this confidence the filer wrote it, and the rows simply say another thing
@@ -31,7 +32,7 @@ def _implied(notice: Notice) -> Iterator[tuple[Key, Value, str]]:
         yield Key.EVENT_DATE, max(days), "the last trade is on"
     if notice.trades_reconcile:
         return
-    held = round(sum(interest.votes or interest.number or 0 for interest in notice.interests))
+    held = votes_in_interests(notice)
     yield Key.PRESENT_VOTES, held, "the interests come to"
     moves = list(map(votes_moved, notice.transactions)) if must_add_up(notice) else []
     if moves and None not in moves and notice.present_votes is not None and notice.previous_votes is not None:

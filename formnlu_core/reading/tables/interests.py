@@ -40,6 +40,10 @@ def read_interests(notice: Notice, tables: list[Table]) -> None:
             notice.interests.append(above)
 
 
+def votes_in_interests(notice: Notice) -> int:
+    return round(sum(interest.votes or interest.number or 0 for interest in notice.interests))
+
+
 def interest_in_notes(notice: Notice, notes: list[Note]) -> list[Interest]:
     """An annexure may give the whole holding on a line of its own, which the notice's votes then bear out."""
     for note in notes if notice.present_votes else ():

@@ -8,6 +8,7 @@ from operator import not_
 from formnlu_core.domain.records import Notice, ReviewItem
 from formnlu_core.reading.tables.grid.collector import TableCollector
 from formnlu_core.reading.tables.grid.table import Table
+from formnlu_core.reading.tables.interests import votes_in_interests
 
 _COUNT = re.compile(r"(?<![$\d,.])\d{1,3}(?:,\d{3})+(?![\d.])")
 
@@ -43,7 +44,7 @@ def _passed_over(notice: Notice, found: TableCollector, pointed: bool) -> list[T
 
 
 def _interests(notice: Notice, found: TableCollector) -> list[int]:
-    if not notice.interests or sum(one.votes or one.number or 0 for one in notice.interests) == notice.present_votes:
+    if not notice.interests or votes_in_interests(notice) == notice.present_votes:
         return []
     notes = found.section_notes.get("interests", ())
     return [note.page for note in notes if note.line.phrases > 2 and _COUNT.search(note.line.text)]

@@ -62,6 +62,16 @@ def test_words_have_boxes_a_line_high(page_of):
     assert (page.width, page.height, page.needs_ocr) == (*A4, False)
 
 
+def test_letters_drawn_one_by_one_are_words_on_a_page_that_is_taller_than_wide(page_of):
+    def draw(canvas):
+        for line in range(30):
+            for left, word in ((60, "Total"), (200, "11,157.89"), (400, "Sold")):
+                for place, letter in enumerate(word):
+                    canvas.drawString(left + canvas.stringWidth(word[:place]), 780 - 10 * line, letter)
+
+    assert page_of(draw).words == ["Total", "11,157.89", "Sold"] * 30
+
+
 def test_the_watermark_is_gone_from_words_text_and_pixels(page_of):
     assert page_of(lambda c: (watermark(c), c.drawString(20, 400, "Kept"))).words == ["Kept"]
     with open_document(drawn(watermark)) as document:

@@ -101,3 +101,19 @@ def test_a_seeming_dilution_that_was_paid_for_is_an_increase_if_the_notice_needs
     page = form("13/4/20; Alder; Purchase; $150; 100; 100", "14/4/20; Alder; Dilution; $600; 400; 400")
     last = read(page, previous_votes=1000, present_votes=present).transactions[1]
     assert (last.kind, last.sign, last.sign_inferred) == (kind, sign, bool(sign))
+
+
+def test_a_header_set_to_the_right_is_parted_from_the_next_by_a_wide_space():
+    page = typed_page("""
+        Annexure A
+
+        Date of change    Transaction    Total consideration Class          Qty
+        13/4/20           Purchase                 1,727,453 shares   4,159,414
+        14/4/20           Purchase                   603,462 shares   1,491,177
+    """)
+    page.boxes[:, 2] += 2  # so that a space is a quarter of the type's height
+    page.boxes[[word in ("Class", "shares") for word in page.words], 0] += 2.5
+    assert [(trade.amount, trade.security_class) for trade in read(page).transactions] == [
+        (1_727_453, "shares"),
+        (603_462, "shares"),
+    ]

@@ -30,6 +30,7 @@ _MOST_LINES = 12
 _LONGEST_PHRASE = 12  # words
 _CLASS_ONLY = re.compile(r"(?:fully|paid|ordinary|shares| )*ordinary(?: shares)?", re.I)
 _FIGURE = re.compile(r"\d[,./\d]\d\d")
+_DOUBLE_SPACE = 2.1
 _APART = 2.5  # line heights: phrases this far apart within one ruled cell head different columns
 
 
@@ -281,7 +282,7 @@ def _are_several(phrases: list[Phrase], height: float) -> bool:
 
 
 def _unjoined(sheet: PageLines, line: Line, phrase: Phrase) -> list[Phrase]:
-    """Headers may stand only a space apart. A capital that starts a label of another kind then parts them."""
+    """Headers may stand only a space or two apart. A capital that starts a label of another kind then parts them."""
     lefts = sheet.words.left[line.start : line.end].tolist()
     start = line.start + lefts.index(phrase.left)
     words = phrase.text.split(" ")
@@ -291,11 +292,20 @@ def _unjoined(sheet: PageLines, line: Line, phrase: Phrase) -> list[Phrase]:
         if words[split][:1].isupper() and squash(words[split - 1]) not in _LINKS:
             before, after = " ".join(words[:split]), " ".join(words[split:])
             opens = squash(words[split]) in _OPENERS and squash(after) not in _ENDINGS
+            opens = opens or (_stands_off(sheet, line, start + split) and role_of(after) is not Role.UNKNOWN)
             if opens and role_of(before) not in (role_of(after), Role.UNKNOWN):
                 rest = Phrase(after, sheet.words.left.item(start + split), phrase.right)
                 first = Phrase(before, phrase.left, sheet.words.right.item(start + split - 1))
                 return [first, *_unjoined(sheet, line, rest)]
     return [phrase]
+
+
+def _stands_off(sheet: PageLines, line: Line, word: int) -> bool:
+    """Whether the gap before the word is far wider than the line's spaces. OCR's boxes are too rough to tell."""
+    if sheet.inks is not None:
+        return False
+    gaps = (sheet.words.left[line.start + 1 : line.end] - sheet.words.right[line.start : line.end - 1]).tolist()
+    return bool(gaps[word - line.start - 1] > _DOUBLE_SPACE * max(min(gaps), 0.2 * line.height))
 
 
 _LINKS = frozenset({"", "of", "and", "or", "the", "in", "to", "as", "be", "per", "total", "gross", "net", "cash"})
