@@ -58,7 +58,7 @@ class Encoder:
         """`words` are those that the tagger knows. It sees any other by its shape, start and end."""
         self._rows = {word: row for row, word in enumerate(words, UNKNOWN_WORD + 1)}
         self.size = UNKNOWN_WORD + 1 + len(words)
-        self._features = lru_cache(maxsize=20_000)(self._look_up)
+        self._features = lru_cache(maxsize=2_000)(self._look_up)
 
     def _look_up(self, token: str) -> tuple[int, ...]:
         word = word_of(token)

@@ -53,7 +53,7 @@ _SHORT_START = re.compile(
 )
 
 
-@lru_cache(maxsize=4_000)
+@lru_cache(maxsize=1_000)
 def parse_date(text: str, *, month_first: bool = False) -> dt.date | None:
     """The one day that the text names. Remarks may follow it; a range or a list of days is not one day."""
     if slashed := _SLASHED.fullmatch(text):

@@ -119,7 +119,7 @@ def _parties(tokens: list[re.Match[str]], probabilities: Floats, first: int, las
     return parties
 
 
-@lru_cache(maxsize=4_000)
+@lru_cache(maxsize=1_000)
 def parse_box(text: str, company: bool = False) -> NameBox:
     """The box's lines may be parted by newlines. A company's box is less often a list than a holder's."""
     text = plain(text[:_LONGEST]).replace("_", " ")

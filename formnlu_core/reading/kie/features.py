@@ -106,7 +106,7 @@ class Inputs(NamedTuple):
     token_boxes: Floats
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=1_000)
 def _buckets(word: str) -> tuple[int, int]:
     encoded = word.encode("ascii", "replace")
     shape = _LETTER_RUNS.sub(rb"\1\2+", encoded.translate(_SHAPES))[:12]
@@ -114,7 +114,7 @@ def _buckets(word: str) -> tuple[int, int]:
     return 1 + zlib.crc32(stem) % (WORD_BUCKETS - 1), zlib.crc32(shape) % SHAPE_BUCKETS
 
 
-@lru_cache(maxsize=4096)  # most of a page is the form's own wording
+@lru_cache(maxsize=1_000)  # most of a page is the form's own wording
 def _describe(text: str | None) -> bytes:
     """Floats, packed so that a page's are joined quickly."""
     if text is None:
@@ -162,7 +162,7 @@ def _gaps(boxes: Floats) -> Floats:
     return gaps
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1_000)
 def _tokens_in(text: str | None) -> bytes:
     """Rows of floats: each token's two buckets, and where it starts and ends as shares of the text."""
     words, start, rows = (text or "?").split() or ["?"], 0, array("f")

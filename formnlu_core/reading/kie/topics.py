@@ -89,7 +89,7 @@ def names_class(text: str) -> bool:
     return _CLASS.match(text) is not None
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1_000)
 def topics_of(text: str) -> frozenset[Topic]:
     return frozenset(topic for topic, pattern in _PATTERNS.items() if pattern.search(text))
 

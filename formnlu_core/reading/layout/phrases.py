@@ -45,7 +45,7 @@ def _prompt_length(words: Sequence[str]) -> int:
     return 0 if length < len(words) and words[length] in _JOINING else length
 
 
-@lru_cache(maxsize=2048)  # most of a page is the form's own wording
+@lru_cache(maxsize=1_000)  # most of a page is the form's own wording
 def _inner_breaks(words: tuple[str, ...]) -> frozenset[int]:
     """Where a value runs on from its prompt, from the figure in the cell before it, or into the next prompt."""
     breaks = {_prompt_length(words)}

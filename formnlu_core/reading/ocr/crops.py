@@ -8,19 +8,9 @@ from cv2.typing import MatLike
 
 from formnlu_core.domain.geometry import Box, Floats, Pixels
 from formnlu_core.models.shapes import LINE_HEIGHT
+from formnlu_core.reading.ocr.line_areas import width_of
 
-_WIDEST = 6000
 _SAME = np.eye(2, 3, dtype=np.float32)
-_MARGIN_DOWN, _MARGIN_ACROSS = 0.17, 0.3  # in line heights
-
-
-def surround(line: Box) -> Box:
-    across, down = line.height * _MARGIN_ACROSS, line.height * _MARGIN_DOWN
-    return Box(line.left - across, line.top - down, line.right + across, line.bottom + down)
-
-
-def width_of(area: Box, height: float = LINE_HEIGHT) -> int:
-    return min(max(round(area.width / area.height * height), 8), _WIDEST)
 
 
 def _is_light_on_dark(cut: MatLike, middle_grey: float) -> bool:

@@ -23,8 +23,9 @@ from formnlu_core.reading.layout.form_start import may_start_form
 from formnlu_core.reading.layout.maps import Lines
 from formnlu_core.reading.layout.prose import is_prose
 from formnlu_core.reading.layout.straightening import Straightened, straighten
-from formnlu_core.reading.ocr.crops import crop, surround, width_of
+from formnlu_core.reading.ocr.crops import crop
 from formnlu_core.reading.ocr.decoding import BestPath, best_path
+from formnlu_core.reading.ocr.line_areas import surround, width_of
 from formnlu_core.reading.ocr.recognition import read_closely, recognise
 from formnlu_core.reading.scheduling import enter
 

@@ -10,8 +10,8 @@ from rapidfuzz import fuzz
 
 from formnlu_core.domain.geometry import Box, Floats, enclosing
 from formnlu_core.domain.wording import squash
-from formnlu_core.reading.ocr.crops import surround
 from formnlu_core.reading.ocr.decoding import BestPath, best_path, rivalry
+from formnlu_core.reading.ocr.line_areas import surround
 from formnlu_core.reading.ocr.recognition import read_closely, recognise
 from formnlu_core.reading.ocr.scan import Scan
 

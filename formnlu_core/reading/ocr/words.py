@@ -17,10 +17,10 @@ from formnlu_core.domain.geometry import Box, Floats, Pixels, box_array
 from formnlu_core.domain.layout_classes import LayoutClass
 from formnlu_core.models.alphabet import ALPHABET, BLANK, CODES
 from formnlu_core.reading.documents.page import Page
-from formnlu_core.reading.ocr.crops import surround
 from formnlu_core.reading.ocr.dashes import has_dash
 from formnlu_core.reading.ocr.decoding import BestPath, best_path
 from formnlu_core.reading.ocr.fusion import IN_CELLS, IN_COARSE_PRINT, Spelling, Trust, spellings
+from formnlu_core.reading.ocr.line_areas import surround
 from formnlu_core.reading.ocr.recognition import read_closely
 from formnlu_core.reading.ocr.rules import find_rules
 from formnlu_core.reading.ocr.scan import Scan

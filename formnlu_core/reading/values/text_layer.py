@@ -8,18 +8,22 @@ from itertools import islice, product
 import numpy as np
 
 from formnlu_core.domain.forms import DATE_KEYS, FIGURE_KEYS
-from formnlu_core.domain.geometry import Pixels
+from formnlu_core.domain.geometry import Box, Pixels
 from formnlu_core.domain.stages import Stage
+from formnlu_core.models.shapes import LINE_HEIGHT
 from formnlu_core.normalise.checks import gives_pct, implied_growth, is_gross, rounding
 from formnlu_core.normalise.ids import is_valid
 from formnlu_core.normalise.numbers import parse_stated_total
+from formnlu_core.reading.documents.page import Raster
 from formnlu_core.reading.layout.entities import Entities
+from formnlu_core.reading.ocr.line_areas import surround, width_of
 from formnlu_core.reading.pages import Pages
 from formnlu_core.reading.scheduling import enter
 from formnlu_core.reading.values.form_reading import FormReading
 from formnlu_core.reading.values.readings import Reading
 
 _SURE = 0.9  # the probability of a digit that overrules the text
+_FAINTEST = 90  # levels of grey between ink and paper
 _MOST_MISSING = 2  # digits. More are missing only from values too short to tell anything by
 
 
@@ -86,12 +90,18 @@ def text_layer_lies(pages: Pages, form: FormReading) -> bool:
 
 def _crops(pages: Pages, entities: Entities, pieces: list[int]) -> list[Pixels]:
     """Only these wait for the recogniser, and not the page's megabytes of pixels."""
-    from formnlu_core.reading.ocr.crops import crop, surround  # most digital files never load OpenCV
-
     enter(Stage.RENDER)
-    draw, crops = cache(pages.document.raster), []
-    for piece in pieces:
-        raster = draw(int(entities.origins[piece, 0]))
-        frame = np.eye(2, 3, dtype=np.float32) * raster.scale
-        crops.append(crop(raster.pixels, surround(entities.box_on_page(piece)), frame=frame))
-    return crops
+    draw = cache(pages.document.raster)
+    return [_line(draw(int(entities.origins[piece, 0])), surround(entities.box_on_page(piece))) for piece in pieces]
+
+
+def _line(raster: Raster, area: Box) -> Pixels:
+    """Drawn text is level and clean, so it needs no `ocr.crops`, whose OpenCV is an eighth of a worker's memory."""
+    from PIL import Image
+
+    left, top, right, bottom = (round(max(side, 0) * raster.scale) for side in area)
+    cut = Image.fromarray(raster.pixels[top:bottom, left:right])
+    line = np.asarray(cut.resize((width_of(area), LINE_HEIGHT)))
+    ink = np.abs(line - np.median(line))  # whatever its colour and the paper's
+    pixels: Pixels = (255 - ink * (255 / max(ink.max(), _FAINTEST))).astype(np.uint8)
+    return pixels

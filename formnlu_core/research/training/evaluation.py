@@ -16,8 +16,9 @@ from formnlu_core.reading.kie.pointing import Pictures, Pointing, point
 from formnlu_core.reading.layout.blocks import blocks_of, tight_blocks
 from formnlu_core.reading.layout.focus import is_closing_heading
 from formnlu_core.reading.layout.maps import Lines
-from formnlu_core.reading.ocr.crops import crop, surround
+from formnlu_core.reading.ocr.crops import crop
 from formnlu_core.reading.ocr.decoding import best_path
+from formnlu_core.reading.ocr.line_areas import surround
 from formnlu_core.reading.ocr.recognition import recognise
 from formnlu_core.reading.pipeline import on_device
 from formnlu_core.research.training.form_nlu import FormNluPage, load_split

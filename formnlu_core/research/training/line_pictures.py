@@ -9,7 +9,8 @@ import cv2
 import numpy as np
 
 from formnlu_core.domain.geometry import Box, Pixels
-from formnlu_core.reading.ocr.crops import crop, surround
+from formnlu_core.reading.ocr.crops import crop
+from formnlu_core.reading.ocr.line_areas import surround
 from formnlu_core.samples import damage, ink
 from formnlu_core.samples.typecase import Typecase
 

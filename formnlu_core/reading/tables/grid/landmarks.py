@@ -76,7 +76,7 @@ def landmarks_in(lines: list[Line], form: Form, misread: bool) -> list[tuple[int
     return found
 
 
-@lru_cache(maxsize=10_000)  # a filer's notices, and a table's pages, have most of their other lines in common
+@lru_cache(maxsize=2_000)  # a filer's notices, and a table's pages, have most of their other lines in common
 def _landmark(text: str, looks: tuple[int, bool, int, bool, bool], place: int, misread: bool) -> Landmark | None:
     (phrases, gridded, dates, apart, at_margin), form = looks, ALL_FORMS[place]
     text = _ITEM.sub("Item", text) if misread else text

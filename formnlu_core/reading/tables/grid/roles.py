@@ -78,7 +78,7 @@ _STANDS_FOR: dict[Role, Scores] = {
 _FIGURE = re.compile(r"[-+( ]*(?P<money>(?:[A-Z]{0,3} ?[$£€]|[A-Z]{3})[-( ]*)?\d[\d, ]*(?P<cents>\.\d*[1-9])?[\d.)*-]*")
 
 
-@lru_cache(maxsize=4_000)
+@lru_cache(maxsize=1_000)
 def content_of(cell: str) -> Content | None:
     figure = _FIGURE.fullmatch(cell)
     if figure and cell.count(".") < 2 and not (len(cell) == 8 and cell.isdigit() and has_date(cell)):

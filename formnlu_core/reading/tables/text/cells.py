@@ -70,7 +70,7 @@ _ATTACHMENT = re.compile(rf"\b{ATTACHMENT}\b", re.I)
 Span = tuple[dt.date, dt.date]
 
 
-@lru_cache(maxsize=4_000)
+@lru_cache(maxsize=1_000)
 def read_span(text: str, month_first: bool = False) -> Span | None:
     """The first and last days that a cell names, which are the same for one day."""
     if plain := _PLAIN_DAY.fullmatch(text):
@@ -153,7 +153,7 @@ def read_count(text: str) -> float | None:
     return usual[0] if usual else _unusual_count(text) if text else None
 
 
-@lru_cache(maxsize=4_000)
+@lru_cache(maxsize=1_000)
 def _unusual_count(text: str) -> float | None:
     text = _POINTER.sub("", text)
     if not _REMARK.sub("", text).strip():
@@ -214,7 +214,7 @@ def _words_in(text: str) -> str | None:
     return None if is_blank(text) or _PLACEHOLDER.match(text) else " ".join(text.split())
 
 
-@lru_cache(maxsize=4_000)
+@lru_cache(maxsize=1_000)
 def points_elsewhere(text: str) -> bool:
     if not text or (text[-1].isdigit() and text[0] in "-$0123456789"):
         return False
@@ -238,7 +238,7 @@ def says_nil(text: str) -> bool:
     return _NOTHING.match(text) is not None
 
 
-@lru_cache(maxsize=2_000)
+@lru_cache(maxsize=1_000)
 def ends_entity(text: str) -> bool:
     """Whether it ends as a body's name does: in "Limited" or the like, or in its number."""
     last = "".join(text.lower().split()[-1:]).replace(".", "").strip("(),;:*\"'<>")

@@ -73,7 +73,7 @@ _SUBHEADER = re.compile(
 )
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=2_000)
 def _spelled(word: str) -> str | None:
     """The header word that this is, through a slip of the filer's or of OCR."""
     if word in _VOCABULARY or (len(word) < 40 and _RUN_TOGETHER.fullmatch(word)):
@@ -84,7 +84,7 @@ def _spelled(word: str) -> str | None:
     return found[0] if found else None
 
 
-@lru_cache(maxsize=4_000)
+@lru_cache(maxsize=1_000)
 def label_share(text: str) -> float:
     """How much of the text is the words of column headers."""
     words = _LETTERS.findall(text.lower())
@@ -103,7 +103,7 @@ def is_subheader(text: str) -> bool:
     return len(letters) < 100 and (bool(_SUBHEADER.fullmatch(letters)) or OSA.distance(letters, "cashnoncash") < 3)
 
 
-@lru_cache(maxsize=2_000)
+@lru_cache(maxsize=1_000)
 def role_scores(label: str) -> dict[Role, float]:
     """The log probability of each role that the header may name, the likeliest first."""
     if not label:
@@ -116,7 +116,7 @@ def role_scores(label: str) -> dict[Role, float]:
     return {Role[name]: math.log(probabilities[name]) for name in reversed(likely)}
 
 
-@lru_cache(maxsize=2_000)
+@lru_cache(maxsize=1_000)
 def role_of(label: str) -> Role:
     """By the header alone."""
     role, score = next(iter(role_scores(label).items()))

@@ -6,7 +6,7 @@ from typing import TypeVar
 Key = TypeVar("Key")
 Value = TypeVar("Value")
 
-_MOST = 12_000
+_MOST = 5_000
 
 
 class _Memo(dict[Key, Value]):

@@ -50,21 +50,21 @@ def _regrouped(figure: str, whole: bool) -> str:
     return ",".join(parts) if whole or len(parts) > 2 or "." not in figure else ".".join(parts)
 
 
-@lru_cache(maxsize=2_000)
+@lru_cache(maxsize=1_000)
 def mend_count(text: str) -> str:
     text = _SPLIT_GROUP.sub("", _in_digits(_WALL.sub(" ", text).strip()))
     text = _THOUSANDS.sub(lambda found: f"{int(''.join(filter(str.isdigit, found[0]))):,}", text)
     return _SEPARATED.sub(lambda found: _regrouped(found[0], whole=True), text)
 
 
-@lru_cache(maxsize=2_000)
+@lru_cache(maxsize=1_000)
 def mend_money(text: str) -> str:
     text = _DOLLAR.sub(lambda found: f"{found['after'] or found[1]}$", _CENT.sub("c", _WALL.sub(" ", text).strip()))
     text = _LOST_POINT.sub(r"\1.", _AT.sub("@", _in_digits(text)))
     return _SEPARATED.sub(lambda found: _regrouped(found[0], whole=False), text)
 
 
-@lru_cache(maxsize=2_000)
+@lru_cache(maxsize=1_000)
 def mend_date(text: str) -> str:
     def month(word: re.Match[str]) -> str:
         near = process.extract(word[0].lower(), _MONTHS, scorer=OSA.distance, score_cutoff=1)

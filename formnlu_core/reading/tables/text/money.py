@@ -53,7 +53,7 @@ def read_currency(text: str) -> str | None:
     return named or ("$" if "$" in text else None)
 
 
-@lru_cache(maxsize=2_000)
+@lru_cache(maxsize=1_000)
 def read_sums(text: str) -> tuple[Money, ...]:
     """The sums of money in a cell. A range of prices, a ratio of shares and a number of securities are none."""
     if usual := _USUAL.fullmatch(text):

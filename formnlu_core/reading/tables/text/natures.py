@@ -20,7 +20,7 @@ class Nature(NamedTuple):
         return None if abs(self.lean) < 1.8 else 1 if self.lean > 0 else -1
 
 
-@lru_cache(maxsize=2_000)
+@lru_cache(maxsize=1_000)
 def read_nature(text: str) -> Nature:
     kinds, ways = dict.fromkeys(TradeKind, 0.0), {"+": _FLOOR, "-": _FLOOR, "": 0.0}
     for name, probability in classifier("changes").probabilities(text).items():

@@ -17,7 +17,7 @@ _SUMMARY = re.compile(
 _NAME_LIKE_TOTAL = re.compile(r"(?:Total|Balance|Aggregate) (?!(?:for|of|held|by)\b)\w+ \w", re.I)  # and then "Pty Ltd"
 
 
-@lru_cache(maxsize=4_000)
+@lru_cache(maxsize=1_000)
 def labels_total(text: str) -> bool:
     if text[1:2].isdigit() or "$" in text or not _SUMMARY.match(text := " ".join(text.split())):
         return False

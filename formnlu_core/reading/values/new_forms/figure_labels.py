@@ -94,7 +94,7 @@ def _period(text: str) -> Period | None:
     return Period.PRESENT if _AFTER.search(text) else Period.MOVEMENT if Topic.MOVEMENT in topics_of(text) else None
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=1_000)
 def label_of(text: str) -> Label:
     text = _QUALIFIER.sub("", text)
     name = _FORMULA.sub(" ", _PREDICATE.sub("", text))
