@@ -47,10 +47,12 @@ _RANGE_JOINT = re.compile(rf" ?(?:\(inclusive\) )?{_UNTIL} ?")
 _BETWEEN_JOINT = re.compile(r" ?(?:and|&) ?")
 # The start of a range that leaves its year, or its month too, to the end: "3-7 May 2008", "3/4 to 7/5/2008".
 _SHORT_START = re.compile(
-    rf"\D*?(?:(?P<us_month>{_MONTH}) )?(?P<first>\d\d?){_NTH}(?:[./](?P<second>\d\d?)|[ /-]?(?P<month>{_MONTH}))?"
-    r"(?P<joint>\D+)",
+    rf"\D*?(?:(?P<us_month>{_MONTH})\.? )?(?P<first>\d\d?){_NTH}(?:[./](?P<second>\d\d?)|[ /-]?(?P<month>{_MONTH})\.?)?"
+    rf"(?P<joint>{_RANGE_JOINT.pattern}|{_BETWEEN_JOINT.pattern})",
     re.A,
 )
+_DAY_AND_YEAR = re.compile(rf"\d\d?{_NTH},? \d{{4}}", re.A)  # the end of "May 3-7, 2008"
+_DAY_AND_HOUR = re.compile(r"\d+-\d+ \d", re.A)  # the end of "02-03-08 10 am"
 
 
 @lru_cache(maxsize=1_000)
@@ -62,7 +64,7 @@ def parse_date(text: str, *, month_first: bool = False) -> dt.date | None:
     if len(text) == 8 and text.isascii() and text.isdigit():
         return _unseparated(text, month_first)
     found = _DATE.search(text)
-    if not found:
+    if not found or _short_range(text, month_first):
         return None
     before = text[: found.start()]
     if _DIGIT.search(before) or _OPEN_BEFORE.search(before) or _OPEN_AFTER.match(text, found.end()):
@@ -78,16 +80,27 @@ def parse_date_range(text: str, *, month_first: bool = False) -> tuple[dt.date, 
     """The first and last days of "1/2/08 to 5/3/08", "between ... and ..." or "3-7 May 2008"."""
     text = _prepare(text)
     found = list(_DATE.finditer(text))
-    if not 1 <= len(found) <= 2 or not (last := _date_of(found[-1], month_first)):
-        return None
-    if len(found) == 2:
-        first, joint = _date_of(found[0], month_first), text[found[0].end() : found[1].start()]
-    elif short := _SHORT_START.fullmatch(text, 0, found[0].start()):
-        first, joint = _completed(short, last, month_first), short["joint"]
+    if ends := _short_range(text, month_first):
+        first, joint, last = ends
+    elif len(found) == 2:
+        first, last = (_date_of(end, month_first) for end in found)
+        joint = text[found[0].end() : found[1].start()]
     else:
         return None
     joined = _RANGE_JOINT.fullmatch(joint) or ("between" in text and _BETWEEN_JOINT.fullmatch(joint))
-    return (first, last) if joined and first and first <= last else None
+    return (first, last) if joined and first and last and first <= last else None
+
+
+def _short_range(text: str, month_first: bool) -> tuple[dt.date | None, str, dt.date | None] | None:
+    """Its start, joint and end. It is sought first, since "3 May - 17 May 2008" seems to open with a day of 2017."""
+    if not (start := _SHORT_START.match(text)) or _DAY_AND_HOUR.match(rest := text[start.end() :]):
+        return None
+    if start["us_month"] and _DAY_AND_YEAR.match(rest):
+        rest = f"{start['us_month']} {rest}"
+    end = _DATE.match(rest)
+    if not end or len(_DATE.findall(text)) > 1 or not (last := _date_of(end, month_first)):
+        return None
+    return _completed(start, last, month_first), start["joint"], last
 
 
 def proves_month_first(text: str) -> bool:

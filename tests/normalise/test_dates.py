@@ -37,6 +37,7 @@ REMARKS = [
     "{}*",
     "{} (2)",
     "{} 4:30pm",
+    "{} 10 am",
     "{} (amends the notice of 1 May 1984)",
     "{} (Sydney time)",
 ]
@@ -69,18 +70,25 @@ def test_only_a_day_over_twelve_proves_the_order(day):
     assert not proves_month_first(f"{day:%B %d, %Y}")
 
 
-@pytest.mark.parametrize(
-    ("text", "first"),
-    [
-        ("3-7 May 2008", (5, 3)),
-        ("3 April to 7 May 2008", (4, 3)),
-        ("3/4 - 7/5/2008", (4, 3)),
-        ("3rd to 7th May 08", (5, 3)),
-    ],
-)
-def test_a_range_may_leave_its_month_and_year_to_the_end(text, first):
-    assert parse_date_range(text) == (date(2008, *first), date(2008, 5, 7))
-    assert parse_date(text) is None
+ACROSS_MONTHS = [
+    ("{d.day} {d:%B}", "{d.day} {d:%B %Y}"),
+    ("{d:%d %b.}", "{d:%d %b. %y}"),
+    ("{d:%d-%b}", "{d:%d-%b-%y}"),
+    ("{d:%d/%m}", "{d:%d/%m/%y}"),
+    ("{d.day}.{d.month}", "{d:%d.%m.%Y}"),
+    ("{d:%b} {d.day}", "{d:%b} {d.day}, {d.year}"),
+]
+WITHIN_A_MONTH = [("{d.day}", "{d:%d/%m/%y}"), ("{d.day}th", "{d.day}th {d:%B %y}"), ("{d:%B %d}", "{d:%d, %Y}")]
+
+
+@seeded
+@given(days, st.integers(1, 12), st.integers(1, 28), st.sampled_from(["-", " - ", " \u2013 ", " to ", "-\n"]))
+def test_a_range_may_leave_its_month_and_year_to_the_end(day, month, other_day, joint):
+    for spellings, other_month in ((ACROSS_MONTHS, month), (WITHIN_A_MONTH, day.month)):
+        first, last = sorted((day, day.replace(month=other_month, day=other_day)))
+        for start, end in spellings:
+            text = start.format(d=first) + joint + end.format(d=last)
+            assert (parse_date_range(text), parse_date(text)) == ((first, last), None), text
 
 
 @pytest.mark.parametrize("text", ["1 4/03/2 008", "20080314", "14032008", "2008-03-14T10:00:00", "14 MAR. '08"])

@@ -134,7 +134,7 @@ def _limits(columns: tuple[TableColumn, ...], slack: float) -> tuple[NDArray[np.
 def _openers(sheet: PageLines, lines: list[Line], words: Indices, columns: list[TableColumn]) -> Indices:
     """For each word, the one whose column it shares: itself, or the first of a sentence that runs across columns."""
     openers = np.arange(len(words))
-    if lines[0].gridded or len(lines) < 4:
+    if len(lines) < 4 or (lines[0].gridded and sheet.inks is not None):
         return openers
     starts = np.flatnonzero(sheet.phrases.parted[words])
     ends = np.append(starts[1:], len(words))
