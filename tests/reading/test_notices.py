@@ -12,6 +12,7 @@ from reportlab.pdfgen.canvas import Canvas
 from formnlu_core.domain.forms import FIGURE_KEYS, HEADER_KEYS
 from formnlu_core.domain.options import Reader
 from formnlu_core.domain.records import Holding, Regime, Status
+from formnlu_core.reading.layout.form_start import find_form_start
 from formnlu_core.samples import spelling
 from formnlu_core.samples.compose import compose_cover_letter, compose_form
 from formnlu_core.samples.facts import invent_notice
@@ -285,3 +286,10 @@ def test_a_605_has_no_figures():
     [found] = read(printed(facts(form="605"))).notices
     assert [getattr(found, key) for key in FIGURE_KEYS] == [None] * 4
     assert [field.field for field in found.fields] == list(HEADER_KEYS)
+
+
+@pytest.mark.parametrize("title", ["This is Ammexure A relerred to in", "Thisis Anexure 1 refereil fo in"])
+def test_an_annexure_whose_title_is_misread_starts_no_notice(title):
+    text = f"{title} Form 603 - Notice of initial substantial holder Details of Substantial Holders Name ACN"
+    start = find_form_start(3, text, has_prompts=True)
+    assert not (start and start.titled)

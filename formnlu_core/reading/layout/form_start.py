@@ -95,6 +95,11 @@ def is_annexure(text: str) -> bool:
     return bool(_ANNEXURE.search(squash(text[: 2 * _ANNEXURE_WITHIN])[:_ANNEXURE_WITHIN]))
 
 
+def _is_misread_annexure(squashed: str) -> bool:
+    top = squashed[:_ANNEXURE_WITHIN].ljust(20)
+    return any(fuzz.partial_ratio(words, top, score_cutoff=87) for words in ("thisisannexure", "referredtoinform"))
+
+
 def mentions_substantial_holder(text: str) -> bool:
     return fuzz.partial_ratio("substantialholder", squash(text[:_TOP]).ljust(20)) > 72
 
@@ -136,7 +141,7 @@ def _familiar_start(page: int, text: str, squashed: str, has_prompts: bool, is_l
     if not votes[number]:
         return None
     named, has_event = any(titles.values()) or any(numbers.values()), any(events.values())
-    marks, annexed = _marks(body), is_annexure(text)
+    marks, annexed = _marks(body), is_annexure(text) or _is_misread_annexure(squashed)
     has_top = bool(marks & {"company", "previous"})  # a form's second page has the other marks too
     if has_prompts and named and not annexed and not is_letter:
         firm = has_event = True

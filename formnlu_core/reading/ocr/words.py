@@ -17,7 +17,7 @@ from formnlu_core.domain.geometry import Box, Floats, Pixels, box_array
 from formnlu_core.domain.layout_classes import LayoutClass
 from formnlu_core.models.alphabet import ALPHABET, BLANK, CODES
 from formnlu_core.reading.documents.page import Page
-from formnlu_core.reading.ocr.dashes import has_dash
+from formnlu_core.reading.ocr.dashes import has_dash, lone_dashes
 from formnlu_core.reading.ocr.decoding import BestPath, best_path
 from formnlu_core.reading.ocr.fusion import IN_CELLS, IN_COARSE_PRINT, Spelling, Trust, spellings
 from formnlu_core.reading.ocr.line_areas import surround
@@ -108,6 +108,7 @@ def read_page(scan: Scan) -> Page:
     walls, (lines, paths) = _walls(rules, scan.lines.boxes), _read_lines(scan)
     words = [word for at, line in lines.items() for word in _words_of(scan, at, line, paths[at], walls.get(at, []))]
     words = _without_echoes(words, scan.lines.boxes)
+    words += _far_minuses(scan, words, rules)
     page = Page(scan.number, scan.page.width, scan.page.height, [word.text for word in words], needs_ocr=True)
     page.boxes, page.rules = box_array(word.box for word in words), rules
     # A count beside its votes, or a date on row after row, needs no second look if each print is fairly clear.
@@ -202,6 +203,17 @@ def _without_echoes(words: list[_Word], lines: Floats) -> list[_Word]:
         return any(other.line != word.line and (stray or len(other.text) > 1) for other in others)
 
     return [word for word in words if len(word.text) > 1 or word.text in "-$" or not is_echo(word)]
+
+
+def _far_minuses(scan: Scan, words: list[_Word], rules: Floats) -> list[_Word]:
+    figures = [
+        word
+        for word in words
+        if _UNSIGNED.fullmatch(word.text) and word.line >= scan.first_row_line and scan.lines.by_hand[word.line] <= 0.5
+    ]
+    others = np.concatenate([box_array(word.box for word in words), rules])
+    found = lone_dashes(scan.legible, box_array(word.box for word in figures), others)
+    return [_Word("-", box, None, figures[place].line, box.left, 1) for place, box in found]
 
 
 def _is_context(scan: Scan, line: int, text: str) -> bool:

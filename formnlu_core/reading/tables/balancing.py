@@ -46,9 +46,9 @@ def adds_up(rows: Sequence[Transaction], change: int | None) -> bool | None:
     return any(abs(gap) < 1 for gap in _gaps(rows, change))
 
 
-def balance(trades: list[Trade], notice: Notice) -> bool | None:
+def balance(trades: list[Trade], notice: Notice, change: int | None) -> bool | None:
     """Chooses the repeats and the unknown signs with which the trades add up, if any do. Says whether they add up."""
-    rows, change = [trade.row for trade in trades], change_in_votes(notice)
+    rows = [trade.row for trade in trades]
     added, doubted = adds_up(rows, change), any(trade.doubts for trade in trades)
     if added and not doubted:
         return True
@@ -112,7 +112,10 @@ def _fits(trades: list[Trade], change: int, may_infer: bool) -> bool:
     arguable = [trade for trade in moving if trade.is_open or trade.is_arguable]
     # An issue of shares to the holder can read like one to others.
     diluted = [one for one in trades if one.row.kind is TradeKind.DILUTION and one.row.amount and not one.row.sign]
-    for free in (unknown, arguable, unknown + diluted if diluted else []) if may_infer else ():
+    # In a scanned table that writes minus signs, OCR may have lost some.
+    writes_minus = any(trade.written < 0 and trade.entry.choices for trade in moving)
+    faint = [one for one in moving if writes_minus and (one.is_open or not (one.written or one.is_plain))]
+    for free in (unknown, arguable, unknown + diluted if diluted else [], faint) if may_infer else ():
         apart = set(map(id, free))
         if free and infer_signs(free, _gaps((trade.row for trade in trades if id(trade) not in apart), change)):
             return True

@@ -13,7 +13,7 @@ from formnlu_core.reading.tables.text.cells import (
 )
 from formnlu_core.reading.tables.text.labels import COUNTS, PARTIES, Role
 from formnlu_core.reading.tables.text.natures import is_nature
-from formnlu_core.reading.tables.text.totals import is_summary
+from formnlu_core.reading.tables.text.totals import closes_balance, is_summary, opens_balance
 
 _NEAR = 12  # points of paper, at most, between a row and its overflow
 
@@ -53,6 +53,17 @@ class Sums:
                 if any(abs(abs(total) - abs(own)) < 1 for own in (self._written - written, self._signed - signed)):
                     return len(self._counts) - start
         return 0
+
+
+def change_in_balance(table: Table) -> int | None:
+    """From the opening balance in a table's first row to the closing one in its last, if it has just those two."""
+    column, rows = table.column(Role.QUANTITY), [row for row in table.rows if row.anchored]
+    if len(rows) < 3 or not (opens_balance(rows[0].cells) and closes_balance(rows[-1].cells)):
+        return None
+    opening, closing = (read_count(row.cell(column)) for row in (rows[0], rows[-1]))
+    if opening is None or closing is None or any(opens_balance(row.cells) for row in rows[1:]):
+        return None
+    return round(closing - opening)
 
 
 def whole_rows(table: Table) -> list[TableRow]:

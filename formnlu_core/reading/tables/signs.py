@@ -21,6 +21,7 @@ _MOST_UNKNOWNS = 12
 _PROSE = 12  # words, beyond which a nature may tell of other dealings than the row's own
 
 _AS_ASIDE = re.compile(r"[A-Za-z][A-Za-z\s.]*[(-]")
+_NEGATIVE_SUM = re.compile(r"[A-Z$ ]{0,5}[-(][A-Z$ ]{0,5}\d")
 DEALS = {TradeKind.BUY: 1, TradeKind.SELL: -1}
 _LOANS = {(TradeKind.BORROW, -1): TradeKind.RETURN}
 
@@ -100,6 +101,25 @@ def read_signs(trades: list[Trade], way: int) -> None:
             trade.doubt("sign", "its nature and its figure disagree")
         if way and row.kind is None and row.sign:
             row.kind = (TradeKind.SELL, TradeKind.BUY)[row.sign > 0] if row.amount or not signed else TradeKind.OTHER
+    for trade in _gainsaid_by_sums(trades):
+        trade.doubt("sign", "its sum has another sign than those of like rows")
+
+
+def _gainsaid_by_sums(trades: list[Trade]) -> list[Trade]:
+    """Some filers give a sale's sum a minus, and some a purchase's. Rows that seem to go one way must agree in that."""
+
+    def has_minus(trade: Trade) -> bool:
+        return _NEGATIVE_SUM.match(trade.row.consideration or "") is not None
+
+    unmarked = [
+        one for one in trades if abs(one.said) < _ENOUGH and not one.written and one.row.sign and one.row.amount
+    ]
+    groups = [one for one in unmarked if not has_minus(one)], list(filter(has_minus, unmarked))
+    fewer, more = sorted(groups, key=len)
+    if 5 * len(fewer) <= len(more):
+        return fewer
+    sales = [has_minus(one) for one in trades if one.written < 0 and one.row.amount]
+    return groups[2 * sum(sales) > len(sales)] if sales else unmarked
 
 
 def infer_signs(trades: list[Trade], gaps: list[float]) -> bool:

@@ -11,6 +11,7 @@ from formnlu_core.reading.tables.entries import trade_entries
 from formnlu_core.reading.tables.grid.landmarks import annexures_named
 from formnlu_core.reading.tables.grid.table import Table
 from formnlu_core.reading.tables.proofreading import proofread_trades
+from formnlu_core.reading.tables.row_kinds import change_in_balance
 from formnlu_core.reading.tables.signs import Trade, turn
 from formnlu_core.reading.tables.text.labels import Role
 from formnlu_core.reading.tables.text.readings import CERTAIN, SURE, UNSURE, Choice, read_again
@@ -24,15 +25,18 @@ _MURKY_FIGURES, _MURKY_SHARE = 8, 0.2
 
 def read_transactions(notice: Notice, tables: list[Table], pointed: bool, month_first: bool) -> bool:
     """`pointed` is whether the form's section refers to an annexure. Says whether an annexure gave trades."""
-    entries = {id(table): trade_entries(table, change_in_votes(notice)) for table in tables}
+    # Forms 603 and 605 state no change in votes, but their table may open and close with a balance.
+    balances = [] if must_add_up(notice) else [own for own in map(change_in_balance, tables) if own is not None]
+    change = sum(balances) if balances else change_in_votes(notice)
+    entries = {id(table): trade_entries(table, change) for table in tables}
     scanned = [table for table in tables if table.scanned]
 
     def read() -> tuple[list[tuple[Table, list[Trade]]], list[Trade], bool | None]:
         for table in scanned:
-            proofread_trades(table, entries[id(table)], notice, change_in_votes(notice))
+            proofread_trades(table, entries[id(table)], notice, change)
         read = [(table, TradeReader(table, notice, month_first).read(entries[id(table)])) for table in tables]
         trades = _chosen(read, pointed)
-        return read, trades, balance(trades, notice)
+        return read, trades, balance(trades, notice, change)
 
     by_table, trades, proven = read()
     # Only what the arithmetic leaves in doubt is worth the close reader's time.
@@ -47,7 +51,8 @@ def read_transactions(notice: Notice, tables: list[Table], pointed: bool, month_
         doubt_unsigned(trades)
     notice.transactions = [trade.row for trade in trades]
     # Trades that should add up and do not have a fault in them, and it is likeliest in their weakest counts.
-    faulty = proven is False and must_add_up(notice) and not any("quantity" in dict(one.doubts) for one in trades)
+    bound = must_add_up(notice) or bool(balances)
+    faulty = proven is False and bound and not any("quantity" in dict(one.doubts) for one in trades)
     murky = {id(trade) for _, own in by_table if _is_murky(own) for trade in own} if scanned else set()
     for place, trade in enumerate(trades):
         kind = trade.row.kind

@@ -25,6 +25,7 @@ Doubts = Iterator[tuple[Trade, str, str]]  # each with its field and the reason
 _ODD_PRICE = math.log(3)  # from the table's usual price
 _NEAR_PRICE = math.log(1.5)
 _SUM = re.compile(r"\$ ?\d|^[-(]?[\d,]+\.(?!00\)?$)\d+\)?$")
+_SUM_AND_WORDS = re.compile(r"\d{1,3}(?:,\d{3})+\.\d\d \D+")
 _FAINT = 0.97  # the probability of a sign
 _FEW = 30  # trades
 
@@ -99,6 +100,8 @@ def _sums(table: Table, asked: list[Trade]) -> Doubts:
             cells = _cells_but(table, trade, Role.NATURE, Role.IGNORED, Role.POWER, Role.VOTES, Role.DATE)
             if not trade.row.consideration and any(map(_SUM.search, cells)) and not (trade.row.quantity or 0) % 1:
                 yield trade, "amount", "the row has a sum, but not in a column of sums"
+            elif _SUM_AND_WORDS.fullmatch(trade.row.consideration or ""):
+                yield trade, "amount", "its figure has cents, and may have run into the next column's words"
         elif table.scanned and len(trade.row.consideration or "") == 1 and trade.row.amount:
             yield trade, "amount", "it is one digit, as OCR makes of a dollar sign or a dash"
         elif any(has_sum_left_over(trade.entry.cells[column], trade.row.quantity) for column in paid):

@@ -117,3 +117,26 @@ def test_a_header_set_to_the_right_is_parted_from_the_next_by_a_wide_space():
         (1_727_453, "shares"),
         (603_462, "shares"),
     ]
+
+
+def test_a_lower_tier_whose_halves_fall_into_two_lines_heads_two_columns():
+    notice = read("""
+        Annexure A
+
+        Date of           Consideration given        Number of
+        acquisition    Cash                          securities
+                                      Non-cash
+        13/4/20        132,670        N/A            402,229
+        14/4/20        N/A            Collateral     874,725
+    """)
+    assert [(trade.amount, trade.consideration) for trade in notice.transactions] == [
+        (132_670, "132,670"),
+        (None, "Collateral"),
+    ]
+
+
+def test_a_sentence_across_ruled_columns_gives_no_count():
+    page = form(*[f"{day}/4/20; Alder; Purchase; $150; 100; 100" for day in range(13, 18)])
+    page += f"| 20/4/20    | Alder           | {'Diluted due to the issue of another 55,015,192 new shares.':64}|\n"
+    last = read(page).transactions[-1]
+    assert (last.kind, last.quantity) == ("dilution", None)

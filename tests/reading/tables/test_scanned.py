@@ -20,7 +20,7 @@ from formnlu_core.samples.faxing import scanned_copy
 COUNTS = [-9558, 4136, -7, 417, -44, 12_000, -1_200_000, 71, -644, 2]
 
 
-def scanned(font, size):
+def scanned(font, size, accounting=False):
     file = io.BytesIO()
     canvas = Canvas(file)
     canvas.setFont(font, size)
@@ -29,16 +29,21 @@ def scanned(font, size):
     rows += [(f"{day}/04/2020", "Adjustment", f"{count:,}") for day, count in enumerate(COUNTS, 13)]
     for place, row in enumerate(rows):
         for left, cell in zip((60, 180, 340), row, strict=True):
-            canvas.drawString(left, 740 - 16 * place, cell)
+            if accounting and place and left == 340:
+                canvas.drawString(left, 740 - 16 * place, "-" * (cell[0] == "-"))
+                canvas.drawRightString(left + 70, 740 - 16 * place, cell.lstrip("-"))
+            else:
+                canvas.drawString(left, 740 - 16 * place, cell)
     canvas.save()
     with open_document(scanned_copy(file.getvalue())) as document:
         return scan_page(1, straighten(document.raster(1)))
 
 
-def test_no_minus_is_lost_or_made_up():
+@pytest.mark.parametrize("accounting", [False, True])
+def test_no_minus_is_lost_or_made_up(accounting):
     for font, size in (("Helvetica", 7), ("Times-Roman", 9), ("Courier", 8)):
         notice = Notice(form="604")
-        read_rows(notice, [read_page(scanned(font, size))])
+        read_rows(notice, [read_page(scanned(font, size, accounting))])
         assert [trade.quantity for trade in notice.transactions] == COUNTS, font
 
 

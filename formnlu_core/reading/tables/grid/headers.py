@@ -4,7 +4,7 @@ import math
 import re
 from bisect import bisect
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, product
 from operator import itemgetter
 
 from msgspec import Struct
@@ -198,10 +198,12 @@ def columns_of(sheet: PageLines, lines: list[Line]) -> list[TableColumn]:
 @lru_cache(maxsize=500)  # a filer's headers stand in the same place on every page and in every notice
 def _stacked(cells: tuple[tuple[int, Phrase], ...]) -> list[TableColumn]:
     stacks: list[_Stack] = []
-    neighbours = [(one.right, other.left) for (a, one), (b, other) in pairwise(sorted(cells, key=_place)) if a == b]
+    # Beside cells of other heights, the two halves of a lower tier may fall into two lines.
+    pairs = ((one, other) for (a, one), (b, other) in product(cells, cells) if abs(a - b) < 2)
+    neighbours = [(one.right, other.left) for one, other in pairs if one.right <= other.left + 1]
 
     def spans(phrase: Phrase) -> bool:
-        """Whether it stands over two phrases that share a line, and so are of different columns."""
+        """Whether it stands over two phrases that are side by side, and so are of different columns."""
         left, right = phrase.left + 1, phrase.right - 1
         return any(left < end and start < right for end, start in neighbours)
 
@@ -224,10 +226,6 @@ def _stacked(cells: tuple[tuple[int, Phrase], ...]) -> list[TableColumn]:
         label = " ".join(text for _, _, text in sorted(set(stack.parts)))
         columns.append(TableColumn(stack.left, stack.right, label, role_of(label)))
     return columns
-
-
-def _place(cell: tuple[int, Phrase]) -> tuple[int, float]:
-    return cell[0], cell[1].left
 
 
 def _could_head(line: Line, share: float) -> bool:

@@ -202,6 +202,8 @@ def _choose(scores: list[Scores], headed: list[Scores], needed: list[tuple[Role,
     roles: Roles = defaultdict(list)
     for index, role in chosen.items():
         roles[role].append(index)
+    if Role.NON_CASH in roles and Role.CONSIDERATION not in roles and Role.PRICE not in roles:
+        roles[Role.CONSIDERATION] = roles.pop(Role.NON_CASH)  # it is never alone, so its header has run into "Cash"
     return dict(roles)
 
 

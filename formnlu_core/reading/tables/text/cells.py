@@ -155,7 +155,7 @@ def read_count(text: str) -> float | None:
 
 @lru_cache(maxsize=1_000)
 def _unusual_count(text: str) -> float | None:
-    text = _POINTER.sub("", text)
+    text = _POINTER.sub("", text).removesuffix("\n-")  # a dash below a figure is a blank or a speck, and no minus
     if not _REMARK.sub("", text).strip():
         return None
     if (count := parse_quantity(text)) is not None:
