@@ -97,9 +97,13 @@ class _Entries:
         return sorted(entries + aggregates, key=lambda one: (one.row.page, one.row.box.top)) if aggregates else entries
 
     def _lost_its_count(self, row: TableRow, date: str) -> bool:
-        """A date with a payment or votes is a trade. In a ruled row of its own, the date need not be legible."""
+        """A date with a payment or votes is a trade, as is one with a nature where OCR may have passed over a digit.
+
+        In a ruled row of its own, the date need not be legible.
+        """
         dated = has_date(date) or (row.ruled_off and date[-2:].isdigit())
-        return dated and bool(self._payment(row.cells) or read_votes(row.cell(self._votes)))
+        described = row.inks is not None and self._table.annexure is not None and row.cell(self._nature)
+        return dated and bool(described or self._payment(row.cells) or read_votes(row.cell(self._votes)))
 
     def _is_total(self, row: TableRow, date: str, count: float | None) -> bool:
         for entry in self._entries[self._summed :]:

@@ -71,7 +71,7 @@ def written_odds(count: float | None, text: str, votes: float | None, votes_text
         odds = -_ASIDE if text[:1] > "9" and _AS_ASIDE.match(text) else -_WRITTEN
     else:
         odds = _WRITTEN if text[:1] == "+" else 0.0
-    return min(odds, written_odds(votes, votes_text, None, "")) if votes and votes < 0 and votes != count else odds
+    return min(odds, written_odds(votes, votes_text, None, "")) if votes and votes < 0 and votes_text != text else odds
 
 
 def column_odds(sign: int) -> float:

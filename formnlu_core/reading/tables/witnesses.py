@@ -18,14 +18,13 @@ from formnlu_core.reading.tables.grid.table import Table
 from formnlu_core.reading.tables.signs import DEALS, Trade
 from formnlu_core.reading.tables.text.cells import DATE, has_count_left_over, names_period
 from formnlu_core.reading.tables.text.labels import Role
-from formnlu_core.reading.tables.text.money import has_sum_left_over, lacks_figure, multiplies
+from formnlu_core.reading.tables.text.money import has_sum_left_over, has_unread_sum, lacks_figure, multiplies
 
 Doubts = Iterator[tuple[Trade, str, str]]  # each with its field and the reason
 
 _ODD_PRICE = math.log(3)  # from the table's usual price
 _NEAR_PRICE = math.log(1.5)
 _SUM = re.compile(r"\$ ?\d|^[-(]?[\d,]+\.(?!00\)?$)\d+\)?$")
-_SUM_AND_WORDS = re.compile(r"\d{1,3}(?:,\d{3})+\.\d\d \D+")
 _FAINT = 0.97  # the probability of a sign
 _FEW = 30  # trades
 
@@ -100,8 +99,8 @@ def _sums(table: Table, asked: list[Trade]) -> Doubts:
             cells = _cells_but(table, trade, Role.NATURE, Role.IGNORED, Role.POWER, Role.VOTES, Role.DATE)
             if not trade.row.consideration and any(map(_SUM.search, cells)) and not (trade.row.quantity or 0) % 1:
                 yield trade, "amount", "the row has a sum, but not in a column of sums"
-            elif _SUM_AND_WORDS.fullmatch(trade.row.consideration or ""):
-                yield trade, "amount", "its figure has cents, and may have run into the next column's words"
+            elif has_unread_sum(trade.row.consideration or ""):
+                yield trade, "amount", "its cell has a figure that cannot be read as a sum"
         elif table.scanned and len(trade.row.consideration or "") == 1 and trade.row.amount:
             yield trade, "amount", "it is one digit, as OCR makes of a dollar sign or a dash"
         elif any(has_sum_left_over(trade.entry.cells[column], trade.row.quantity) for column in paid):

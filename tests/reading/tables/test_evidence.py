@@ -28,6 +28,12 @@ def annexure(header, *rows, width=16):
         pytest.param(["13/4/20; Alder; Buy; ; Refer Annexure\n;;;; 2"], [], id="an annexure's number"),
         pytest.param(["13/4/20; Alder; Buy; ; Refer Annexure 2"], [], id="an annexure's number, on one line"),
         pytest.param(["13/4/20; Total Capital\n; Pty Ltd; Buy; ; 100"], [("13/04", 100)], id="a holder named Total"),
+        pytest.param(["13/4/20; Alder; Sale; ; 5.5m shares"], [("13/04", -5_500_000)], id="millions"),
+        pytest.param(["13/4/20; Alder; Buy; ; 900 shares (and\n;;;; 450 options)"], [("13/04", 900)], id="an aside"),
+        pytest.param(["13/4/20; Alder; Swap; ; Ord (1,000); (1,000)"], [("13/04", -1000)], id="brackets twice"),
+        pytest.param(
+            ["11 June; Alder; Buy; $1; 100\n2020;;; $2; 200"], [("11/06", 100), ("11/06", 200)], id="a wrapped year"
+        ),
         pytest.param(["13/4/20; Alder; Rights issue; ; Ord -1,000"], [("13/04", 1000)], id="a dash after the class"),
         pytest.param(
             ["13/4/20; Alder; Buy; ; 100", "13/4/20; Birch; Deemed; Nil; See above"], [("13/04", 100)], id="see above"
@@ -72,6 +78,12 @@ def test_a_nature_is_known_by_its_cells_under_a_vague_header():
         ("Price", "1.10", 1.1, None),
         ("Price (cents)", "4.5", 0.045, None),
         ("Price", "$5,989,539.04", None, 5_989_539.04),
+        ("Value", "$1.1k", None, 1100),
+        ("Value", "EUR 1.100,50", None, 1100.5),
+        ("Value", "1 100,50", None, 1100.5),
+        ("Value", "CHF 1'100.50", None, 1100.5),
+        ("Value", "$1,100,50", None, 1100.5),
+        ("Price", "0,455", 0.455, None),
         ("Cash; Non-cash", "; 2,291,604", None, None),
     ],
 )

@@ -26,7 +26,7 @@ from formnlu_core.reading.tables.text.readings import MendedInk
 
 _RUNS_ON = re.compile(r"[a-z(&]|(?:A\.?[CB]\.?N|ARSN|ARBN|ATF|AS |AND |OF |PTY|Pty|LTD|Ltd|LIMITED|Limited|Inc|LLC)|\d")
 _OPEN_ENDING = re.compile(r"(?:\b(?:and|of|for|the|as|its|pty|atf)|[-&,(])$", re.I)
-_BREAKDOWN = re.compile(r"\b(?:being|comprising|includ\w+|incl|of|which|into|over|to|from)\W*$", re.I)
+_BREAKDOWN = re.compile(r"\b(?:being|comprising|includ\w+|incl|of|which|into|over|to|from)\W*$|\([a-z][^)]*$", re.I)
 _YEAR_OR_DAY = re.compile(r"(?:(?:19|20)?\d\d|\d)(?![\d,]|\.\d)")
 
 
@@ -117,7 +117,9 @@ class _CountAnchors:
         return self._date is not None and opens_range(self._texts[index][self._date])
 
     def _has_sum(self, index: int) -> bool:
-        return any(self._texts[index][column][-1:].isdigit() for column in self._paid)
+        """Where the table has no sums, it has all but its count."""
+        texts = self._texts[index]
+        return any(texts[column][-1:].isdigit() for column in self._paid) if self._paid else texts.count("") < 2
 
     def _dated(self, index: int) -> bool:
         may_be = self._lines[index].dates > 0 or self._cut.inks is not None  # a line's shapes precede OCR's mending
@@ -125,7 +127,8 @@ class _CountAnchors:
 
     def _stands_alone(self, index: int) -> bool:
         """A dated line with no count is a row if it says something, and does not end a range begun above."""
-        if self._date is None or not self._dated(index) or sum(map(bool, self._texts[index])) < 3:
+        enough = 2 if len(self._texts[index]) == 3 else 3
+        if self._date is None or not self._dated(index) or sum(map(bool, self._texts[index])) < enough:
             return False
         above = self._texts[index - 1][self._date] if index else ""
         return not opens_range(above) and not closes_range(self._texts[index][self._date])

@@ -115,10 +115,11 @@ class Banding:
             if len(set(filled)) < len(filled) or any(is_summary(rows[row].cells) for row in spanned):
                 continue
             whole = has_date if role in DATES else is_nature if role is Role.NATURE else None
-            ranged = role in DATES and _RANGE.search("\n".join(filled))
+            ranged = role in DATES and _RANGE.search(joined := "\n".join(filled))
             if len(filled) > 1 and whole and all(map(whole, filled)) and not ranged:
                 continue
-            if merged or (len(filled) == 2 and ranged if role in DATES else wrapped):
+            one_date = role in DATES and len(filled) == 2 and (ranged or (filled[1].isdigit() and has_date(joined)))
+            if merged or (one_date if role in DATES else wrapped):
                 first, *others = (rows[row] for row in spanned)
                 first.stacked |= not first.cells[column]
                 first.take(column, [first, *others])

@@ -43,6 +43,8 @@ _USUAL_COUNT = re.compile(
     r"(?:\s(?P<words>(?i:ord|fully|fpo)[A-Za-z\s]*))?",
     re.A,
 )
+SCALES = {"k": 1e3, "m": 1e6, "b": 1e9}
+_SCALED = re.compile(r"[A-Za-z\s]*(-?\d{1,3}(?:\.\d+)?)\s?(k|million|mil|mn?)\b", re.I)
 _COUNT_OF_CLASS = re.compile(rf"(?<![\w$.,])(\d[\d,]*)\s(?:new\s)?{_CLASS_WORD}\b", re.I)
 _REMARK = re.compile(r"\((?![\d ,.-]+[) ]).*|\b(?:see|refer)\b.*", re.I)
 _BROKEN_FIGURE = re.compile(r"(?:^|[^\d,])\d{1,3}(?:(?:,\d{3})*(?:,\d{0,2}|\.)|(?:,\d{3})+\.\d)$")
@@ -160,6 +162,8 @@ def _unusual_count(text: str) -> float | None:
         return None
     if (count := parse_quantity(text)) is not None:
         return count
+    if scaled := _SCALED.match(text):
+        return round(float(scaled[1]) * SCALES[scaled[2][0].lower()], 2)
     first = next(filter(opens_with_count, text.split("\n")), "")
     found = _COUNT.search(_REMARK.sub("", first))
     return parse_quantity(found[0]) if found else None

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from formnlu_core.domain.rows import AmountBasis, Transaction
 from formnlu_core.normalise.text import POINTER
-from formnlu_core.reading.tables.text.cells import DATE, names_class
+from formnlu_core.reading.tables.text.cells import DATE, SCALES, names_class
 
 DEAREST, CHEAPEST = 1000, 0.0002  # dollars: hardly a security is outside these
 
@@ -18,10 +18,14 @@ _USUAL = re.compile(r"[-(]?(\$ ?)?[-(]?((?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?)\)?
 _FIGURE = re.compile(
     r"(?P<before>\b[A-Z]{1,3} ?\$|\b[A-Z]{3}(?= ?[-(]?\d)|[$£€])?[ (-]*(?<![\d,])"
     r"(?P<figure>(?:\d{1,3}(?:(?:, ?| (?!\d{3},))\d{3})+(?!\d)|\d+)(?: ?\.\d+)?|\.\d+)(?![,.]?\d)\)?"
-    r" ?(?P<scale>%|¢|(?i:cents?|cps|c|million|m)\b)? ?(?P<after>[A-Z]{3}\b|[A-Z]{1,2}\$(?! ?\d))?"
+    r" ?(?P<scale>%|¢|(?i:cents?|cps|c|k|million|mil|mn?|billion|bn)\b)? ?(?P<after>[A-Z]{3}\b|[A-Z]{1,2}\$(?! ?\d))?"
 )
-# "$12,531-95", and cents that a narrow cell has wrapped.
-_CENTS_APART = re.compile(r"^(\W*\w{0,2}\$ ?\d+(?=-)|\D{0,4}\d{1,3}(?:,\d{3})+)[-=\n](\d\d)$")
+# "$12,531-95", "$12,531,95", and cents that a narrow cell has wrapped.
+_CENTS_APART = re.compile(r"^(\W*\w{0,2}\$ ?\d+(?=-)|\D{0,4}\d{1,3}(?:,\d{3})+)[-=,\n](\d\d)$")
+_CONTINENTAL = re.compile(
+    r"(?<![\d,.])(\d{1,3}(?:[. ]\d{3})*|\d+),(\d\d?|\d{4}|(?<=\b0,)\d{3})(?![\d,.\n])"
+)  # "1.495,50"
+_SWISS = re.compile(r"(?<=\d)['\u2019](?=\d{3})")
 _ASIDES = re.compile(rf"{POINTER}|{DATE.pattern}", re.I)
 _NIL = re.compile(r"\W*(?:nil|zero)\b", re.I)
 _SWAP = re.compile(r"(?:shares?|units?|securit\w+|\d)\b[^$]*?\bfor (?:every|each) \d|\d for \d|^\d+ ?: ?\d+", re.I)
@@ -29,6 +33,7 @@ _RANGE_JOINT = re.compile(r" ?(?:-|to|and|&|/|,)? ?", re.I)
 _PER_AFTER = re.compile(r"\W*(?:cash |net |gross )?(?:per\b|each|for each|an? (?:share|unit)|p/?s|av|ea\b)|\s*/", re.I)
 _PER_BEFORE = re.compile(r"(?:@|\b(?:at|price|average|avg|vwap)\b(?: of)?)\W*$", re.I)
 _FIGURES_ALONE = re.compile(r"\D{0,12}(\d[\d,.]*)\s(?!\d{3}\b(?!,))([\d,.]*\d)\D{0,12}")
+_ONE_SUM = re.compile(r"\W*(?:[A-Z]{0,3} ?[$£€]|[A-Z]{3})[-( ]*\d[\d,.']*\)?|\d{1,3}(?:,\d{3})+\.\d\d \D+")
 _NO_FIGURE = re.compile(r"\W*(?:\w{0,3}[$@]|AUD|(?:cents|per|each)\b\D{0,14})\W*", re.I)
 _IN_TOTAL = re.compile(r"\b(?:total\w*|aggregate|in all)\b", re.I)
 _CURRENCIES = {
@@ -38,7 +43,7 @@ _CURRENCIES = {
 }
 _CURRENCY = re.compile(r"\b[A-Z]{3}\b|\b[A-Z]{1,2}(?=\$)|[£€]|(?<=\$)A\b")
 _IN_CENTS = re.compile(r"\b(?:cents|cps)\b|\(c\)|¢", re.I)
-_SCALES = {"c": 0.01, "¢": 0.01, "m": 1e6}
+_SCALES = {"c": 0.01, "¢": 0.01, **SCALES}
 
 
 class Money(Struct, frozen=True, gc=False):
@@ -58,7 +63,8 @@ def read_sums(text: str) -> tuple[Money, ...]:
     """The sums of money in a cell. A range of prices, a ratio of shares and a number of securities are none."""
     if usual := _USUAL.fullmatch(text):
         return (Money(float(usual[2].replace(",", "")), usual[1] and "$"),)
-    text = " ".join(_ASIDES.sub(" ", _CENTS_APART.sub(r"\1.\2", text)).split())
+    text = _CONTINENTAL.sub(_with_point, _CENTS_APART.sub(r"\1.\2", text))
+    text = " ".join(_ASIDES.sub(" ", _SWISS.sub(",", text)).split())
     if _NIL.match(text):
         return (Money(0, None, AmountBasis.TOTAL),)
     if _SWAP.search(text):
@@ -79,6 +85,10 @@ def read_sums(text: str) -> tuple[Money, ...]:
         and 0 < sums[-1].amount - sums[0].amount < 19 * sums[0].amount
     )
     return () if alike else tuple(sums[::-1])
+
+
+def _with_point(continental: re.Match[str]) -> str:
+    return f"{re.sub('[. ]', '', continental[1])}.{continental[2]}"
 
 
 def _amount(found: re.Match[str]) -> float:
@@ -112,6 +122,11 @@ def has_sum_left_over(text: str, count: float | None) -> bool:
         return False
     amounts = sorted(money.amount for piece in found.groups() for money in read_sums(piece))
     return not (len(amounts) == 2 and multiplies(count, *amounts))
+
+
+def has_unread_sum(text: str) -> bool:
+    """Of a cell that gave no sum: whether it has one all the same, or one with cents that ran into other words."""
+    return _ONE_SUM.fullmatch(text) is not None
 
 
 def lacks_figure(text: str) -> bool:
