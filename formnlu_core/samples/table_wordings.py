@@ -35,7 +35,8 @@ PARTS = {
     "|{cash |}equities|derivative|ordinary|ORD|FPO|client|principal|trade|nature|total|total|net|aggregate"
     "|various|other|change|voting|ASX|<word>|<holder>}",
     "count": "{number|no.|no|quantity|qty|volume|#}",
-    "unit": "{||| ($)| (AUD)| (A$)| $| AUD| USD| (local)| (NZD)| USD $}",
+    "unit": "{||| ($)| (AUD)| (A$)| $| AUD| USD| (local)| (NZD)| USD $| <currency>| (<currency>)}",
+    "currency": "{EUR|GBP|JPY|CHF|SGD|HKD|CAD|ZAR|NZD|USD}",
     "note": "{||| (4)| (5)| (6)| (7)| (9)}",
 }
 
@@ -44,7 +45,7 @@ CHANGES = {
     "buy+": (
         "{|<market> }{buy|buys|purchase|purchases|purchased|bought|acquisition|acquisitions|acquired}<of><where>",
         "{|<market> }{purchase|acquisition|buy|buying|acqn|acqd|acq|acquis|purch|aquisition|buy to cover|cover short}",
-        "{B|BY|P|PC|PUR|BOT|BUY|Buy|Purchase|Bought|BL|ACQ}",
+        "{B|BY|P|PC|PUR|BOT|BUY|Buy|Purchase|Bought|BL|ACQ|BUYL|BUYC|Buy Long}",
         "{<shares>|<number> <shares>} {purchased|acquired|bought|subscribed for|allotted|taken up}<where>",
         "{|participation in |participated in |subscription {in|under} |take up of |allocation {in|under} }{|the }"
         "<offer><dated>",
@@ -58,7 +59,7 @@ CHANGES = {
         "{acceptance{s|} of {|the holder's}|acceptances {received |}under} <bid><dated>",
         "{acquisition|increase|change}{| of| in} {relevant interest{s|}|<shares>} {in <shares> |}<by> acceptance{s|} "
         "{of|under} <bid><dated>",
-        "{takeover|bid|offer} acceptance{s|}",
+        "{{takeover|bid|offer} acceptance{s|}|acceptances received}",
         "{bonus|vendor|consideration|new} <shares>{| issued| received}",
         "<shares> {received|issued} as {|part }consideration for the {sale|acquisition} of <company>",
         "{placement|placement|rights issue|entitlement|share purchase|share acquisition|allotment|<offer>|<offer>}",
@@ -68,6 +69,8 @@ CHANGES = {
         "{acquired|purchased|bought|acquisition|purchase}<of> {via|by|through|in an|by way of} <way>",
         "{issue|allotment}<of> {on|upon|following} {|the }{exercise|conversion|vesting} of {|<number> }"
         "{|unlisted |listed }{options|convertible notes|{performance |}rights}{|| {exercisable |}at $<number>{| each}}",
+        "{issue|allotment}<of> {on|upon} conversion of {loan|debt|notes}",
+        "{net|aggregate|various} {|on-market |on market }{purchases|acquisitions}",
         "{purchase|acquisition}<of> {from|sold by} <holder>",
         "{increase|change} {of|in} <interest> {as a result of|resulting from} {|the }{on-market purchases by <holder>"
         "|acceptances of <bid>}",
@@ -77,7 +80,8 @@ CHANGES = {
     "sell-": (
         "{|<market> }{sell|sells|sale|sales|sold|disposal|disposals|disposed|disposition}<of><where>",
         "{|<market> }{sale|disposal|sell|selling|disp|divestment|sell down|selldown|sell-down|short sale|sell short}",
-        "{S|SL|SS|SAL|SLD|SELL|Sell|Sale|Sold|DISP}",
+        "{realised|realisation|liquidated|forced sale}<of><where>",
+        "{S|SL|SS|SAL|SLD|SELL|Sell|Sale|Sold|DISP|SELLL|SELLS|Sell Long}",
         "{<shares>|<number> <shares>} {sold|disposed of|bought back|redeemed|divested}<where>",
         "{|fully }underwritten {block |}{sale|sell-down|disposal}<of>",
         "{sale|disposal|sold|sell down}<of> <by> {|an underwritten |a |the }{block trade|bookbuild|placement|IPO}",
@@ -89,6 +93,7 @@ CHANGES = {
         "{redemption|redeemed|disposal - in specie transfer out}<of>",
         "{decrease|reduction} in <interest> <by> {on-market |}{sale{s|}|disposal{s|}}",
         "{sale|disposal} {and|&} dilution",
+        "{net|aggregate|various} {|on-market |on market }{sales|disposals}",
         "<way> {|- }{sale|sell|disposal|(sale)|(sell)|(disposal)|of <shares> sold}",
         "{sold|disposed of|disposal|sale}<of> {via|by|through|in an|by way of} <way>",
         "{accepted|accepted|acceptance of|accepting} {|the }<bid> {by|from|made by} <company>",
@@ -113,12 +118,12 @@ CHANGES = {
     "return-": (
         "{|stock |securities }{borrow|on-lend|loan|lending}{ | - |_}{return|returned|decrease|returns|close}"
         "{||, <holder>, see Appendix B}",
-        "return of {borrowed|lent|loaned} <shares>{|| (agent lender)| to <holder>}",
+        "return of {borrowed <shares>{|| (agent lender)}|{lent|loaned} <shares> {(agent lender)|to <holder>}}",
         "{|stock |securities |shares |borrowed <shares> }{return|returned}",
         "decrease in <shares> {held subject to an obligation to return|borrowed|on loan|held as agent lender}"
         "{| under a <loan>}",
     ),
-    "return": ("{|stock |loan }{recall|recalled}{| of lent <shares>}",),
+    "return": ("{|stock |loan }{recall|recalled}{| of lent <shares>}", "return of {|part of }{lent|loaned} <shares>"),
     "collateral+": (
         "collateral {received|in|receipt|increase|taken|transfer in}",
         "{receipt of|increase in|<shares> received as} collateral{|| received| held}",
@@ -139,6 +144,10 @@ CHANGES = {
         "{|in specie |in-specie |off market |portfolio |stock |custody }{transfer|tfr|xfer|transferred|transition}"
         "{ out| out|-out| outward{s|}}<of>",
         "{withdrawal|outflow|free delivery|deliver free|delivered|donation|deliver out}<of>",
+        "{gift|gifted|donated}<of> to {<holder>|<person>|{charity|children|employees|a foundation}}",
+        "{|pro rata }{distributed|{|in specie |in-specie }distribution}<of> to {<company>|its|the} "
+        "{members|beneficiaries|unitholders|shareholders}{|| <by> {|a }capital reduction}",
+        "transfer out under a <loan>",
         "{out specie{| transfer}|in specie {out|redemption|distribution}|{loss|termination} of {client |}mandate"
         "|distribution in specie{| to {share|unit}holders}|<shares> {withdrawn|transferred out}|{account"
         "|mandate} {closed|terminated}}",
@@ -182,6 +191,8 @@ CHANGES = {
         "{expiry|expiration|termination|release} {of|from} {|the }{voluntary |}{escrow|restriction} "
         "{agreement|deed|arrangements}{| between <company> and <holder>}",
         "{<shares>|options} {cancelled|lapsed|released from escrow|forfeited}",
+        "{|{the |}{offer|bid} {closed|lapsed|withdrawn}{| with conditions unfulfilled}{;| and} }acceptances "
+        "{are void|void|lapsed|withdrawn|rescinded}",
         "no longer {an associate|has a relevant interest}",
     ),
     "other": (
@@ -268,27 +279,31 @@ HEADERS = {
         "date{|s} of {change{|s}|acquisition|transaction|trade|purchase|sale|disposal|dealing|event|issue|transfer}"
         "{||| / trans| or disposal}<note>",
         "{period|day|when|from|date from|from date|start date|date range|as at|traded|trade day|date {acquired|sold}}",
+        "{first {trade|date|transaction}|executed|dealt|as of {date|dt}|{trade|execution} {time|date/time}}",
     ),
-    "DATE_TO": ("{to|date to|to date|end date|period to}",),
+    "DATE_TO": ("{to|date to|to date|end date|period to|last {trade|date|transaction}}",),
     "SETTLED": ("{settlement|settle|settled|value|sett} date", "date {of settlement|settled}", "settlement"),
     "PERSON": (
         "who {holds|has} {|the }{|relevant }{interest|securities}",
         "{person|persons|entity|holder} {whose|who's} relevant interest{|s}{| changed| has changed}",
         "{holder{|s} of {|the }relevant interest{|s}|relevant interest holder|substantial holder"
         "|beneficial {owner|holder}}",
-        "{|legal |group }{entity|fund|account|portfolio|client|company|holder|shareholder|person|party|owner}{|| name}",
+        "{|legal |group }{entity|fund|account|portfolio|port|client|company|holder|shareholder|person|party|owner}"
+        "{|| name}",
         "name{|s}{|| of {holder|entity|fund|associate|company|person}| {and|&} {ACN|ABN|ACN/ARSN}{| (if applicable)}}",
         "{{|investment |fund }manager|associate{|s}|buyer|seller|purchaser|subsidiary|scheme|related body corporate}",
     ),
     "REGISTERED": (
         "registered {holder|holder|holders|owner|name|shareholder}{|| of {|the }{securities|shares}}",
-        "{custodian|nominee|custodian name|registered {company|holder} {before|after} event|held by|holder of record}",
+        "{custodian|nominee|custodian name|registered {company|holder} {before|after} event|held {by|through}"
+        "|holder of record}",
     ),
     "ENTITLED": ("{person|persons|entity} entitled{| to be {registered{| as holder| holder}|holder}}{| (8)}",),
     "NATURE": (
         "nature{|| of {|the }{change|changes|transaction|relevant interest{|s}|interest|dealing|trade|holding}}<note>",
         "{|transaction |trade |tran |trans |deal |order |txn |movement |change }{type|type|description|details}",
         "type of {transaction|change|trade|dealing|interest}",
+        "{{tran|trans|transaction|txn} {code|cd}|A/D|+/-|in/out}",
         "{buy|purchase|bought|acquisition|B|P|acquired}{/| or | / }{sell|sale|sold|disposal|S|disposed}",
         "{action|side|activity|direction|event|reason{| for change}|transaction|trade|category|narrative|capacity"
         "|{statutory |}{basis|provision}{| (section)}|section|particulars}",
@@ -308,23 +323,27 @@ HEADERS = {
         "{securities|securities affected|ordinary shares|common stock|movement|shares {traded|held}|share movement"
         "|change in {holding|shares}|sum of shares|number affected}",
         "{<count> |shares |units }{bought|acquired|purchased}{/| or | / }{sold|disposed|(sold)}",
+        "{{increase|addition|in}{/| / | or }{(decrease)|decrease|(reduction)|(out)}|size|exec qty}",
     ),
     "BOUGHT": (
         "{|<count> |shares |units |number of shares |securities }{bought|purchased|acquired}",
         "{purchase|purchases|buy|buys|acquisitions|increase|additions}{|| <count>| shares| units}",
+        "{shares|units|qty} in",
     ),
     "SOLD": (
         "{|<count> |shares |units |number of shares |securities }{sold|disposed|disposed of}",
         "{sale|sales|sell|sells|disposals|decrease|reductions}{|| <count>| shares| units}",
+        "{|shares |units |qty }out",
     ),
     "VOTES": (
         "{|previous notice |present notice |current notice |previous |present }{person's|persons|persons'|number of|} "
         "votes<note>",
         "{person's |persons |}votes {affected|attached|held}",
-        "voting rights",
+        "{voting {rights|rts}|total votes}",
     ),
     "BALANCE": (
         "{|running |closing |opening |cumulative |new |resulting |share }{balance|holding|position}",
+        "{{previous|current|present} {holding|position|balance}|pos|on loan|held in custody}",
         "{running|cumulative} {total|shares|quantity|units}",
         "{holding{|s}|shares held|shares|balance|number held|securities held} {after|before|prior to}"
         "{| change| trade| transaction}",
@@ -335,7 +354,8 @@ HEADERS = {
         "consideration{|| given{| in relation{| to{| change}}}| paid| received}<note><unit>",
         "{consideration<note> cash|cash|cash consideration|{total|net|gross} consideration}<unit>",
         "{|total |net |gross |trade |market |settlement |purchase |sales |purchases }{value|cost|proceeds}<unit>",
-        "{amount|total|net amount|settlement amount} {$|($)|AUD|(AUD)|paid|(A$)}",
+        "{{buy|sell|book|mkt} {value|val|cost}|notional|consid}<unit>",
+        "{amount|total|net amount|settlement amount} {$|($)|AUD|(AUD)|paid|(A$)|<currency>|(<currency>)}",
         "{$|AUD|A$|USD $}",
         "{|consideration<note> }cash{| /} non{-| |}cash",
     ),
@@ -344,12 +364,13 @@ HEADERS = {
         "{|average |avg |unit |share |trade |issue |gross |net |execution |purchase |sale }price<unit>",
         "{price|value|cost|consideration|amount|$|cents|average price} per {share|unit|security}<unit>",
         "{price|average price|price per share|consideration per share} {(cents)|in cents|(c)|(cps)}",
-        "{VWAP|per share|avg px|unit cost}",
+        "{VWAP|per share|avg px|px|unit cost|rate<unit>}",
     ),
     "CURRENCY": ("{|trade |settlement |local |price }{currency|ccy|curr|cur}",),
     "POWER": (
         "{|previous notice |present notice |current notice |previous |present }voting power{<note>| (%)| %}",
-        "{%|percent|percentage|per cent}{|| held| of {votes|class|issued capital|total}| holding| change| interest}",
+        "{%|percent|percentage|per cent|pct}{|| held| of {votes|class|issued capital|total}| holding| change"
+        "| interest}",
     ),
     "ID": ("{ACN|ABN|ARSN|ARBN}{||/ARSN|/ABN| / ARBN}{|| (if applicable)}", "company {number|no.}"),
     "ASSOCIATION": ("{nature of {|the }association|association|relationship|reason for association}<note>",),
@@ -360,6 +381,7 @@ HEADERS = {
         "{account|acct|trade|deal|ref|reference|transaction|order|item|contract|portfolio} {no|no.|number|id"
         "|note|code}",
         "{ref|reference|no.|#|item|ISIN|SEDOL|ticker|broker|market|exchange|counterparty|issuer|venue|comments|notes}",
+        "{{number|no.|#} of {trades|transactions|deals}|HIN|SRN|{unlisted |}options{| (non-voting)}}",
         "{ASX |stock |security |fund |}code",
         "{brokerage|commission|GST|fees|{fx|exchange|interest} rate|{exercise|strike} price}",
         "{security|stock|issuer} {name|description}",

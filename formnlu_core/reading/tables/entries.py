@@ -15,6 +15,7 @@ from formnlu_core.reading.tables.text.cells import (
     names_class,
     points_elsewhere,
     read_count,
+    read_span,
     read_votes,
     usual_count,
 )
@@ -52,7 +53,8 @@ class _Entries:
         self._table, self._change = table, change
         self._date, self._date_to = table.column(Role.DATE), table.column(Role.DATE_TO)
         self._nature, self._votes = table.column(Role.NATURE), table.column(Role.VOTES)
-        self._counts = table.columns_of(Role.QUANTITY)[:1] + table.columns_of(Role.BOUGHT, Role.SOLD)
+        is_net = Role.BOUGHT in table.roles and Role.SOLD in table.roles  # any third count is their difference
+        self._counts = table.columns_of(Role.QUANTITY)[: not is_net] + table.columns_of(Role.BOUGHT, Role.SOLD)
         self._spare = table.columns_of(Role.QUANTITY)[1:]  # as where each class has its own
         self._paid = table.columns_of(Role.CONSIDERATION, Role.PRICE, Role.NON_CASH)
         self._entries: list[Entry] = []
@@ -62,6 +64,7 @@ class _Entries:
     def read(self) -> list[Entry]:
         rows, entries = whole_rows(self._table), self._entries
         labels = {text for text in texts_in(rows) if text >= ":" and labels_total(text)}
+        labels |= self._labels_among_dates(rows)
         totals: list[Entry] = []
         day = self._date if self._date_to is None else None
         only = self._counts[0] if len(self._counts) == 1 else None
@@ -81,7 +84,7 @@ class _Entries:
                 entries.append(Entry(row, row.cells, only, usual[0], own, row, caption))
                 continue
             counts = self._counts_in(row.cells)
-            if (not own or not labels.isdisjoint(row.cells)) and self._is_total(row, own, counts[0][1]):
+            if (not own or not labels.isdisjoint(row.cells)) and self._is_total(row, own, counts[0][1], own in labels):
                 totals += [Entry(row, row.cells, *count, own, row, caption) for count in counts]
                 continue
             before_any_date = not date and self._table.annexure is not None
@@ -96,6 +99,17 @@ class _Entries:
         aggregates = self._aggregates(totals)
         return sorted(entries + aggregates, key=lambda one: (one.row.page, one.row.box.top)) if aggregates else entries
 
+    def _labels_among_dates(self, rows: list[TableRow]) -> set[str]:
+        """Where most rows have a date and a nature, a row with words for the one and none of the other is a total."""
+        if self._date is None or self._nature is None or self._table.annexure is None:
+            return set()
+        bare = [row.cells[self._date] for row in rows if row.anchored and not row.cells[self._nature]]
+        return (
+            {text for text in bare if text[:1].isalpha() and not read_span(text)}
+            if 3 * len(bare) < 2 * len(rows)
+            else set()
+        )
+
     def _lost_its_count(self, row: TableRow, date: str) -> bool:
         """A date with a payment or votes is a trade, as is one with a nature where OCR may have passed over a digit.
 
@@ -105,13 +119,13 @@ class _Entries:
         described = row.inks is not None and self._table.annexure is not None and row.cell(self._nature)
         return dated and bool(described or self._payment(row.cells) or read_votes(row.cell(self._votes)))
 
-    def _is_total(self, row: TableRow, date: str, count: float | None) -> bool:
+    def _is_total(self, row: TableRow, date: str, count: float | None, named: bool) -> bool:
         for entry in self._entries[self._summed :]:
             self._sums.add(entry.count or 0, self._sign(entry))
             self._payments.add(self._payment(entry.cells), self._sign(entry))
         self._summed = len(self._entries)
         adds_up = self._sums.rows_in(count) if count else 0
-        labelled = is_summary(row.cells) and not (has_date(date) and any(map(_NET.match, row.cells)))
+        labelled = (named or is_summary(row.cells)) and not (has_date(date) and any(map(_NET.match, row.cells)))
         described = bool(row.cell(self._nature)) and not row.stacked
         paid_for = self._rows_paid_for(row, count, adds_up)
         paid = not paid_for and any(row.cells[column] for column in self._paid)
@@ -172,7 +186,10 @@ class _Entries:
         if self._votes is not None and (count := read_votes(cells[self._votes])) is not None:
             return [(self._votes, count)]
         nature = "" if self._nature is None else cells[self._nature]
-        return [(None, count_in_sentence(nature) if read_nature(nature).kind is not TradeKind.DILUTION else None)]
+        if read_nature(nature).kind is TradeKind.DILUTION:
+            return [(None, None)]
+        places = [nature, *(cells[column] for column in self._paid if not self._counts)]
+        return [(None, next(filter(None, map(count_in_sentence, places)), None))]
 
     def _sign(self, entry: Entry) -> int | None:
         if entry.column in self._table.roles.get(Role.SOLD, ()):

@@ -1,5 +1,7 @@
 """Fills in a notice's relevant interests."""
 
+from itertools import chain
+
 from formnlu_core.domain.geometry import Box
 from formnlu_core.domain.holds import hold
 from formnlu_core.domain.records import Notice
@@ -18,7 +20,7 @@ from formnlu_core.reading.tables.text.cells import (
     read_text,
     read_votes,
 )
-from formnlu_core.reading.tables.text.labels import PARTIES, Role
+from formnlu_core.reading.tables.text.labels import COUNTS, PARTIES, Role
 from formnlu_core.reading.tables.text.natures import read_interest_kind
 from formnlu_core.reading.tables.text.readings import CERTAIN, SURE, UNSURE, read_again
 from formnlu_core.reading.tables.text.totals import is_summary
@@ -26,18 +28,40 @@ from formnlu_core.reading.tables.text.totals import is_summary
 
 def read_interests(notice: Notice, tables: list[Table]) -> None:
     for table in tables:
+        _count_by_arithmetic(table, notice.present_votes)
         entries = _entries(table)
         if table.scanned:
             _proofread(table, entries, notice)
         section, above = _section(table, notice), None
         for entry in entries:
             above = _interest(table, entry, section, above)
+            if entry.count is None and entry.column is not None and not entry.choices:
+                name = "votes" if entry.column == table.column(Role.VOTES) else "number"
+                reason = f"no number can be read in {' '.join(entry.cells[entry.column].split())!r}"
+                hold(notice, above, f"interests.{len(notice.interests)}.{name}", reason)
             for name, choice in entry.choices.items():
                 is_count = name == ("votes" if entry.column == table.column(Role.VOTES) else "number")
                 if choice.probability < SURE and (is_count or getattr(above, name) is not None):
                     path = f"interests.{len(notice.interests)}.{name}"
                     hold(notice, above, path, UNSURE, map(abs, choice.alternatives))
             notice.interests.append(above)
+
+
+def _count_by_arithmetic(table: Table, present: int | None) -> None:
+    """Of several columns of figures in a filer's own table, the count is the one that adds up to the notice's votes."""
+
+    def adds_up(column: int) -> bool:
+        counts = [read_count(row.cells[column]) or 0 for row in table.rows if not is_summary(row.cells)]
+        return sum(counts) == present
+
+    chosen = table.column(Role.VOTES, Role.QUANTITY)
+    if table.expected or not present or (chosen is not None and adds_up(chosen)):
+        return
+    fitting = [column for column in chain(*table.roles.values()) if adds_up(column)]
+    if fitting:
+        others = {role: own for role, own in table.roles.items() if role not in COUNTS}
+        votes = [column for column in fitting if column in table.columns_of(Role.VOTES)]
+        table.roles = others | {Role.QUANTITY: fitting[:1]} | ({Role.VOTES: votes} if votes else {})
 
 
 def votes_in_interests(notice: Notice) -> int:
@@ -95,9 +119,9 @@ def _entries(table: Table) -> list[Entry]:
 
 
 def _is_spoilt(row: TableRow, column: int | None) -> bool:
-    """Whether OCR made no number of what is mostly digits."""
+    """Of a cell that gave no number: whether it is mostly digits."""
     text = row.cell(column).split("\n")[0]
-    return row.inks is not None and "%" not in text and sum(map(str.isdigit, text)) > max(3, len(text) / 2)
+    return "%" not in text and sum(map(str.isdigit, text)) > max(3, len(text) / 2)
 
 
 def _proofread(table: Table, entries: list[Entry], notice: Notice) -> None:

@@ -113,7 +113,7 @@ def _add_parties(notice: Notice, found: TableCollector, pointers: _Pointers, spe
 
 def _lists_interests(table: Table, pointers: _Pointers) -> bool:
     """Any table of names and numbers looks like one, so outside its section it must be asked for or say so."""
-    if table.name != "interests" or len(table.columns_of(Role.POWER)) > 1:
+    if table.name != "interests" or len(table.columns_of(Role.POWER)) > 1 or Role.PRICE in table.roles:
         return False
     if (table.section and table.section.table == "interests") or {Role.REGISTERED, Role.PERSON} <= table.roles.keys():
         return True

@@ -44,8 +44,9 @@ class Trade(Struct, gc=False):
 
     @property
     def is_arguable(self) -> bool:
-        """Whether its sign rests on words that can go either way, as "Acceptance of offer" does."""
-        return not self.written and abs(self.said) >= _ENOUGH and (abs(self.said) < _PLAIN or self.is_prose)
+        """Whether its sign rests on words that can go either way, as "Acceptance" and "Less voting power" do."""
+        is_loose = abs(self.said) < _PLAIN or self.is_prose or self.row.kind is TradeKind.OTHER
+        return not self.written and abs(self.said) >= _ENOUGH and is_loose
 
     @property
     def is_prose(self) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from itertools import repeat
 from operator import attrgetter
 
 from formnlu_core.domain.forms import form_of
@@ -10,7 +11,7 @@ from formnlu_core.domain.records import Notice
 from formnlu_core.domain.rows import AmountBasis, TradeKind, Transaction
 from formnlu_core.reading.tables.entries import Entry
 from formnlu_core.reading.tables.grid.table import Table
-from formnlu_core.reading.tables.signs import Trade, column_odds, read_signs, written_odds
+from formnlu_core.reading.tables.signs import DEALS, Trade, column_odds, read_signs, written_odds
 from formnlu_core.reading.tables.text.cells import (
     ends_entity,
     names_class,
@@ -20,13 +21,13 @@ from formnlu_core.reading.tables.text.cells import (
     read_votes,
 )
 from formnlu_core.reading.tables.text.date_order import DateReading, period_of, read_dates
-from formnlu_core.reading.tables.text.labels import Role, well_spelled
+from formnlu_core.reading.tables.text.labels import COUNTS, Role, well_spelled
 from formnlu_core.reading.tables.text.money import Money, in_cents, pay, read_currency, read_sums, settle_bases
 from formnlu_core.reading.tables.text.natures import is_nature, read_nature
 
 _FIGURES = "0123456789,.$()- "
-_ACQUIRED = re.compile(r"acqui|purchas|bought|\bbuy", re.I)
-_DISPOSED = re.compile(r"dispos|\b(?:sale|sold|sell)", re.I)
+_ACQUIRED = re.compile(r"acqui|purchas|bought|\bbuy|\bcost", re.I)
+_DISPOSED = re.compile(r"dispos|\b(?:sale|sold|sell|proceeds)", re.I)
 _DIGITS = re.compile(r"\d+")
 _OF_ENTRY = [attrgetter(name) for name in ("row", "cells", "column", "count", "date", "caption")]
 
@@ -79,6 +80,8 @@ class TradeReader:
             consideration=[consideration for consideration, _ in payments],
         )
         written = map(written_odds, counts, counted, votes, columns[self._votes])
+        if marks := next((columns[column] for column in self._natures if "+" in columns[column]), None):
+            written = map(written_odds, (-(mark == "-") for mark in marks), marks, repeat(None), marks)
         candidates, trades = map(Trade, transactions, entries, said, written), []
         for trade, text, (_, sums) in zip(candidates, counted, payments, strict=True):
             row, entry = trade.row, trade.entry
@@ -103,7 +106,9 @@ class TradeReader:
         """What the header calls its rows. That does not count beside a nature, except on a Form 603."""
         table, initial = self._table, self._notice.form == "603"
         labels = well_spelled(" ".join(column.label for column in table.columns))
-        way = bool(_ACQUIRED.search(labels) or (initial and table.annexure is None)) - bool(_DISPOSED.search(labels))
+        # A column that is not understood may hold the natures.
+        as_asked = table.annexure is None or not (self._natures or table.columns_of(Role.UNKNOWN) or table.scanned)
+        way = bool(_ACQUIRED.search(labels) or (initial and as_asked)) - bool(_DISPOSED.search(labels))
         return way if not self._natures or (initial and way > 0) else 0
 
     def _wording(
@@ -137,7 +142,7 @@ class TradeReader:
                 if currency in (None, "$"):
                     currency = named or headed or currency
                 sums.append(Money(amount, currency, AmountBasis.PRICE if role is Role.PRICE else money.basis))
-        return consideration, sums
+        return consideration, [money for money in sums if money.amount] or sums  # an unused column may say 0
 
     def _read_period(self, text: str, reading: DateReading, trade: Trade) -> bool:
         """For a row with no one sure day. Says whether it is a trade all the same."""
@@ -166,9 +171,10 @@ class TradeReader:
             trade.doubt("quantity", f"no number can be read in {' '.join(counted.split())!r}")
         elif scanned and not trade.refers_on and (trade.row.amount or self._table.annexure is not None):
             trade.doubt("quantity", "OCR found no number")
-        return bool(trade.doubts and trade.doubts[-1][0] == "quantity") or bool(
-            trade.row.nature and not trade.refers_on
-        )
+        elif trade.row.amount and trade.row.kind in DEALS and not trade.refers_on:
+            trade.doubt("quantity", "it has a sum, but no number was found")
+        is_told = trade.row.nature and not trade.refers_on and self._table.columns_of(*COUNTS)
+        return bool(is_told or (trade.doubts and trade.doubts[-1][0] == "quantity"))
 
 
 def _votes(text: str, counted: str, count: float | None) -> float | None:
@@ -180,7 +186,7 @@ def _said_elsewhere(*places: str | None) -> str | None:
     """With no column for it, the nature may stand in the consideration, beside the count or over the rows."""
     for place in places:
         text = (place or "").strip(_FIGURES)
-        if len(text) > 2 and text.count(" ") < 12 and is_nature(text):
+        if len(text) > 2 and text.count(" ") < 7 and is_nature(text):
             return text
     return None
 

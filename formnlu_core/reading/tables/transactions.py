@@ -88,12 +88,24 @@ def _chosen(read: list[tuple[Table, list[Trade]]], pointed: bool) -> list[Trade]
             (on_form if table.annexure is None else annexed).extend(trades)
             labels.add(table.annexure if trades else None)
             last = table if trades else last
+    annexed = _without_summary(annexed, [trades for _, trades in read])
     if annexed and on_form:
         on_form = [trade for trade in on_form if not _stands_for(trade, labels, pointed)]
         summed = _total(on_form) == _total(annexed) and len(on_form) <= len(annexed)
         if summed or (on_form and _keys(on_form) <= _keys(annexed)):
             on_form = []
     return sorted(on_form + annexed, key=lambda trade: trade.row.page or 0)
+
+
+def _without_summary(annexed: list[Trade], tables: list[list[Trade]]) -> list[Trade]:
+    """A short table of periods may sum up the dated trades in the others."""
+    for summary in tables:
+        if summary and 2 * len(summary) < len(annexed) and not any(trade.row.date for trade in summary):
+            apart = set(map(id, summary))
+            rest = [trade for trade in annexed if id(trade) not in apart]
+            if _total(summary) == _total(rest):
+                return rest
+    return annexed
 
 
 def _say_what_happened(trades: list[Trade]) -> bool:

@@ -18,7 +18,7 @@ from formnlu_core.reading.tables.grid.table import Table
 from formnlu_core.reading.tables.signs import DEALS, Trade
 from formnlu_core.reading.tables.text.cells import DATE, has_count_left_over, names_period
 from formnlu_core.reading.tables.text.labels import Role
-from formnlu_core.reading.tables.text.money import has_sum_left_over, has_unread_sum, lacks_figure, multiplies
+from formnlu_core.reading.tables.text.money import DEAREST, has_sum_left_over, has_unread_sum, lacks_figure, multiplies
 
 Doubts = Iterator[tuple[Trade, str, str]]  # each with its field and the reason
 
@@ -95,12 +95,12 @@ def _cells_but(table: Table, trade: Trade, *roles: Role) -> list[str]:
 def _sums(table: Table, asked: list[Trade]) -> Doubts:
     paid = table.columns_of(Role.CONSIDERATION, Role.PRICE)
     for trade in asked:
-        if trade.row.amount is None:
+        if any(has_unread_sum(trade.entry.cells[column]) for column in paid):
+            yield trade, "amount", "its cell has a figure that cannot be read as a sum"
+        elif trade.row.amount is None:
             cells = _cells_but(table, trade, Role.NATURE, Role.IGNORED, Role.POWER, Role.VOTES, Role.DATE)
             if not trade.row.consideration and any(map(_SUM.search, cells)) and not (trade.row.quantity or 0) % 1:
                 yield trade, "amount", "the row has a sum, but not in a column of sums"
-            elif has_unread_sum(trade.row.consideration or ""):
-                yield trade, "amount", "its cell has a figure that cannot be read as a sum"
         elif table.scanned and len(trade.row.consideration or "") == 1 and trade.row.amount:
             yield trade, "amount", "it is one digit, as OCR makes of a dollar sign or a dash"
         elif any(has_sum_left_over(trade.entry.cells[column], trade.row.quantity) for column in paid):
@@ -127,7 +127,7 @@ def _counts(table: Table, asked: list[Trade], trades: list[Trade]) -> Doubts:
             continue
         if id(trade) in strays and len(strays) < len(trades):
             yield trade, "count", "the row has no date, nature or payment of its own, so it may be no trade"
-        elif table.scanned and row.quantity % 1:
+        elif row.quantity % 1 and (table.scanned or (row.quantity < DEAREST and row.quantity != row.votes_affected)):
             yield trade, "count", "it has a fraction, as a sum of money would"
         elif entry.column == votes and differ and table.scanned:
             yield trade, "count", "only its votes were found, and in the other rows they are not the count"

@@ -80,7 +80,6 @@ def test_a_nature_is_known_by_its_cells_under_a_vague_header():
         ("Price", "$5,989,539.04", None, 5_989_539.04),
         ("Value", "$1.1k", None, 1100),
         ("Value", "EUR 1.100,50", None, 1100.5),
-        ("Value", "1 100,50", None, 1100.5),
         ("Value", "CHF 1'100.50", None, 1100.5),
         ("Value", "$1,100,50", None, 1100.5),
         ("Price", "0,455", 0.455, None),

@@ -125,7 +125,8 @@ def test_a_pointer_in_brackets_is_no_placeholder():
 
 
 def test_a_balance_whose_label_was_not_read():
-    notice = scan("Boance ar start; ; ; 72,926,578; ", *ROWS * 3)
+    assert len(scan("Boance ar start; ; ; 72,926,578; ", *ROWS * 3).transactions) == 9
+    notice = scan("Boance; ar start; ; 72,926,578; ", *ROWS * 3)
     assert ("transactions.0.quantity", 72_926_578) in held(notice)
     assert [trade.quantity for trade in notice.transactions] == [None, *[1300, 1400, 1500] * 3]
 

@@ -1,7 +1,7 @@
 """Which of the lines below a header belong to its table."""
 
 import re
-from itertools import compress, takewhile
+from itertools import compress, pairwise, takewhile
 from operator import attrgetter, not_
 
 from msgspec.structs import replace
@@ -49,6 +49,8 @@ def body_lines(
                 for own, line, up in zip(inside, lines, above, strict=False)
             ]
         if not trades:
+            for index, (line, below) in enumerate(pairwise(lines)):
+                inside[index] |= _tops_figures(line, below)
             far = [low.top - up.bottom > _FAR * low.height for up, low in zip([lines[0], *lines], lines, strict=False)]
             end = next((index for index in range(len(lines)) if far[index] or not inside[index]), len(lines))
             if was_gridded is False and not any(line.phrases > 1 for line in lines[:end]):
@@ -86,6 +88,12 @@ def _is_prose(line: Line, columns: list[TableColumn]) -> bool:
         return False
     covered = sum(line.left < (column.left + column.right) / 2 < line.right for column in columns)
     return covered > 1 and (line.phrases == 1 or line.end - line.start > 12)
+
+
+def _tops_figures(line: Line, below: Line) -> bool:
+    """Whether a few words that run across columns are the top of the row below, or its group's name."""
+    is_short = line.end - line.start < 9 and not line.text.endswith(":")
+    return is_short and below.numbers > 0 and below.phrases > 2 and below.top - line.bottom < line.height
 
 
 def _is_caption(line: Line, above: Line | None, columns: list[TableColumn]) -> bool:

@@ -54,11 +54,12 @@ class TableCollector:
             self._spare_memory()
 
     def finish(self) -> None:
-        """Settles the roles of the tables that ran over several pages, from rows of all of them."""
+        """Settles what needs all of a table's rows: the roles of one that ran over several pages, and its counts."""
         for table in self.tables:
             if table.name == "transactions" and len(table.layouts) > 1:
                 rows = [row.cells for row in table.rows]
                 table.roles = settle_roles(table.name, side_by_side(table.columns)[0], rows, table.expected)
+            table.regroup_counts()
 
     def _spare_memory(self) -> None:
         """In a long scan, the earliest words in doubt cannot wait for the arithmetic."""
@@ -219,7 +220,10 @@ class TableCollector:
 
 def _hides_trades(header: Header, lines: list[Line]) -> bool:
     """Whether seeming interests are dated, under a header that was misread or is in the filer's own words."""
-    if header.table != "interests" or all(column.role is not Role.UNKNOWN for column in header.columns):
+    roles = {column.role for column in header.columns}
+    if header.table != "interests" or roles.isdisjoint((Role.UNKNOWN, Role.PRICE, Role.CONSIDERATION)):
+        return False
+    if Role.DATE in roles:  # and yet it is no table of trades
         return False
     return 2 * sum(line.is_data for line in lines) > sum(line.numbers > 0 and line.phrases > 2 for line in lines) > 0
 

@@ -29,7 +29,9 @@ from formnlu_core.reading.tables.text.labels import (
 _MOST_LINES = 12
 _LONGEST_PHRASE = 12  # words
 _CLASS_ONLY = re.compile(r"(?:fully|paid|ordinary|shares| )*ordinary(?: shares)?", re.I)
+_OF_HOLDINGS = re.compile(r"natureofrelevant|\basat\b(?!.*(?:nature|type))")  # whose dates are of no trades
 _FIGURE = re.compile(r"\d[,./\d]\d\d")
+_TITLE_GAP = 0.35  # line heights, more than which a title stands above a header, and a wrapped header does not
 _DOUBLE_SPACE = 2.1
 _APART = 2.5  # line heights: phrases this far apart within one ruled cell head different columns
 
@@ -132,6 +134,8 @@ def _is_row_of_trade(sheet: PageLines, lines: list[Line], own: range, columns: l
     known = sum(column.role is not Role.UNKNOWN for column in columns) / len(columns)
     if share + known < 1.2 or any(_FIGURE.search(lines[index].text) for index in own if share < 0.8):
         return True
+    if share < 0.8 and len(columns) < 4 and any(column.label.count(" ") > 4 for column in columns):
+        return True
     return share < 0.9 and _shares_row(sheet, lines, own.start, own.start - 1)
 
 
@@ -177,7 +181,7 @@ def table_of(columns: list[TableColumn]) -> str | None:
     labels = " ".join(squash(column.label) for column in columns)
     counted, party = not roles.isdisjoint(COUNTS), not roles.isdisjoint(PARTIES)
     paid = Role.CONSIDERATION in roles or Role.PRICE in roles
-    dated = not roles.isdisjoint(DATES) and (paid or "natureofrelevant" not in labels)
+    dated = not roles.isdisjoint(DATES) and (paid or not _OF_HOLDINGS.search(labels))
     if (dated or "natureofchange" in labels) and (counted or (paid and len(roles) > 2)):
         return "transactions"
     if Role.POWER in roles and (columns[0].role is Role.CLASS or (counted and not party)):
@@ -244,6 +248,8 @@ def _continues(sheet: PageLines, line: Line, neighbour: Line, seed: Line) -> boo
         return line is lower and line.phrases > 1 and tier
     if line.gridded and len(sheet.floors(seed.left + 1)) > 1:
         return _could_head(line, 0.3) or gap < 0.4
+    if line is upper and line.phrases == 1 and gap > _TITLE_GAP and line.left < seed.left + line.height:
+        return False
     if line is lower and line.phrases == 1 and _CLASS_ONLY.fullmatch(line.text):
         return False  # the top of the first row
     return gap < 0.9 and _could_head(line, 0.66 if gap > 0 else 0) and not line.text.endswith(":")

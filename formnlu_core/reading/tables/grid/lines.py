@@ -16,6 +16,7 @@ from formnlu_core.reading.documents.page import Ink, Inks, Page
 from formnlu_core.reading.tables.grid.words import APART, DATE, NUMBER, REACH, Words
 
 PHRASE_GAP = 0.75  # of the line's height: wider than any font's space
+_LONG_FIGURE = 2.5  # heights
 _BATCH = 10_000  # words
 
 Rule = tuple[float, float, float]  # where it lies across, and its two ends
@@ -145,6 +146,10 @@ def _lines(words: Words, uprights: NDArray[np.float64], page_of: Indices, scanne
 
     parted = words.first.copy()
     parted[1:] |= words.left[1:] - words.right[:-1] > PHRASE_GAP * (words.bottom - words.top)[1:]
+    # Two long figures are two cells, however near. The groups of an ACN are short.
+    is_long = words.right - words.left > _LONG_FIGURE * (words.bottom - words.top)
+    is_number = is_long & (words.shapes == NUMBER)
+    parted[1:] |= is_number[1:] & (is_number | (is_long & (words.shapes == DATE)))[:-1]
     beyond = (words.line_of * APART + (words.left + words.right) / 2).searchsorted(line * APART + x, "right")
     parted[beyond[beyond < len(parted)]] = True
     phrases, dates, numbers = (

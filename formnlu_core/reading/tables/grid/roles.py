@@ -18,7 +18,7 @@ from formnlu_core.reading.tables.text.cells import (
     read_text,
 )
 from formnlu_core.reading.tables.text.date_order import proven_order
-from formnlu_core.reading.tables.text.labels import DATES, PARTIES, Role, role_scores
+from formnlu_core.reading.tables.text.labels import DATES, PARTIES, Role, label_share, role_scores
 from formnlu_core.reading.tables.text.money import multiplies, read_currency, read_sums
 from formnlu_core.reading.tables.text.natures import is_nature
 
@@ -61,6 +61,8 @@ _SUITS: dict[Role, dict[Content, float]] = {
     Role.CURRENCY: {**_WORDY, Content.CURRENCY: 7.0},
     Role.POWER: {Content.PERCENTAGE: 3.0},
 }
+_NEEDED = {"transactions": {Role.DATE, Role.QUANTITY}, "interests": {Role.QUANTITY}}
+_OFFERED = {Content.CURRENCY: Role.CURRENCY, Content.DATE: Role.DATE}  # whatever the header says
 _OTHERWISE = -0.5
 # What a header's role may stand for, and at what cost. One that says nothing may head any of the usual columns.
 _STANDS_FOR: dict[Role, Scores] = {
@@ -108,19 +110,23 @@ def settle_roles(
     """`expected` are the roles of the columns that the form prints at this place."""
     plain = [next(iter(role_scores(column.label).items())) for column in columns]
     named = {role: [index] for index, (role, score) in enumerate(plain) if score > _PLAIN and role not in _AMBIGUOUS}
-    if len(named) == len(columns) and (table not in ("transactions", "interests") or Role.QUANTITY in named):
+    if len(named) == len(columns) and named.keys() >= _NEEDED.get(table, set()):
         return named  # as on the form itself: each header names its own role, beyond doubt
     sample = rows[:_SAMPLE] + rows[_SAMPLE :: max(1, len(rows) // _SAMPLE)][:_SAMPLE]
     cells = [[row[index] for row in sample if row[index]] for index in range(len(columns))]
     headed = [_by_header(column.label) for column in columns]
     if len(expected) == len(columns):
-        for own, role in zip(headed, expected, strict=True):
-            own[role] = min(own.get(role, _UNLIKELY + 2) + _BY_PLACE, 0)
+        for own, role, column in zip(headed, expected, columns, strict=True):
+            most = _PLAIN if column.role is not role and label_share(column.label) == 1 else 0  # a legible header wins
+            own[role] = min(own.get(role, _UNLIKELY + 2) + _BY_PLACE, most)
     scores = [dict(own) for own in headed]
     if table in ("transactions", "interests"):
         contents = [[content for cell in own if (content := content_of(cell))] for own in cells]
         for own, found in zip(scores, contents, strict=True):
             _add_contents(own, found)
+        for own, texts in zip(scores, cells, strict=True):
+            if len(texts) > 1 and texts[:_SAMPLE] == list(map(str, range(1, len(texts[:_SAMPLE]) + 1))):
+                own[Role.IGNORED] = _BY_ARITHMETIC  # the rows' numbers
         if table == "transactions":
             _add_arithmetic(scores, contents, cells, sample)
     roles = _choose(scores, headed, needed=[(Role.DATE,), _COUNTED] if table == "transactions" else [_COUNTED])
@@ -139,8 +145,9 @@ def _by_header(label: str) -> Scores:
 
 
 def _add_contents(scores: Scores, contents: list[Content]) -> None:
-    if Content.CURRENCY in contents:
-        scores.setdefault(Role.CURRENCY, max(scores[Role.UNKNOWN], _UNLIKELY))
+    for content, role in _OFFERED.items():
+        if 2 * contents.count(content) > len(contents):
+            scores.setdefault(role, max(scores[Role.UNKNOWN], _UNLIKELY))
     for role in scores if contents else ():
         if suits := _SUITS.get(role):
             scores[role] += sum(suits.get(content, _OTHERWISE) for content in contents) / len(contents)
@@ -161,7 +168,7 @@ def _add_arithmetic(
     counts = {index: [read_count(row[index]) for row in rows[:_SAMPLE]] for index in whole}
     for index in whole:
         own = cells[index]
-        if len(own) > 3 and all(map(str.isdigit, own)) and sorted(own, key=int) == own:  # rows' or accounts' numbers
+        if len(own) > 3 and all(map(str.isdigit, own)) and sorted(own, key=int) == own:  # accounts' numbers
             support(index, Role.IGNORED, 2)
     for balance, change in permutations(whole, 2):
         if _accumulates(counts[balance], counts[change]):

@@ -11,10 +11,12 @@ from formnlu_core.domain.geometry import Box
 from formnlu_core.domain.wording import squash
 from formnlu_core.reading.documents.page import Inks
 from formnlu_core.reading.tables.grid.lines import Line
-from formnlu_core.reading.tables.text.labels import Role
+from formnlu_core.reading.tables.text.labels import COUNTS, Role
 
 Roles = dict[Role, list[int]]  # the columns that play each part, the likeliest first
 
+_THOUSAND = re.compile(r"\d,?\d{3}")
+_POINTED = re.compile(r"(?<![\d.$])[1-9]\d{0,2}(?:\.\d{3})+(?![\d.%]| %)")
 _SAME_HEADER = 80  # in a hundred of its letters
 _CLASS_IN_LABEL = re.compile(r"\b(?:fully paid )?ord(?:inary)?\b(?: shares)?|\bstapled securities", re.I)
 
@@ -94,6 +96,13 @@ class Table(Struct):
             if role in self.roles:
                 return self.roles[role][0]
         return None
+
+    def regroup_counts(self) -> None:
+        """Where no count in a column is a thousand as we would write it, "29.573" has a continental point."""
+        for column in self.columns_of(*COUNTS, Role.BALANCE):
+            if not any(_THOUSAND.search(row.cells[column]) for row in self.rows):
+                for row in self.rows:
+                    row.cells[column] = _POINTED.sub(lambda found: found[0].replace(".", ","), row.cells[column])
 
     def repeats_header(self, other: "Table") -> bool:
         """Whether this is the rest of the other table, whose header was cut or read in another way."""

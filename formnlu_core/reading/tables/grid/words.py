@@ -32,8 +32,8 @@ _SHAPES = re.compile(
     rf"|(?P<part>{MONTH}[,.]?|/)"
 )
 _NAMED = {"mark": MARK, "currency": CURRENCY, "date": DATE, "eight": _EIGHT_DIGITS, "number": NUMBER}
-_NEEDS_TIDYING = re.compile(rb"[_\x80-\xff]|\.{4}|/0000.|^$")
-_BLANKS = re.compile(r"_+|\.{4,}|…+")
+_NEEDS_TIDYING = re.compile(rb"[_\x80-\xff]|\.{4}|[-=]{6}|/0000.|^\|?$")
+_BLANKS = re.compile(r"_+|\.{4,}|…+|[-=]{6,}|^\|$")
 _GLUED = re.compile(r"/\d\d?/(?:19|20)\d\d(?=[A-Z$]|\d{1,3},\d{3})")
 _UNSEPARATED_DATE = re.compile(r"20[0-3]\d(?:0[1-9]|1[0-2])(?!00)[0-3]\d")
 _DAYS = frozenset(f"{day:0{width}}" for day in range(1, 32) for width in (1, 2))
@@ -113,7 +113,7 @@ def _shape_if_tidy(outline: bytes) -> int:
 
 
 def _tidied(word: str, left: float, top: float, right: float, bottom: float) -> Iterator[tuple[str, tuple[float, ...]]]:
-    """In plain characters, and without the dots and underscores that are there to be written on."""
+    """In plain characters, and without the dots, dashes and bars that are there to be written on or to rule."""
     if glued := _GLUED.search(word):  # cells that touch come as one word, and a date shows where they part
         step = (right - left) / len(word)
         yield from _tidied(word[: glued.end()], left, top, left + glued.end() * step, bottom)

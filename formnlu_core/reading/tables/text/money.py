@@ -14,14 +14,14 @@ from formnlu_core.reading.tables.text.cells import DATE, SCALES, names_class
 
 DEAREST, CHEAPEST = 1000, 0.0002  # dollars: hardly a security is outside these
 
-_USUAL = re.compile(r"[-(]?(\$ ?)?[-(]?((?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?)\)?", re.A)
+_USUAL = re.compile(r"[-(]?(\$ ?)?[-(]?((?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d+)?)\)?", re.A)
 _FIGURE = re.compile(
     r"(?P<before>\b[A-Z]{1,3} ?\$|\b[A-Z]{3}(?= ?[-(]?\d)|[$£€])?[ (-]*(?<![\d,])"
     r"(?P<figure>(?:\d{1,3}(?:(?:, ?| (?!\d{3},))\d{3})+(?!\d)|\d+)(?: ?\.\d+)?|\.\d+)(?![,.]?\d)\)?"
     r" ?(?P<scale>%|¢|(?i:cents?|cps|c|k|million|mil|mn?|billion|bn)\b)? ?(?P<after>[A-Z]{3}\b|[A-Z]{1,2}\$(?! ?\d))?"
 )
 # "$12,531-95", "$12,531,95", and cents that a narrow cell has wrapped.
-_CENTS_APART = re.compile(r"^(\W*\w{0,2}\$ ?\d+(?=-)|\D{0,4}\d{1,3}(?:,\d{3})+)[-=,\n](\d\d)$")
+_CENTS_APART = re.compile(r"^(\W*\w{0,2}\$ ?\d+(?=-)|\D{0,4}\d{1,3}(?:,\d{3})+)(?:[-=,\n]|\n\.)(\d\d)$")
 _CONTINENTAL = re.compile(
     r"(?<![\d,.])(\d{1,3}(?:[. ]\d{3})*|\d+),(\d\d?|\d{4}|(?<=\b0,)\d{3})(?![\d,.\n])"
 )  # "1.495,50"
@@ -33,7 +33,7 @@ _RANGE_JOINT = re.compile(r" ?(?:-|to|and|&|/|,)? ?", re.I)
 _PER_AFTER = re.compile(r"\W*(?:cash |net |gross )?(?:per\b|each|for each|an? (?:share|unit)|p/?s|av|ea\b)|\s*/", re.I)
 _PER_BEFORE = re.compile(r"(?:@|\b(?:at|price|average|avg|vwap)\b(?: of)?)\W*$", re.I)
 _FIGURES_ALONE = re.compile(r"\D{0,12}(\d[\d,.]*)\s(?!\d{3}\b(?!,))([\d,.]*\d)\D{0,12}")
-_ONE_SUM = re.compile(r"\W*(?:[A-Z]{0,3} ?[$£€]|[A-Z]{3})[-( ]*\d[\d,.']*\)?|\d{1,3}(?:,\d{3})+\.\d\d \D+")
+_ONE_SUM = re.compile(r"\W*[A-Z]{0,3} ?[$£€]?[-( ]*\d[\d,.']+\d\)?|\d{1,3}(?:,\d{3})+\.\d\d \D+")
 _NO_FIGURE = re.compile(r"\W*(?:\w{0,3}[$@]|AUD|(?:cents|per|each)\b\D{0,14})\W*", re.I)
 _IN_TOTAL = re.compile(r"\b(?:total\w*|aggregate|in all)\b", re.I)
 _CURRENCIES = {
@@ -63,8 +63,7 @@ def read_sums(text: str) -> tuple[Money, ...]:
     """The sums of money in a cell. A range of prices, a ratio of shares and a number of securities are none."""
     if usual := _USUAL.fullmatch(text):
         return (Money(float(usual[2].replace(",", "")), usual[1] and "$"),)
-    text = _CONTINENTAL.sub(_with_point, _CENTS_APART.sub(r"\1.\2", text))
-    text = " ".join(_ASIDES.sub(" ", _SWISS.sub(",", text)).split())
+    text = " ".join(_ASIDES.sub(" ", _in_usual_figures(text)).split())
     if _NIL.match(text):
         return (Money(0, None, AmountBasis.TOTAL),)
     if _SWAP.search(text):
@@ -87,8 +86,9 @@ def read_sums(text: str) -> tuple[Money, ...]:
     return () if alike else tuple(sums[::-1])
 
 
-def _with_point(continental: re.Match[str]) -> str:
-    return f"{re.sub('[. ]', '', continental[1])}.{continental[2]}"
+def _in_usual_figures(text: str) -> str:
+    text = _SWISS.sub(",", _CENTS_APART.sub(r"\1.\2", text))
+    return _CONTINENTAL.sub(lambda found: f"{re.sub('[. ]', '', found[1])}.{found[2]}", text)
 
 
 def _amount(found: re.Match[str]) -> float:
@@ -118,15 +118,15 @@ def _money(found: re.Match[str]) -> Money | None:
 
 def has_sum_left_over(text: str, count: float | None) -> bool:
     """Whether two figures stand together that are not a price and its total."""
-    if not (found := _FIGURES_ALONE.fullmatch(text)):
+    if not (found := _FIGURES_ALONE.fullmatch(_in_usual_figures(text))):
         return False
     amounts = sorted(money.amount for piece in found.groups() for money in read_sums(piece))
     return not (len(amounts) == 2 and multiplies(count, *amounts))
 
 
 def has_unread_sum(text: str) -> bool:
-    """Of a cell that gave no sum: whether it has one all the same, or one with cents that ran into other words."""
-    return _ONE_SUM.fullmatch(text) is not None
+    """Whether it gives no sum, though it is one figure, or has one with cents that ran into other words."""
+    return not read_sums(text) and _ONE_SUM.fullmatch(text) is not None
 
 
 def lacks_figure(text: str) -> bool:
