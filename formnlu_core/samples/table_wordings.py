@@ -45,7 +45,7 @@ CHANGES = {
     "buy+": (
         "{|<market> }{buy|buys|purchase|purchases|purchased|bought|acquisition|acquisitions|acquired}<of><where>",
         "{|<market> }{purchase|acquisition|buy|buying|acqn|acqd|acq|acquis|purch|aquisition|buy to cover|cover short}",
-        "{B|BY|P|PC|PUR|BOT|BUY|Buy|Purchase|Bought|BL|ACQ|BUYL|BUYC|Buy Long}",
+        "{B|BY|P|PC|PUR|BOT|BUY|Buy|Purchase|Bought|BL|ACQ|BUYL|BUYC}",
         "{<shares>|<number> <shares>} {purchased|acquired|bought|subscribed for|allotted|taken up}<where>",
         "{|participation in |participated in |subscription {in|under} |take up of |allocation {in|under} }{|the }"
         "<offer><dated>",
@@ -80,8 +80,8 @@ CHANGES = {
     "sell-": (
         "{|<market> }{sell|sells|sale|sales|sold|disposal|disposals|disposed|disposition}<of><where>",
         "{|<market> }{sale|disposal|sell|selling|disp|divestment|sell down|selldown|sell-down|short sale|sell short}",
-        "{realised|realisation|liquidated|forced sale}<of><where>",
-        "{S|SL|SS|SAL|SLD|SELL|Sell|Sale|Sold|DISP|SELLL|SELLS|Sell Long}",
+        "{realised|realisation|liquidated|forced sale|margin call{| sale}}<of><where>",
+        "{S|SL|SS|SAL|SLD|SELL|Sell|Sale|Sold|DISP|SELLL|SELLS}",
         "{<shares>|<number> <shares>} {sold|disposed of|bought back|redeemed|divested}<where>",
         "{|fully }underwritten {block |}{sale|sell-down|disposal}<of>",
         "{sale|disposal|sold|sell down}<of> <by> {|an underwritten |a |the }{block trade|bookbuild|placement|IPO}",
@@ -103,7 +103,7 @@ CHANGES = {
         "{|stock |securities |share }{borrow|borrowed|borrowing|borrows}{|| increase| in| - new| - for stock borrows}"
         "{||, <holder>, see Appendix B}",
         "{increase in|new} {borrow|borrowed <shares>|stock borrowing}",
-        "<shares> borrowed {under a <loan>|from <holder>}",
+        "<shares> {borrowed|(borrowed} {under a <loan>|from <holder>}{|, see Annexure C}",
         "increase in <shares> {held subject to an obligation to return|borrowed} under a <loan>",
         "rehypothecation{| of client securities}",
     ),
@@ -208,6 +208,7 @@ CHANGES = {
         "{see|refer to|as per|as set out in} {{annexure|appendix|note} {A|B|1}|the {deed|agreement}}",
         "{in accordance with|set out in|under} the {offer|terms|deed}",
         "<label>",
+        "{schedule of|details of|list of|} {trades|transactions|dealings|changes}{| history| in relevant interests}",
         "{<holder>|<holder>|<company>|<person>|<word>|<word> <word>|<number>|<date>|<shares>|<number> <shares>}",
         "{<holder>|<company>|{New|North|South|Global|Growth|Balanced|Index} <word> {Fund|Trust|Portfolio|Account}}",
         "{<word> <market>|<market> <word>|on market|on-market|off market}",

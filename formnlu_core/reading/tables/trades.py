@@ -23,11 +23,12 @@ from formnlu_core.reading.tables.text.cells import (
 from formnlu_core.reading.tables.text.date_order import DateReading, period_of, read_dates
 from formnlu_core.reading.tables.text.labels import COUNTS, Role, well_spelled
 from formnlu_core.reading.tables.text.money import Money, in_cents, pay, read_currency, read_sums, settle_bases
-from formnlu_core.reading.tables.text.natures import is_nature, read_nature
+from formnlu_core.reading.tables.text.natures import Nature, is_nature, read_nature
 
 _FIGURES = "0123456789,.$()- "
 _ACQUIRED = re.compile(r"acqui|purchas|bought|\bbuy|\bcost", re.I)
 _DISPOSED = re.compile(r"dispos|\b(?:sale|sold|sell|proceeds)", re.I)
+_CLEAR = 3  # log odds
 _DIGITS = re.compile(r"\d+")
 _OF_ENTRY = [attrgetter(name) for name in ("row", "cells", "column", "count", "date", "caption")]
 
@@ -92,8 +93,8 @@ class TradeReader:
                 continue
             if entry.count is None and not self._stands_without_count(trade, text):
                 continue
-            if not row.nature and (told := _said_elsewhere(row.consideration, text.strip(_FIGURES), entry.caption)):
-                row.kind, trade.said = read_nature(told)
+            if not row.nature and (told := _said_elsewhere(entry.caption, row.consideration, text.strip(_FIGURES))):
+                row.kind, trade.said = told
             if entry.column in self._sides:
                 trade.written = column_odds(side := self._sides[entry.column])
                 row.kind = row.kind or (TradeKind.BUY if side > 0 else TradeKind.SELL)
@@ -182,13 +183,18 @@ def _votes(text: str, counted: str, count: float | None) -> float | None:
 
 
 @lru_cache(maxsize=1_000)
-def _said_elsewhere(*places: str | None) -> str | None:
-    """With no column for it, the nature may stand in the consideration, beside the count or over the rows."""
-    for place in places:
-        text = (place or "").strip(_FIGURES)
-        if len(text) > 2 and text.count(" ") < 7 and is_nature(text):
-            return text
-    return None
+def _said_elsewhere(caption: str, paid: str | None, counted: str) -> Nature | None:
+    """With no column for it, the nature may stand in the consideration, beside the count or over the rows.
+
+    Most words in those places are no nature, so a faint leaning counts for nothing.
+    """
+    # A longer consideration tells of what was given in return, which went the other way.
+    for text, most_words in (((paid or "").strip(_FIGURES), 7), (counted, 12)):
+        if len(text) > 2 and text.count(" ") < most_words and is_nature(text):
+            kind, lean = read_nature(text)
+            return Nature(kind, lean if abs(lean) > _CLEAR else 0)
+    is_short = caption and caption.count(" ") < 12 and not ends_entity(caption)
+    return read_nature(caption) if is_short and abs(read_nature(caption).lean) > _CLEAR else None
 
 
 def _class_in_caption(caption: str) -> str | None:

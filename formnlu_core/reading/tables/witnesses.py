@@ -17,8 +17,15 @@ from formnlu_core.reading.tables.entries import Entry
 from formnlu_core.reading.tables.grid.table import Table
 from formnlu_core.reading.tables.signs import DEALS, Trade
 from formnlu_core.reading.tables.text.cells import DATE, has_count_left_over, names_period
-from formnlu_core.reading.tables.text.labels import Role
-from formnlu_core.reading.tables.text.money import DEAREST, has_sum_left_over, has_unread_sum, lacks_figure, multiplies
+from formnlu_core.reading.tables.text.labels import DATES, Role
+from formnlu_core.reading.tables.text.money import (
+    DEAREST,
+    has_sum_left_over,
+    has_unread_sum,
+    lacks_figure,
+    multiplies,
+    read_sums,
+)
 
 Doubts = Iterator[tuple[Trade, str, str]]  # each with its field and the reason
 
@@ -101,10 +108,18 @@ def _sums(table: Table, asked: list[Trade]) -> Doubts:
             cells = _cells_but(table, trade, Role.NATURE, Role.IGNORED, Role.POWER, Role.VOTES, Role.DATE)
             if not trade.row.consideration and any(map(_SUM.search, cells)) and not (trade.row.quantity or 0) % 1:
                 yield trade, "amount", "the row has a sum, but not in a column of sums"
+        elif trade.row.total is None and _has_total_elsewhere(table, trade):
+            yield trade, "amount", "the row has a total, but not in a column of sums"
         elif table.scanned and len(trade.row.consideration or "") == 1 and trade.row.amount:
             yield trade, "amount", "it is one digit, as OCR makes of a dollar sign or a dash"
         elif any(has_sum_left_over(trade.entry.cells[column], trade.row.quantity) for column in paid):
             yield trade, "amount", "its figure may be broken in two"
+
+
+def _has_total_elsewhere(table: Table, trade: Trade) -> bool:
+    row, cells = trade.row, _cells_but(table, trade, Role.NATURE, Role.IGNORED, Role.VOTES, Role.BALANCE, *DATES)
+    figures = (money.amount for cell in cells for money in read_sums(cell.partition(" ")[0]))
+    return any(one != row.quantity and multiplies(row.quantity, row.amount or 0, one) for one in figures)
 
 
 def _counts(table: Table, asked: list[Trade], trades: list[Trade]) -> Doubts:

@@ -1,7 +1,11 @@
 """Annexures as spreadsheets and portfolio systems print them."""
 
+import datetime as dt
+
 import pytest
 
+from formnlu_core.reading.tables.text.cells import read_span
+from formnlu_core.reading.tables.text.misreadings import mend_date
 from formnlu_core.reading.tables.text.money import read_sums
 from tests.reading.tables.test_evidence import annexure, held
 from tests.reading.tables.test_trades import form
@@ -21,7 +25,6 @@ def annexed(header, *rows, **facts):
         ("Date; +/-; Shares; Value", ["13/4/20; +; 1,300; $26", "14/4/20; -; 1,400; $28"]),
         ("Date; Tran Code; Shares; Value", ["13/4/20; by; 1,300; $26", "14/4/20; sl; 1,400; $28"]),
         ("Date; Increase / (decrease); Value", ["13/4/20; 1,300; $26", "14/4/20; (1,400); $28"]),
-        ("Date; Holder; Change; Consideration", ["13/4/20; Elm; Buy 1,300; $26", "14/4/20; Elm; Sell 1,400; $28"]),
         ("Date; Type; Shares; Value", ["13/4/20; Buy; 1.300; 26,00", "14/4/20; Sell; 1.400; 28,00"]),
         ("Date; Type; No. of trades; Shares; Value", ["13/4/20; Buy; 7; 1,300; $26", "14/4/20; Sell; 3; 1,400; $28"]),
         ("Date; Bought; Sold; Net; Value", ["13/4/20; 1,300; ; 1,300; $26", "14/4/20; ; 1,400; -1,400; $28"]),
@@ -94,3 +97,22 @@ def test_the_count_of_an_interest_is_the_column_that_adds_up(header, rows):
 def test_an_interest_that_cannot_be_read_is_held():
     notice = interests("Holder; Registered holder; Number", "Elm; Ash Nominees; 2,79,543", "Oak; Ash Nominees; 2,000")
     assert held(notice) == [("interests.0.number", None)]
+
+
+def test_a_funds_name_over_its_rows_is_no_nature():
+    rows = ["Pellvale Long Term Sales Fund", "", "13/4/20; 1,300; ; $26", "14/4/20; ; 1,400; $28"]
+    assert trades(annexed("Date; Bought; Sold; Value", *rows)) == BOUGHT_AND_SOLD
+
+
+def test_a_price_does_not_stand_in_for_a_total_in_another_column():
+    notice = annexed("Date; Side; Quantity; Price; Shares", "13/4/20; Buy; 8,447; 16.3807; 138367.77 MACQ")
+    assert [field for field, _ in held(notice)] == ["transactions.0.amount"]
+
+
+@pytest.mark.parametrize("text", ['16"July 2025', "16' July 2025", "16m July 2025", "2025-07-16 10.04.07"])
+def test_a_raised_th_or_a_time_does_not_spoil_a_scanned_date(text):
+    assert read_span(mend_date(text)) == (dt.date(2025, 7, 16),) * 2
+
+
+def test_a_count_may_stand_beside_its_nature():
+    assert trades(read(form("13/4/20; Elm; Buy 1,300; $26", "14/4/20; Elm; Sell 1,400; $28"))) == BOUGHT_AND_SOLD

@@ -28,6 +28,8 @@ _TO = re.compile(
     r"(?:(?<=[/-]\d{4})|(?<=[/-]\d\d )|(?<=\w[/-]\d\d)(?<!19|20)(?!\d\d[/-]))"  # after a year
     r"[\s.]?(?:[1l][o0]|t[0o]|[it][on])(?=\s|$|\d\d?[-/ ])"
 )
+_RAISED = re.compile(rf"(?<=\d)(?:[\"'*^]+[a-z]?|[a-z][\"'*^]+|[mnhd]) ?(?=(?i:{MONTH})[a-z]* \d)")  # the "th" of "6th"
+_TIME = re.compile(r"(?<=\d) [012]?\d[:.][0-5]\d[:.][0-5]\d$")
 _SPACED = re.compile(r"(?<=\w) (?=[-/]\w)|(?<=\w[-/]) (?=\w)")
 _MONTHS = [*(name[:3] for name in MONTHS), *MONTHS]
 _LABELS = {"print": 1, "name": 1, "date": 1, "capacity": 2}  # and the slips allowed in each
@@ -71,6 +73,7 @@ def mend_date(text: str) -> str:
         return near[0][0].capitalize() if near and near[0][1] and len({name[:3] for name, *_ in near}) == 1 else word[0]
 
     text = text.replace(",", ".") if _POINTED.fullmatch(text) else text
+    text = _TIME.sub("", _RAISED.sub(" ", text))
     text = _DAY.sub(lambda found: found[0].translate(_DIGITS), text)
     text = _SPACED.sub("", _TO.sub(" to ", text)).replace("  ", " ").replace(" \n", "\n").strip()
     return re.sub(r"(?:^|(?<=\d[- /]))[A-Za-z]{3}(?=[-/\s]?\d)|[A-Za-z]{5,}", month, _in_digits(text))
