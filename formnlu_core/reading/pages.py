@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from formnlu_core.reading.ocr.scan import Scan
 
 FIRST_PAGES = 3  # which may hold a letter that stands for a form, or name another kind, and so are always read in part
-_WORD_BYTES = 320  # four times its size: a megabyte of words is as much work as four of pixels, so fewer need wait
+_WORD_BYTES = 640  # eight times its size: a megabyte of words is as much work as eight of pixels, so fewer need wait
 _READ_AHEAD = 24  # pages
 WINDOW = 64  # pages that go round the stages together, as far as their pixels fit
 

@@ -48,6 +48,7 @@ class _Document(FileJob):
             super().run()
             assert self.record is not None
             extraction = Extraction.of(self.record, self.id, weights=weights_id())
+            self.record = None  # or a long one would be in memory twice
             decode_record(extraction.record)  # the journal must never take what it cannot give back
         except Exception as error:
             cause = "ran out of memory" if isinstance(error, MemoryError) else f"raised {redact(repr(error))[:300]}"

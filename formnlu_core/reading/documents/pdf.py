@@ -35,7 +35,7 @@ _JOINED_COPIES = 9  # a form with its annexures can have several
 
 
 class PdfDocument(Document):
-    _batch_bytes = 8 << 20  # after which no further page is loaded, to be read with the others
+    _batch_bytes = 3 << 20  # after which no further page is loaded, to be read with the others
 
     def __init__(self, data: bytes) -> None:
         # PDFium mends a cut file by dropping what is missing, which would lose pages in silence.
