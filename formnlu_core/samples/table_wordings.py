@@ -60,6 +60,7 @@ CHANGES = {
         "{acquisition|increase|change}{| of| in} {relevant interest{s|}|<shares>} {in <shares> |}<by> acceptance{s|} "
         "{of|under} <bid><dated>",
         "{{takeover|bid|offer} acceptance{s|}|acceptances received}",
+        "{{dividend|distribution|income}{|s} {reinvested|re-invested|reinvestment}|reinvestment of distribution{|s}}",
         "{bonus|vendor|consideration|new} <shares>{| issued| received}",
         "<shares> {received|issued} as {|part }consideration for the {sale|acquisition} of <company>",
         "{placement|placement|rights issue|entitlement|share purchase|share acquisition|allotment|<offer>|<offer>}",
@@ -156,6 +157,7 @@ CHANGES = {
         "{|in specie |in-specie |off market |off-market |on market |internal |intra-group }{transfer|transfers}<of>",
         "{|off-market }transfer<of> {between {related |}{entities|funds|accounts}|from <holder> to <holder>"
         "|to <holder>}",
+        "{{|all }<shares> transferred|transfer<of>} to {the acquirer|<holder>} <by> {|implementation of }the scheme",
         "{in specie|in-specie|change of {custodian|registered holder|trustee|nominee}|delivery<of>|gift}",
     ),
     "dilution": (
@@ -350,7 +352,10 @@ HEADERS = {
         "{| change| trade| transaction}",
         "total {shares|holding|units|securities|shares held|number held|held}",
     ),
-    "AMOUNT": ("{|net |gross |total |trade |transaction }{amount|amt}", "{total|net|gross|change|principal}"),
+    "AMOUNT": (
+        "{|net |gross |total |trade |transaction |settlement }{amount|amt}",
+        "{total|net|gross|change|principal|debit|credit}",
+    ),
     "CONSIDERATION": (
         "consideration{|| given{| in relation{| to{| change}}}| paid| received}<note><unit>",
         "{consideration<note> cash|cash|cash consideration|{total|net|gross} consideration}<unit>",

@@ -33,14 +33,15 @@ _ODD_PRICE = math.log(3)  # from the table's usual price
 _NEAR_PRICE = math.log(1.5)
 _SUM = re.compile(r"\$ ?\d|^[-(]?[\d,]+\.(?!00\)?$)\d+\)?$")
 _FAINT = 0.97  # the probability of a sign
-_FEW = 30  # trades
+_FEW, _SAMPLE = 30, 5  # trades
 
 
 def cross_examine(table: Table, trades: list[Trade], proven: bool | None) -> None:
     """`proven` is whether the notice's trades add up, which bears out their counts and signs, and nothing else."""
     # A row with a day of its own in a text layer, as nearly all in a long annexure are, has nothing to answer for.
     asked = trades if table.scanned or len(trades) <= _FEW else [one for one in trades if not _has_own_day(one)]
-    doubts = [*_dates(table, asked, trades), *_sums(table, asked)]
+    # But a column of sums that was taken for another shows in any few rows.
+    doubts = [*_dates(table, asked, trades), *_sums(table, trades if any(_sums(table, trades[:_SAMPLE])) else asked)]
     doubts += _counts(table, [trade for trade in asked if not _is_counted(trade, proven)], trades)
     if table.scanned:
         doubts += [*_missing_sums(table, trades), *_odd_prices(trades, proven), *_lost_minuses(trades, proven)]

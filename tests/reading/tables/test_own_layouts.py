@@ -31,6 +31,8 @@ def annexed(header, *rows, **facts):
         ("Date; Buy Qty; Sell Qty; Buy Value; Sell Value", ["13/4/20; 1,300; 0; 26; 0", "14/4/20; 0; 1,400; 0; 28"]),
         ("Date; Type; Shares; Value", ["13/4/20; Buy; 1,300; $26", "Net for day; ; 900; $9", "14/4/20; S; 1,400; $28"]),
         ("Date; Type; Shares; Value", ["=" * 80, "13/4/20; Buy; 1,300; $26", "14/4/20; Sell; 1,400; $28"]),
+        ("Date; Type; Units; Debit; Credit", ["13/4/20; Buy; 1,300; $26.00; ", "14/4/20; Sell; 1,400; ; $28.00"]),
+        ("Date; Type; Quantity; Settlement Amt", ["13/4/20; Buy; 1300; $26.00", "14/4/20; Sell; 1400; $28.00"]),
         ("Account; Acquired; Quantity; Book cost", ["Elm; 13/4/20; 1,300; $26", "Elm; 14/4/20; -1,400; $28"]),
     ],
 )
@@ -116,3 +118,8 @@ def test_a_raised_th_or_a_time_does_not_spoil_a_scanned_date(text):
 
 def test_a_count_may_stand_beside_its_nature():
     assert trades(read(form("13/4/20; Elm; Buy 1,300; $26", "14/4/20; Elm; Sell 1,400; $28"))) == BOUGHT_AND_SOLD
+
+
+def test_a_long_tables_sums_in_a_column_of_another_name_are_held():
+    notice = annexed("Date; Type; Quantity; Balance", *["13/4/20; Buy; 1,300; 26.50"] * 40)
+    assert len([field for field, _ in held(notice) if field.endswith(".amount")]) == 40

@@ -182,7 +182,7 @@ def table_of(columns: list[TableColumn]) -> str | None:
     counted, party = not roles.isdisjoint(COUNTS), not roles.isdisjoint(PARTIES)
     paid = Role.CONSIDERATION in roles or Role.PRICE in roles
     dated = not roles.isdisjoint(DATES) and (paid or not _OF_HOLDINGS.search(labels))
-    if (dated or "natureofchange" in labels) and (counted or (paid and len(roles) > 2)):
+    if (dated or ("natureofchange" in labels and len(columns) > 2)) and (counted or (paid and len(roles) > 2)):
         return "transactions"
     if Role.POWER in roles and (columns[0].role is Role.CLASS or (counted and not party)):
         return "holdings"

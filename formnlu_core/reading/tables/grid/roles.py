@@ -51,7 +51,7 @@ _WORDY = {Content.DATE: -4.0, Content.COUNT: -4.0, Content.DECIMAL: -4.0, Conten
 _COUNTS = {Content.COUNT: 2.0, Content.DECIMAL: 0.0, Content.MONEY: -6.0, Content.DATE: -5.0, Content.NATURE: -4.0}
 # How well each content suits a role, as against a column of no known role. Any other counts a little against it.
 _SUITS: dict[Role, dict[Content, float]] = {
-    **{role: {Content.DATE: 3.0} for role in DATES},
+    **{role: {Content.DATE: 3.0, Content.MONEY: -5.0} for role in DATES},
     **dict.fromkeys((*_COUNTED, Role.BALANCE), _COUNTS),
     **{role: {**_WORDY, Content.NAME: 2.0, Content.NATURE: -3.0} for role in PARTIES},
     Role.NATURE: {**_WORDY, Content.NATURE: 4.0, Content.WORDS: 0.0},
@@ -71,7 +71,7 @@ _STANDS_FOR: dict[Role, Scores] = {
     ),
     Role.AMOUNT: {Role.QUANTITY: 0.0, Role.CONSIDERATION: 0.0},
     Role.BALANCE: {Role.QUANTITY: -2.0},
-    Role.SETTLED: {Role.DATE: -2.0},
+    Role.SETTLED: {Role.DATE: -2.0, Role.CONSIDERATION: -1.5},
     Role.DATE_TO: {Role.DATE: -2.0},
     Role.POWER: {Role.VOTES: -1.5},
     Role.NATURE: {Role.QUANTITY: -4.0},  # "Buy/(Sell)" may head figures

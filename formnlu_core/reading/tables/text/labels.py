@@ -50,17 +50,18 @@ _VOCABULARY = frozenset(
     a abn account acct acn acquired acquisition acquisitions action activity address addresses affected after agreement
     agreements amount amt and any applicable arbn arsn as associate associates association aud average avg b balance
     basis be before beneficial book bought broker brokerage buy buyer buys by cash category ccy cents change changed
-    changes class client code comments commission company consid consideration contract cost counterparty cumulative cur
-    curr currency current custodian custody date dates day deal dealing dealt decrease description details direction
-    disposal disposals disposed dt effective entitled entity event exchange executed execution fees financial for from
-    fund given gross gst held hin holder holders holding holdings holds id if in increase instrument interest interests
-    isin issuer item legal loan local manager market mkt movement name names nature net no nominal nominee non note
-    notice notional number numbers nzd of on or ordinary out owner paid particulars party pct per percentage period
-    person persons port portfolio pos position power present previous price principal proceeds product products
-    provision purchase purchased purchases px qty quantity rate reason received ref reference registered relation
-    relationship relevant rts running s sale sales section securities security sell seller sells settle settled
-    settlement share shareholder shares side size sold srn statutory stock the ticker to total trade traded trades tran
-    trans transaction transactions transfer txn type unit units usd val value venue volume votes voting vwap who whose
+    changes class client code comments commission company consid consideration contract cost counterparty credit
+    cumulative cur curr currency current custodian custody date dates day deal dealing dealt debit decrease description
+    details direction disposal disposals disposed dt effective entitled entity event exchange executed execution fees
+    financial for from fund given gross gst held hin holder holders holding holdings holds id if in increase instrument
+    interest interests isin issuer item legal loan local manager market mkt movement name names narrative nature net no
+    nominal nominee non note notice notional number numbers nzd of on or ordinary out owner paid particulars party pct
+    per percentage period person persons port portfolio pos position power present previous price principal proceeds
+    product products provision purchase purchased purchases px qty quantity rate reason received ref reference
+    registered relation relationship relevant rts running s sale sales section securities security sell seller sells
+    settle settled settlement share shareholder shares side size sold srn statutory stock the ticker to total trade
+    traded trades tran trans transaction transactions transfer txn type unit units usd val value venue volume votes
+    voting vwap who whose
     """.split()  # noqa: SIM905
 )
 _LONG_WORDS = sorted(word for word in _VOCABULARY if len(word) > 4)
