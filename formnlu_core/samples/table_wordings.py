@@ -61,6 +61,7 @@ CHANGES = {
         "{of|under} <bid><dated>",
         "{{takeover|bid|offer} acceptance{s|}|acceptances received}",
         "{{dividend|distribution|income}{|s} {reinvested|re-invested|reinvestment}|reinvestment of distribution{|s}}",
+        "{bookbuild|{institutional |shortfall |}bookbuild{| allocation}|capital raising|IPO{| allocation}}",
         "{bonus|vendor|consideration|new} <shares>{| issued| received}",
         "<shares> {received|issued} as {|part }consideration for the {sale|acquisition} of <company>",
         "{placement|placement|rights issue|entitlement|share purchase|share acquisition|allotment|<offer>|<offer>}",

@@ -18,7 +18,8 @@ _USUAL = re.compile(r"[-(]?(\$ ?)?[-(]?((?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d+)
 _FIGURE = re.compile(
     r"(?P<before>\b[A-Z]{1,3} ?\$|\b[A-Z]{3}(?= ?[-(]?\d)|[$£€])?[ (-]*(?<![\d,])"
     r"(?P<figure>(?:\d{1,3}(?:(?:, ?| (?!\d{3},))\d{3})+(?!\d)|\d+)(?: ?\.\d+)?|\.\d+)(?![,.]?\d)\)?"
-    r" ?(?P<scale>%|¢|(?i:cents?|cps|c|k|million|mil|mn?|billion|bn)\b)? ?(?P<after>[A-Z]{3}\b|(?:[A-Z]{1,2}\$|[£€])(?! ?\d))?"
+    r" ?(?P<scale>%|¢|(?i:cents?|cps|c|k|million|mil|mn?|billion|bn)\b)?"
+    r" ?(?P<after>[A-Z]{3}\b|(?:[A-Z]{1,2}\$|[£€])(?! ?\d))?"
 )
 # "$12,531-95", "$12,531,95", and cents that a narrow cell has wrapped.
 _CENTS_APART = re.compile(r"^(\W*\w{0,2}\$ ?\d+(?=-)|\D{0,4}\d{1,3}(?:,\d{3})+)(?:[-=,\n]|\n\.)(\d\d)$")
