@@ -123,3 +123,8 @@ def test_a_count_may_stand_beside_its_nature():
 def test_a_long_tables_sums_in_a_column_of_another_name_are_held():
     notice = annexed("Date; Type; Quantity; Balance", *["13/4/20; Buy; 1,300; 26.50"] * 40)
     assert len([field for field, _ in held(notice) if field.endswith(".amount")]) == 40
+
+
+def test_blocks_side_by_side_are_known_through_a_slip_in_one_header():
+    notice = annexed("Date; Shares bought; Date; Shares boughe", "13/4/20; 1,300; 14/4/20; 1,400")
+    assert trades(notice) == [("13/04", 1300), ("14/04", 1400)]

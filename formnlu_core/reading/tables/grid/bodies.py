@@ -5,6 +5,7 @@ from itertools import compress, pairwise, takewhile
 from operator import attrgetter, not_
 
 from msgspec.structs import replace
+from rapidfuzz import fuzz
 
 from formnlu_core.domain.vocabulary import MONTH
 from formnlu_core.domain.wording import squash
@@ -16,6 +17,7 @@ from formnlu_core.reading.tables.text.labels import COUNTS, Role
 from formnlu_core.reading.tables.text.natures import is_nature
 
 _FAR = 4  # line heights of clear paper that end a table without rules
+_SAME_LABEL = 80  # in a hundred of its letters
 _SAME_WALL = 3  # points
 _BULLET = re.compile(r"(?:\W|\(?\w\w?[.)]|\d|Note:?) ")
 _PART_OF_CELL = re.compile(rf"(?:{MONTH}|\w+day|various|between|from)\b", re.I)
@@ -65,7 +67,8 @@ def side_by_side(columns: list[TableColumn]) -> list[list[TableColumn]]:
         width = len(columns) // count
         if width > 1 and columns[0].role is columns[width].role:
             labels = [squash(column.label) for column in columns]
-            if labels[0] and labels == labels[:width] * count:
+            repeats = map(fuzz.ratio, labels, labels[width:])  # through OCR's slips
+            if labels[0] and len(labels) == width * count and min(repeats) >= _SAME_LABEL:
                 return [columns[start : start + width] for start in range(0, len(columns), width)]
     return [columns]
 
