@@ -1,7 +1,7 @@
 """The rows of a table that are trades, each with its count and its date."""
 
 import re
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 
 from msgspec import Struct, field
 
@@ -13,9 +13,9 @@ from formnlu_core.reading.tables.text.cells import (
     has_date,
     is_ditto,
     names_class,
+    names_period,
     points_elsewhere,
     read_count,
-    read_span,
     read_votes,
     usual_count,
 )
@@ -53,9 +53,9 @@ class _Entries:
         self._table, self._change = table, change
         self._date, self._date_to = table.column(Role.DATE), table.column(Role.DATE_TO)
         self._nature, self._votes = table.column(Role.NATURE), table.column(Role.VOTES)
-        is_net = Role.BOUGHT in table.roles and Role.SOLD in table.roles  # any third count is their difference
-        self._counts = table.columns_of(Role.QUANTITY)[: not is_net] + table.columns_of(Role.BOUGHT, Role.SOLD)
-        self._spare = table.columns_of(Role.QUANTITY)[1:]  # as where each class has its own
+        used = 0 if Role.BOUGHT in table.roles and Role.SOLD in table.roles else 1  # a third count is their difference
+        self._counts = table.columns_of(Role.QUANTITY)[:used] + table.columns_of(Role.BOUGHT, Role.SOLD)
+        self._spare = table.columns_of(Role.QUANTITY)[used:]  # as where each class has its own
         self._paid = table.columns_of(Role.CONSIDERATION, Role.PRICE, Role.NON_CASH)
         self._entries: list[Entry] = []
         self._sums, self._payments, self._summed = Sums(), Sums(), 0  # and how many entries are in them
@@ -104,11 +104,8 @@ class _Entries:
         if self._date is None or self._nature is None or self._table.annexure is None:
             return set()
         bare = [row.cells[self._date] for row in rows if row.anchored and not row.cells[self._nature]]
-        return (
-            {text for text in bare if text[:1].isalpha() and not read_span(text)}
-            if 3 * len(bare) < 2 * len(rows)
-            else set()
-        )
+        words = {text for text in bare if text[:1].isalpha() and not any(map(str.isdigit, text))}
+        return set(filterfalse(names_period, words)) if 3 * len(bare) < 2 * len(rows) else set()
 
     def _lost_its_count(self, row: TableRow, date: str) -> bool:
         """A date with a payment or votes is a trade, as is one with a nature where OCR may have passed over a digit.
