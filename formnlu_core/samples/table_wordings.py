@@ -322,6 +322,7 @@ HEADERS = {
         "|financial products}"
         "{||| affected| held| traded}{|||| (ordinary{| shares})| (ORD)}",
         "class {and|&} {number|no.}{| (ord)}",
+        "{shares|securities|units} {(votes)|/ votes|and votes}",
         "{number|no.|no|#|qty} {|of }{shares|securities|units|ords|FPO}",
         "{|trade |net |share |traded |transaction }{quantity|qty|volume|units|shares|number|nominal}",
         "{securities|securities affected|ordinary shares|common stock|movement|shares {traded|held}|share movement"
@@ -362,7 +363,7 @@ HEADERS = {
         "{consideration<note> cash|cash|cash consideration|{total|net|gross} consideration}<unit>",
         "{|total |net |gross |trade |market |settlement |purchase |sales |purchases }{value|cost|proceeds}<unit>",
         "{{buy|sell|book|mkt} {value|val|cost}|notional|consid}<unit>",
-        "{amount|total|net amount|settlement amount} {$|($)|AUD|(AUD)|paid|(A$)|<currency>|(<currency>)}",
+        "{amount|total|net amount|settlement amount|debit|credit} {$|($)|AUD|(AUD)|paid|(A$)|<currency>|(<currency>)}",
         "{$|AUD|A$|USD $}",
         "{|consideration<note> }cash{| /} non{-| |}cash",
     ),

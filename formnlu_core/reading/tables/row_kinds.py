@@ -7,6 +7,7 @@ from formnlu_core.reading.tables.text.cells import (
     closes_range,
     has_date,
     is_ditto,
+    names_month,
     opens_range,
     points_elsewhere,
     read_count,
@@ -89,6 +90,7 @@ def whole_rows(table: Table) -> list[TableRow]:
             if len(above.cells[column]) > 3 and _is_misread_ditto(row, column):
                 row.take(column, [above])
     if (date := table.column(Role.DATE)) is not None:
+        _drop_month_headings(rows, date)
         _share_ranges(rows, date)
     return rows
 
@@ -107,6 +109,14 @@ def _is_misread_ditto(row: TableRow, column: int) -> bool:
     """OCR makes one doubtful character of a ditto mark."""
     text = row.cells[column]
     return len(text) == 1 and bool(row.inks_of(column)) and not is_nature(text)
+
+
+def _drop_month_headings(rows: list[TableRow], column: int) -> None:
+    """A month's name over its rows stands in their column of dates, and joins the first of them."""
+    for row in [row for row in rows if "\n" in row.cells[column]]:
+        heading, _, rest = row.cells[column].partition("\n")
+        if names_month(heading) and has_date(rest) and not (closes_range(rest) or names_month(rest)):
+            row.cells[column] = rest
 
 
 def _share_ranges(rows: list[TableRow], column: int) -> None:

@@ -143,7 +143,7 @@ def _counts(table: Table, asked: list[Trade], trades: list[Trade]) -> Doubts:
             continue
         if id(trade) in strays and len(strays) < len(trades):
             yield trade, "count", "the row has no date, nature or payment of its own, so it may be no trade"
-        elif row.quantity % 1 and (table.scanned or (row.quantity < DEAREST and row.quantity != row.votes_affected)):
+        elif row.quantity % 1 and (table.scanned or _may_be_money(row)):
             yield trade, "count", "it has a fraction, as a sum of money would"
         elif entry.column == votes and differ and table.scanned:
             yield trade, "count", "only its votes were found, and in the other rows they are not the count"
@@ -153,6 +153,12 @@ def _counts(table: Table, asked: list[Trade], trades: list[Trade]) -> Doubts:
             yield trade, "count", "its cell has more figures than one count"
         elif table.scanned and twinned and not row.amount and (row.votes_affected or not entry.row.cell(votes)):
             yield trade, "count", "neither its votes nor a payment bear it out, as they do in the table's other rows"
+
+
+def _may_be_money(row: Transaction) -> bool:
+    """Of a count with a fraction that no votes bear out: it is of a price's size, or has cents and is the only sum."""
+    count = row.quantity or 0
+    return count != row.votes_affected and (count < DEAREST or (round(count, 2) == count and not row.consideration))
 
 
 def _is_bare(trade: Trade) -> bool:

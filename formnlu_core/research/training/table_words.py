@@ -11,7 +11,7 @@ from formnlu_core.models.probabilities import softmax
 from formnlu_core.reading.tables.text.classifier import WEIGHT_UNIT, WEIGHTS_FILE, features, words_in
 from formnlu_core.samples.table_texts import examples, templates
 
-_EXAMPLES = {"changes": 320_000, "interests": 12_000, "headers": 40_000}
+_EXAMPLES = {"changes": 320_000, "interests": 12_000, "headers": 160_000}
 _MOST_FEATURES = {"changes": 6000, "interests": 2500, "headers": 4500}
 _EPOCHS, _BATCH, _RATE = 3, 64, 0.25
 _DROPOUT = 0.25  # of the features, so that no class rests on a few

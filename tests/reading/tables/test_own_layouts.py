@@ -128,3 +128,17 @@ def test_a_long_tables_sums_in_a_column_of_another_name_are_held():
 def test_blocks_side_by_side_are_known_through_a_slip_in_one_header():
     notice = annexed("Date; Shares bought; Date; Shares boughe", "13/4/20; 1,300; 14/4/20; 1,400")
     assert trades(notice) == [("13/04", 1300), ("14/04", 1400)]
+
+
+def test_a_months_name_over_its_rows_is_no_part_of_a_date():
+    rows = ["April 2020", "13/4/20; Buy; 1,300; $26", "May 2020", "14 May; Sell; 1,400; $28"]
+    assert trades(annexed("Date; Type; Shares; Value", *rows)) == [("13/04", 1300), ("14/05", -1400)]
+
+
+def test_a_sum_under_a_counts_header_is_no_count():
+    notice = annexed("Date; Type; Quantity", "13/4/20; Buy; 3,824.04", "14/4/20; Buy; 17,192.66")
+    assert [trade.quantity for trade in notice.transactions] == [None, None]
+
+
+def test_a_brokers_details_give_the_count():
+    assert trades(read(form("13/4/20; Elm; B 1300 XYZ @ 0.2; $260"))) == [("13/04", 1300)]

@@ -46,7 +46,7 @@ _USUAL_COUNT = re.compile(
 SCALES = {"k": 1e3, "m": 1e6, "b": 1e9}
 _SCALED = re.compile(r"[A-Za-z\s]*(-?\d{1,3}(?:\.\d+)?)\s?(k|million|mil|mn?)\b", re.I)
 _COUNT_OF_CLASS = re.compile(rf"(?<![\w$.,])(\d[\d,]*)\s(?:new\s)?{_CLASS_WORD}\b", re.I)
-_COUNT_AFTER_VERB = re.compile(r"^[A-Za-z ]+ (\d{1,3}(?:,\d{3})+)$")
+_COUNT_AFTER_VERB = re.compile(r"^[A-Za-z ]+ (\d{1,3}(?:,\d{3})+(?=$)|\d[\d,]*(?=(?: [A-Z\d]{3,4})? @))")
 _REMARK = re.compile(r"\((?![\d ,.-]+[) ]).*|\b(?:see|refer)\b.*", re.I)
 _BROKEN_FIGURE = re.compile(r"(?:^|[^\d,])\d{1,3}(?:(?:,\d{3})*(?:,\d{0,2}|\.)|(?:,\d{3})+\.\d)$")
 _POINTER = re.compile(POINTER.replace(" ?", r"\s?"), re.I)  # it may wrap
@@ -101,6 +101,10 @@ def read_span(text: str, month_first: bool = False) -> Span | None:
 
 def has_date(text: str) -> bool:
     return bool(text) and bool(read_span(text) or read_span(text, True) or lacks_year(text))
+
+
+def names_month(text: str) -> bool:
+    return _WHOLE_MONTH.fullmatch(text) is not None and text[-4:].isdigit()
 
 
 def names_period(text: str) -> bool:
@@ -185,7 +189,7 @@ def read_votes(text: str, count: float | None = None) -> float | None:
 
 
 def count_in_sentence(text: str) -> float | None:
-    """As in "Purchase of 1,000 shares" or "Sold 1,000", if there is only one."""
+    """As in "Purchase of 1,000 shares", "Sold 1,000" or a broker's "B 1000 XYZ @ 0.2", if there is only one."""
     found = _COUNT_OF_CLASS.findall(text) or _COUNT_AFTER_VERB.findall(text)
     return parse_quantity(found[0]) if len(found) == 1 else None
 
