@@ -1,6 +1,6 @@
 """Fills in a notice's relevant interests."""
 
-from itertools import chain
+from itertools import accumulate, chain, takewhile
 
 from formnlu_core.domain.geometry import Box
 from formnlu_core.domain.holds import hold
@@ -115,7 +115,22 @@ def _entries(table: Table) -> list[Entry]:
             sums.add(abs(count or 0))
             fewest = min(fewest, described)
             entries.append(Entry(row, row.cells, column, count))
-    return entries
+    return _without_headings(entries, naming)
+
+
+def _without_headings(entries: list[Entry], naming: list[int]) -> list[Entry]:
+    """A total may head its parcels: it has only a name, which they take, and they each say more."""
+    kept = []
+    for place, entry in enumerate(entries):
+        if len(naming) > 1 and entry.count and not any(entry.cells[column] for column in naming[1:]):
+            below = (entries[later] for later in range(place + 1, len(entries)))
+            parcels = list(takewhile(lambda one: any(one.cells[column] for column in naming[1:]), below))
+            if entry.count in list(accumulate(one.count or 0 for one in parcels))[1:]:
+                if not parcels[0].cells[naming[0]]:
+                    parcels[0].row.take(naming[0], [entry.row])
+                continue
+        kept.append(entry)
+    return kept
 
 
 def _is_spoilt(row: TableRow, column: int | None) -> bool:

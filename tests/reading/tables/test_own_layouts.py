@@ -142,3 +142,21 @@ def test_a_sum_under_a_counts_header_is_no_count():
 
 def test_a_brokers_details_give_the_count():
     assert trades(read(form("13/4/20; Elm; B 1300 XYZ @ 0.2; $260"))) == [("13/04", 1300)]
+
+
+@pytest.mark.parametrize("columns", ["Growth Fund; Income Fund", "Growth Fund shares; Income Fund shares"])
+def test_a_second_count_in_a_row_is_not_lost_in_silence(columns):
+    notice = annexed(f"Date; Type; {columns}; Price", "13/4/20; Buy; 1,300; 2,500; $0.26")
+    assert held(notice) == [("transactions", None)]
+
+
+def test_the_parts_of_a_rows_count_are_no_further_trades():
+    notice = annexed("Date; Type; Elm Pty Ltd; Ash Pty Ltd; Total; Price", "13/4/20; Buy; 1,300; 500; 1,800; $0.26")
+    assert (trades(notice), notice.review) == ([("13/04", 1800)], [])
+
+
+def test_a_total_over_its_parcels_is_no_interest_and_names_them():
+    rows = ["Elm Pty Ltd; ; 3,000", "; Ash Nominees; 1,000", "; Yew Nominees; 2,000", "Oak Pty Ltd; ; 500"]
+    notice = interests("Holder; Registered holder; Number", *rows)
+    found = [(row.holder, row.number) for row in notice.interests]
+    assert found == [("Elm Pty Ltd", 1000), ("Elm Pty Ltd", 2000), ("Oak Pty Ltd", 500)]
