@@ -101,7 +101,7 @@ class _Entries:
 
     def _labels_among_dates(self, rows: list[TableRow]) -> set[str]:
         """Where most rows have a date and a nature, a row with words for the one and none of the other is a total."""
-        if self._date is None or self._nature is None or self._table.annexure is None:
+        if self._date is None or self._nature is None:
             return set()
         bare = [row.cells[self._date] for row in rows if row.anchored and not row.cells[self._nature]]
         words = {text for text in bare if text[:1].isalpha() and not any(map(str.isdigit, text))}

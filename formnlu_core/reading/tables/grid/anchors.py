@@ -5,6 +5,7 @@ from functools import partial
 from itertools import compress, pairwise, product
 from operator import or_
 
+from formnlu_core.domain.rows import TradeKind
 from formnlu_core.reading.tables.grid.banding import Anchor, Banding
 from formnlu_core.reading.tables.grid.columns import Cut
 from formnlu_core.reading.tables.grid.lines import Line, PageLines
@@ -22,7 +23,9 @@ from formnlu_core.reading.tables.text.cells import (
 )
 from formnlu_core.reading.tables.text.labels import COUNTS, DATES, PARTIES, Role
 from formnlu_core.reading.tables.text.misreadings import mend_count, mend_date, mend_money
+from formnlu_core.reading.tables.text.natures import read_nature
 from formnlu_core.reading.tables.text.readings import MendedInk
+from formnlu_core.reading.tables.text.totals import is_summary
 
 _RUNS_ON = re.compile(r"[a-z(&]|(?:A\.?[CB]\.?N|ARSN|ARBN|ATF|AS |AND |OF |PTY|Pty|LTD|Ltd|LIMITED|Limited|Inc|LLC)|\d")
 _OPEN_ENDING = re.compile(r"(?:\b(?:and|of|for|the|as|its|pty|atf)|[-&,(])$", re.I)
@@ -62,6 +65,7 @@ class _CountAnchors:
         self._lines, self._cut, self._texts, self._counts = lines, cut, cut.texts, counts
         self._date, self._votes = (roles[role][0] if role in roles else None for role in (Role.DATE, Role.VOTES))
         self._paid = columns_in(roles, Role.CONSIDERATION, Role.PRICE)
+        self._parties = columns_in(roles, *PARTIES)
         self._figures = columns_in(roles, *COUNTS) + self._paid
         self.plain = [False] * len(lines)  # whether each line opens with a count
         for column in counts:
@@ -69,6 +73,11 @@ class _CountAnchors:
             self.plain = list(map(or_, self.plain, own))
         for column in columns_in(roles, Role.BALANCE):
             self._add_balances(column)
+        if self._votes is not None and not all(self.plain):  # a total may be of the votes alone
+            self.plain = [
+                plain or bool(texts[self._votes] and usual_count(texts[self._votes]) and is_summary(texts))
+                for plain, texts in zip(self.plain, cut.texts, strict=True)
+            ]
 
     def _add_balances(self, column: int) -> None:
         """Where each count has a balance beside it, one that has no count is a row too, such as the opening one."""
@@ -92,6 +101,10 @@ class _CountAnchors:
             if gridded:
                 self._restack(dated, found)
                 return [(index, index) for index in found]
+        if len(dated) > len(found) > 0 and (diluted := [index for index in dated if self._is_dilution(index)]):
+            counted = sorted(found + diluted)
+            if len(counted) == len(dated) and (anchors := _paired(dated, counted)):
+                return anchors
         # A count may stand below its class, and its votes on the row's first line.
         voted = [index for index in band if self._votes is not None and usual_count(self._texts[index][self._votes])]
         if len(voted) == len(found) and voted != found and (anchors := _paired(voted, found)):
@@ -113,8 +126,22 @@ class _CountAnchors:
         line, texts = self._lines[index], self._texts[index]
         return bool(line.dates or self._cut.inks or (line.numbers and any(map(texts.__getitem__, self._figures))))
 
+    def _is_dilution(self, index: int) -> bool:
+        """Of a dated line. Its words say so, or run on across every column, that of the votes too."""
+        if self.plain[index] or self._ends_range(index):
+            return False
+        texts = self._texts[index]
+        if self._votes is not None and all(texts) and read_count(texts[self._votes]) is None:
+            return True
+        words = (text for column, text in enumerate(texts) if column != self._date and column not in self._parties)
+        return read_nature(" ".join(filter(None, words))).kind is TradeKind.DILUTION
+
     def _opens_range(self, index: int) -> bool:
         return self._date is not None and opens_range(self._texts[index][self._date])
+
+    def _ends_range(self, index: int) -> bool:
+        follows_opening = index > 0 and self._opens_range(index - 1)
+        return follows_opening or (self._date is not None and closes_range(self._texts[index][self._date]))
 
     def _has_sum(self, index: int) -> bool:
         """Where the table has no sums, it has all but its count."""
@@ -128,10 +155,7 @@ class _CountAnchors:
     def _stands_alone(self, index: int) -> bool:
         """A dated line with no count is a row if it says something, and does not end a range begun above."""
         enough = 2 if len(self._texts[index]) == 3 else 3
-        if self._date is None or not self._dated(index) or sum(map(bool, self._texts[index])) < enough:
-            return False
-        above = self._texts[index - 1][self._date] if index else ""
-        return not opens_range(above) and not closes_range(self._texts[index][self._date])
+        return self._dated(index) and sum(map(bool, self._texts[index])) >= enough and not self._ends_range(index)
 
     def _is_another(self, index: int) -> bool:
         """A figure that happens to start a wrapped line, such as an option's year of expiry, is not a new count."""
