@@ -22,7 +22,8 @@ ONE_THREAD = dict.fromkeys(
 )
 # Each page takes and frees megabytes. glibc would give them back to the kernel every time, to be zeroed again.
 # Huge pages suit PDFium's many small objects, and come only with a heap that grows in large steps.
-_MALLOC = {"mmap_threshold": 4 << 20, "trim_threshold": 16 << 20, "hugetlb": 1, "top_pad": 4 << 20}
+# One arena, or each thread that fetches would take huge pages of its own.
+_MALLOC = {"mmap_threshold": 4 << 20, "trim_threshold": 16 << 20, "hugetlb": 1, "top_pad": 4 << 20, "arena_max": 1}
 TUNED_MALLOC = {"GLIBC_TUNABLES": ":".join(f"glibc.malloc.{name}={value}" for name, value in _MALLOC.items())}
 
 
