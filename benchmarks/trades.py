@@ -49,7 +49,9 @@ def main() -> None:
             for name in FIGURES:
                 shares[name].append(100 * outcomes[name] / sum(outcomes[one] for one in OUTCOMES))
             print(file.name, dict(+outcomes), f"{seconds:.1f} s", flush=True)
-    means = (f"trades_{name} {fmean(own):.2f}" for name, own in shares.items() if own)
+    if not shares:
+        parser.error("no PDF there has trades in a text layer; subfolders are not searched")
+    means = (f"trades_{name} {fmean(own):.2f}" for name, own in shares.items())
     trades = sum(totals[name] for name in OUTCOMES)
     print(
         f"notices {len(shares['right'])}", f"trades {trades}", *means, f"wrong_signs {totals['wrong_sign']}", sep="  "
